@@ -1,0 +1,1 @@
+"""Infers the output dtypes of PaddlePaddle's kernels and corrects their registrations."""

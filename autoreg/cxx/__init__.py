@@ -1,0 +1,1 @@
+"""C++ without a compiler. Knows nothing of Paddle."""

@@ -1,0 +1,24 @@
+"""Whether the executor gets the dtype of an `UNDEFINED` output."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from autoreg.model.places import Evidence
+
+
+class Verdict(StrEnum):
+    AGREES = "agrees"
+    UNSET = "unset"
+    DISAGREES = "disagrees"
+    BYPASSED = "bypassed"
+    ABSENT = "absent"
+    CANT_TELL = "cant_tell"
+
+
+@dataclass(frozen=True, slots=True)
+class Supply:
+    """The verdict on `supplier`: an InferMeta function, an `InferShape` or an executor branch."""
+
+    verdict: Verdict
+    supplier: str
+    evidence: tuple[Evidence, ...]

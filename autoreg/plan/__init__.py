@@ -1,0 +1,1 @@
+"""From tables to findings to verified byte edits."""

@@ -1,0 +1,1 @@
+"""The bytes of a work tree or a git revision, and the cache."""
