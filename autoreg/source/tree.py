@@ -1,15 +1,21 @@
 """Read-only views of a checkout's files."""
 
+import hashlib
 import os
+import stat
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from autoreg.model.errors import UserError
 
 
 class Tree(ABC):
-    """Files by their path from `root`, with forward slashes."""
+    """Files by their path from `root`, with forward slashes.
+
+    A symbolic link to a file counts as that file. Dangling links, FIFOs and the like are no files.
+    A tree can be used on both sides of a fork.
+    """
 
     root: Path
 
@@ -25,23 +31,46 @@ class Tree(ABC):
     def read(self, path: str) -> bytes:
         """A file's bytes, the same on every call. Raises UserError if it can't be read."""
 
+    @abstractmethod
+    def canonical(self, path: str) -> str:
+        """`path` with symbolic links resolved, or as it is if they lead out of the tree."""
+
+    @abstractmethod
+    def signature(self, path: str) -> str:
+        """A cheap token that changes whenever the file's bytes do; "" if there is no such file."""
+
+    def prefetch(self, paths: Iterable[str]) -> None:  # noqa: B027 (most trees need no warning)
+        """Announce that these files will be read, so that they can be fetched in one go."""
+
 
 class WorkTree(Tree):
     def __init__(self, root: Path) -> None:
         self.root = root
-        self._prefix = os.path.join(root, "")
+        self._prefix = os.path.join(os.path.realpath(root), "")
         self._contents: dict[str, bytes] = {}
         self._listings: dict[str, list[str]] = {}
+        self._signatures: dict[str, str] = {}
+        self._real_folders: dict[str, str] = {}
 
     def files(self, folder: str) -> Sequence[str]:
         if folder not in self._listings:
-            found = []
-            for parent, folders, names in os.walk(self._prefix + folder):
-                folders[:] = [name for name in folders if name != ".git"]
-                base = os.path.join(parent, "")[len(self._prefix) :].replace(os.sep, "/")
-                found += [base + name for name in names]
-            self._listings[folder] = sorted(found)
+            self._listings[folder] = sorted(self._walk(as_prefix(folder)))
         return self._listings[folder]
+
+    def _walk(self, prefix: str) -> Iterator[str]:
+        try:
+            entries = list(os.scandir(self._prefix + prefix))
+        except PermissionError as error:
+            raise UserError(f"cannot read {prefix or self.root}: {error.strerror}") from None
+        except OSError:
+            return
+        for entry in entries:
+            if entry.name == ".git":
+                continue
+            if entry.is_dir(follow_symlinks=False):
+                yield from self._walk(f"{prefix}{entry.name}/")
+            elif os.path.isfile(entry) if entry.is_symlink() else entry.is_file():
+                yield prefix + entry.name
 
     def exists(self, path: str) -> bool:
         return os.path.isfile(self._prefix + path)
@@ -49,20 +78,48 @@ class WorkTree(Tree):
     def read(self, path: str) -> bytes:
         if path not in self._contents:
             try:
-                with open(self._prefix + path, "rb", buffering=0) as file:
-                    self._contents[path] = file.read()
+                self._contents[path] = self._load(path)
             except OSError as error:
                 raise UserError(f"cannot read {path}: {error.strerror}") from None
         return self._contents[path]
 
+    def _load(self, path: str) -> bytes:
+        # Stat first: opening a FIFO blocks, and a signature must never be newer than the bytes.
+        status = os.stat(self._prefix + path)
+        if not stat.S_ISREG(status.st_mode):
+            raise UserError(f"cannot read {path}: not a regular file")
+        self._signatures.setdefault(path, _stamp(status))
+        with open(self._prefix + path, "rb", buffering=0) as file:
+            return file.read()
+
+    def canonical(self, path: str) -> str:
+        folder, _, name = path.rpartition("/")
+        if folder not in self._real_folders:
+            self._real_folders[folder] = os.path.realpath(self._prefix + folder)
+        real = os.path.join(self._real_folders[folder], name)
+        if os.path.islink(real):
+            real = os.path.realpath(real)
+        if not real.startswith(self._prefix):
+            return path
+        return real[len(self._prefix) :].replace(os.sep, "/")
+
+    def signature(self, path: str) -> str:
+        if path not in self._signatures:
+            try:
+                self._signatures[path] = _stamp(os.stat(self._prefix + path))
+            except OSError:
+                return ""
+        return self._signatures[path]
+
 
 class Overlay(Tree):
-    """A tree as it would be with some of its files replaced."""
+    """A tree as it would be with some of its files replaced, under each of their names."""
 
     def __init__(self, base: Tree, contents: Mapping[str, bytes]) -> None:
         self.root = base.root
         self.base = base
         self.contents = contents
+        self._by_target = {base.canonical(path): data for path, data in contents.items()}
 
     def files(self, folder: str) -> Sequence[str]:
         return self.base.files(folder)
@@ -71,4 +128,26 @@ class Overlay(Tree):
         return self.base.exists(path)
 
     def read(self, path: str) -> bytes:
-        return self.contents[path] if path in self.contents else self.base.read(path)
+        data = self._by_target.get(self.canonical(path))
+        return self.base.read(path) if data is None else data
+
+    def canonical(self, path: str) -> str:
+        return self.base.canonical(path)
+
+    def signature(self, path: str) -> str:
+        data = self._by_target.get(self.canonical(path))
+        return self.base.signature(path) if data is None else hashlib.sha256(data).hexdigest()
+
+    def prefetch(self, paths: Iterable[str]) -> None:
+        self.base.prefetch(paths)
+
+
+def as_prefix(folder: str) -> str:
+    """What the paths below `folder` start with."""
+    return f"{folder.rstrip('/')}/" if folder else ""
+
+
+def _stamp(status: os.stat_result) -> str:
+    if not stat.S_ISREG(status.st_mode):
+        return ""
+    return f"{status.st_ino}:{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
