@@ -1,0 +1,6 @@
+"""`python -m autoreg`."""
+
+from autoreg.cli import main
+
+if __name__ == "__main__":
+    main(prog_name="autoreg")
