@@ -1,0 +1,60 @@
+"""Comments that excuse a block from the gate, and keep `patch` out of it.
+
+PD_REGISTER_KERNEL(shape, CPU, ALL_LAYOUT, phi::ShapeKernel, float) {
+  // autoreg: ignore(the executor never allocates this output)
+}
+
+Inside a `#define`, where `//` would swallow the lines below, write `/* autoreg: ignore(...) */`.
+"""
+
+import re
+from dataclasses import dataclass
+
+from autoreg.cxx import lexer
+from autoreg.model.places import Location, Span
+from autoreg.model.registrations import Registration
+from autoreg.source.tree import Tree
+
+_MARKER = b"autoreg:"
+_COMMENT = re.compile(r"autoreg:[ \t]*ignore\b(?P<rest>(?:(?!\*/)[^\r\n])*)")
+_REASON = re.compile(r"\s*\((.*)\)")
+
+
+@dataclass(frozen=True, slots=True)
+class Suppression:
+    """An ignore comment. One without a reason suppresses nothing."""
+
+    reason: str
+    location: Location
+    offset: int
+
+    def is_in(self, block: Span) -> bool:
+        return block.file == self.location.file and block.start <= self.offset < block.end
+
+
+def suppressions_in(tree: Tree, path: str) -> list[Suppression]:
+    """Every ignore comment of a file, inside a block or not."""
+    data = tree.read(path)
+    if _MARKER not in data:
+        return []
+    text = lexer.decode(data)
+    code = lexer.blank_comments(text)
+    return [
+        Suppression(_reason(match["rest"]), Location(path, lexer.line_of(text, start)), start)
+        for match in _COMMENT.finditer(text)
+        if code[(start := match.start())].isspace()
+    ]
+
+
+def suppression_of(tree: Tree, registration: Registration) -> Suppression | None:
+    """The comment that suppresses the findings of a registration."""
+    block = registration.block
+    if block is None:
+        return None
+    found = suppressions_in(tree, block.file)
+    return next((each for each in found if each.reason and each.is_in(block)), None)
+
+
+def _reason(rest: str) -> str:
+    match = _REASON.match(rest)
+    return match[1].encode("latin-1").decode(errors="replace").strip() if match else ""

@@ -1,0 +1,4 @@
+#include "paddle/phi/core/kernel_registry.h"
+#include "paddle/phi/kernels/impl/layer_norm_kernel_impl.h"
+
+PD_REGISTER_KERNEL(layer_norm, XPU, ALL_LAYOUT, phi::LayerNormKernel, float) {}
