@@ -1,0 +1,124 @@
+"""Lexical helpers that keep every offset. Text is decoded as latin-1, so offsets are bytes."""
+
+import re
+
+from autoreg.cxx import limits
+
+WORD = re.compile(r"[A-Za-z_]\w*", re.ASCII)
+
+# A backslash after a non-ASCII byte is the second half of a GBK character, not a line splice.
+_COMMENT_OR_LITERAL = re.compile(
+    r"""
+      //[^\n]*+ (?: (?: (?<=[^\x80-\xff]\\) | (?<=[^\x80-\xff]\\\r) ) \n[^\n]*+ )*+
+        (?: \n (?: //[^\n]*+ (?<!\\) (?<!\\\r) (?: \n (?=//) )? )++ )?
+    | /\* .*? (?: \*/ | \Z )
+    | " (?<=R") ([^\s()\\"]{0,16}) \( .*? \) \1 "
+    | " (?: [^"\\\n]++ | \\\r?. )*+ "
+    | ' (?<![0-9]') (?: [^'\\\n] | \\[^\n][^'\n]{0,8} ) '
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+_SPLICE = re.compile(r"(?<![\x80-\xff])(\\\r?\n)")
+_BLANK = bytes(byte if byte in b"\r\n" else 32 for byte in range(256))
+_DEFUSED = bytes(95 if byte > 126 or byte in b"(){}[]<>;,#\"'\\" else byte for byte in range(256))
+_TOKEN = re.compile(
+    r"""
+    "(?:[^"\\\n]|\\.)*" | '(?:[^'\\\n]|\\.)+' | \.?\d(?:[eEpP][-+]|[\w.]|'(?=\w))* | \w+
+    | \#\# | \.\.\. | <<< | :: | -> | \+\+ | -- | && | \|\| | [-+*/%&|^!=]= | <<=? | <= | >+=? | \S
+    """,
+    re.VERBOSE | re.ASCII,
+)
+_BRACKET_OR_COMMA = re.compile(r"""[(),]|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)'""")
+
+
+def _balanced(opener: str, closer: str) -> re.Pattern[str]:
+    plain = f"[^{opener}{closer}]"
+    pattern = f"{opener}{plain}*+{closer}"
+    for _ in range(limits.NESTING):
+        pattern = f"{opener}{plain}*+(?:{pattern}{plain}*+)*+{closer}"
+    return re.compile(pattern)
+
+
+_BALANCED = {"(": _balanced(r"\(", r"\)"), "{": _balanced(r"\{", r"\}")}
+
+
+def decode(data: bytes) -> str:
+    """One character per byte, with a byte order mark blanked."""
+    text = data.decode("latin-1")
+    return "   " + text[3:] if data.startswith(b"\xef\xbb\xbf") else text
+
+
+def _translate(text: str, table: bytes) -> str:
+    """Map the characters of `text`, except those of line splices."""
+    pieces = _SPLICE.split(text) if "\\" in text else [text]
+    pieces[::2] = [
+        piece.encode("latin-1", "replace").translate(table).decode("latin-1")
+        for piece in pieces[::2]
+    ]
+    return "".join(pieces)
+
+
+def _without_comment(match: re.Match[str]) -> str:
+    found = match[0]
+    return _translate(found, _BLANK) if found[0] == "/" else found
+
+
+def _without_comment_or_punctuation(match: re.Match[str]) -> str:
+    found = match[0]
+    if found[0] == "/":
+        return _translate(found, _BLANK)
+    return found[0] + _translate(found[1:-1], _DEFUSED) + found[-1]
+
+
+def blank_comments(text: str) -> str:
+    """Replace comments with spaces. Line ends and line splices stay."""
+    return _COMMENT_OR_LITERAL.sub(_without_comment, text)
+
+
+def blank_literals(text: str) -> str:
+    """Blank comments, and put `_` for the brackets, quotes and separators inside literals."""
+    return _COMMENT_OR_LITERAL.sub(_without_comment_or_punctuation, text)
+
+
+def blank(text: str) -> str:
+    """Spaces in place of everything but line ends."""
+    return text.encode("latin-1", "replace").translate(_BLANK).decode("latin-1")
+
+
+def blank_splices(text: str) -> str:
+    return text.replace("\\\n", " \n").replace("\\\r\n", " \r\n")
+
+
+def closing(text: str, open_index: int) -> int | None:
+    """Where the `(` or `{` at `open_index` closes, in text from `blank_literals`.
+
+    None if it never does, or only beyond the nesting limit.
+    """
+    match = _BALANCED[text[open_index]].match(text, open_index)
+    return match.end() - 1 if match else None
+
+
+def split_arguments(text: str, open_index: int) -> tuple[list[tuple[int, int]], int] | None:
+    """The spans of a macro call's arguments, and the index of its `)`. Only `()` protect commas."""
+    spans, start, depth = [], open_index + 1, 0
+    for match in _BRACKET_OR_COMMA.finditer(text, start):
+        found = match[0]
+        if found == "(":
+            depth += 1
+        elif depth:
+            depth -= found == ")"
+        elif found in (",", ")"):
+            spans.append((start, match.start()))
+            start = match.end()
+            if found == ")":
+                return spans, match.start()
+    return None
+
+
+def line_of(text: str, offset: int) -> int:
+    return text.count("\n", 0, offset) + 1
+
+
+def tokens(text: str) -> list[str]:
+    """The tokens of text without comments. A run of `>` is one token."""
+    return _TOKEN.findall(text)

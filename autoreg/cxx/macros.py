@@ -1,0 +1,159 @@
+"""`#define` expansion. Every token keeps the place where it was written."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from autoreg.cxx import limits
+from autoreg.cxx.directives import Macro
+from autoreg.cxx.lexer import tokens
+from autoreg.model.places import Location
+
+_PIECE = re.compile(r'"(?:[^"\\\n]|\\.)*"|(,\s*)?##\s*|\s+(?=##)|(#\s*)?(\w+)')
+
+
+class Token(NamedTuple):
+    text: str
+    place: Location
+    hidden: frozenset[str] = frozenset()  # the macros whose expansion produced it
+
+
+def substitute(macro: Macro, arguments: Sequence[str]) -> str:
+    """The body with the arguments put in, `#` and `##` applied, and nothing expanded further.
+
+    Line ends stay, except those beside a `##`.
+    """
+    names = _parameter_names(macro)
+    values = [" ".join(argument.split()) for argument in arguments]
+    if _is_variadic(macro):
+        values[len(names) - 1 :] = [", ".join(values[len(names) - 1 :])]
+    bound = dict(zip(names, values, strict=False))
+
+    def replace(match: re.Match[str]) -> str:
+        comma, quoted, word = match.groups()
+        if word in bound:
+            return _quote(bound[word]) if quoted else bound[word]
+        if word or match[0].startswith('"'):
+            return match[0]
+        return comma if comma and values and values[-1] else ""
+
+    return _PIECE.sub(replace, macro.body)
+
+
+def tokenize(text: str, place: Callable[[int], Location]) -> list[Token]:
+    """`place` gives the location of each line of `text`, counted from 0."""
+    found = []
+    for row, line in enumerate(text.split("\n")):
+        if words := tokens(line):
+            where = place(row)
+            found += [Token(word, where) for word in words]
+    return found
+
+
+class Expander:
+    """Expands macros as the preprocessor does. `find` gives a name's definition, if any."""
+
+    def __init__(self, find: Callable[[str], Macro | None]) -> None:
+        self._find = find
+        self._bodies: dict[Macro, list[Token]] = {}
+        self._produced = 0
+
+    def expand(self, source: Sequence[Token], depth: int = 0) -> list[Token]:
+        if depth == 0:
+            self._produced = 0
+        pending, done = list(reversed(source)), []
+        while pending:
+            token = pending.pop()
+            macro = None if token.text in token.hidden else self._find(token.text)
+            arguments = None if macro is None else _take_arguments(macro, pending)
+            if macro is None or arguments is None:
+                done.append(token)
+                continue
+            hidden = token.hidden | {macro.name}
+            body = self._replace(macro, arguments, depth)
+            self._produced += len(body) + 1
+            if self._produced > limits.MACRO_TOKENS or len(hidden) + depth > limits.MACRO_DEPTH:
+                raise limits.LimitError(f"macro {macro.name} expands beyond the limit")
+            pending += [
+                Token(text, place, hidden | own if own else hidden)
+                for text, place, own in reversed(body)
+            ]
+        return done
+
+    def _replace(self, macro: Macro, arguments: list[list[Token]], depth: int) -> list[Token]:
+        if macro not in self._bodies:
+            self._bodies[macro] = tokenize(
+                macro.body, lambda row: Location(macro.file, macro.line + macro.head_rows + row)
+            )
+        body = self._bodies[macro]
+        names = _parameter_names(macro)
+        bound = dict(zip(names, arguments + [[]] * len(names), strict=False))
+        expanded: dict[str, list[Token]] = {}
+        result: list[Token] = []
+        left = False  # whether the operand before a `##` gave any token
+        for position, token in enumerate(body):
+            before = body[position - 1].text if position else ""
+            after = body[position + 1].text if position + 1 < len(body) else ""
+            if token.text == "##" or (token.text == "#" and after in bound):
+                continue
+            if token.text not in bound:
+                piece = [token]
+            elif before == "#":
+                spelled = " ".join(word.text for word in bound[token.text])
+                piece = [Token(_quote(spelled), token.place)]
+            elif "##" in (before, after):
+                piece = bound[token.text]
+            else:
+                if token.text not in expanded:
+                    expanded[token.text] = self.expand(bound[token.text], depth + 1)
+                piece = expanded[token.text]
+            if len(piece) == 1:
+                piece = [Token(piece[0].text, token.place, piece[0].hidden)]
+            if before == "##" and left:
+                _paste(result, piece)
+            else:
+                result += piece
+                left = bool(piece)
+        return result
+
+
+def _paste(result: list[Token], piece: list[Token]) -> None:
+    """Apply `##`. After a comma it only drops that comma when nothing follows."""
+    if result[-1].text == ",":
+        result[-1:] = [result[-1], *piece] if piece else []
+    elif piece:
+        result[-1:] = [Token(result[-1].text + piece[0].text, result[-1].place), *piece[1:]]
+
+
+def _take_arguments(macro: Macro, pending: list[Token]) -> list[list[Token]] | None:
+    """Pop a call's arguments off the reversed token list. None if no whole call follows."""
+    if macro.parameters is None:
+        return []
+    if not pending or pending[-1].text != "(":
+        return None
+    most = len(macro.parameters) if _is_variadic(macro) else len(pending)
+    arguments: list[list[Token]] = [[]]
+    depth = 0
+    for position in range(len(pending) - 2, -1, -1):
+        token = pending[position]
+        if token.text == ")" and not depth:
+            del pending[position:]
+            return arguments
+        if token.text == "," and not depth and len(arguments) < most:
+            arguments.append([])
+        else:
+            depth += (token.text == "(") - (token.text == ")")
+            arguments[-1].append(token)
+    return None
+
+
+def _is_variadic(macro: Macro) -> bool:
+    return macro.parameters is not None and "".join(macro.parameters).endswith("...")
+
+
+def _parameter_names(macro: Macro) -> list[str]:
+    return [name.rstrip(". ") or "__VA_ARGS__" for name in macro.parameters or ()]
+
+
+def _quote(text: str) -> str:
+    return '"' + re.sub(r'["\\(){},;]', "_", text) + '"'
