@@ -1,0 +1,77 @@
+"""Tables and registrations, in words."""
+
+from collections.abc import Collection, Iterable, Mapping
+
+from autoreg.model.answers import DYNAMIC, UNKNOWN, Answer, Table
+from autoreg.model.dtypes import DType
+from autoreg.model.registrations import Registration
+from autoreg.model.supply import Supply, Verdict
+
+KERNEL_DTYPE = "the kernel's dtype"
+
+_VERDICTS = {
+    Verdict.AGREES: "{} agrees with the kernel",
+    Verdict.UNSET: "{} leaves the dtype unset on some path",
+    Verdict.DISAGREES: "{} disagrees with the kernel",
+    Verdict.BYPASSED: "bypassed by the hand-written {}",
+    Verdict.ABSENT: "absent: nothing gives the executor this dtype",
+    Verdict.CANT_TELL: "can't tell whether {} agrees with the kernel",
+}
+
+
+def title(registration: Registration) -> str:
+    """`topk (CPU)`, with the layout where it is a particular one."""
+    return f"{registration.kernel} ({backend(registration)})"
+
+
+def backend(registration: Registration) -> str:
+    plain = registration.layout in ("ALL_LAYOUT", "ANY", registration.backend.upper())
+    return registration.backend if plain else f"{registration.backend}, {registration.layout}"
+
+
+def inferred(table: Table, only: Collection[DType] = ()) -> str:
+    """`int64`, or `float32 for float16, otherwise the kernel's dtype`.
+
+    With `only`, a table that isn't the same throughout is described for those kernel dtypes alone.
+    """
+    return _describe({dtype: _answer(answer) for dtype, answer in table.items()}, only)
+
+
+def registered(table: Mapping[DType, str], only: Collection[DType] = ()) -> str:
+    words = {dtype: "UNDEFINED" if value == DYNAMIC else value for dtype, value in table.items()}
+    return _describe(words, only)
+
+
+def supply(verdict: Supply) -> str:
+    return _VERDICTS[verdict.verdict].format(verdict.supplier or "the InferMeta")
+
+
+def listing(words: Iterable[str]) -> str:
+    """`a`, `a and b`, `a, b and c`."""
+    *most, last = words
+    return f"{', '.join(most)} and {last}" if most else last
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _answer(answer: Answer) -> str:
+    if answer.value == DYNAMIC and answer.rule is not None:
+        return f"dynamic ({answer.rule})"
+    return answer.value
+
+
+def _describe(words: Mapping[DType, str], only: Collection[DType]) -> str:
+    if not words:
+        return UNKNOWN
+    if all(dtype == word for dtype, word in words.items()):
+        return KERNEL_DTYPE
+    if len(set(words.values())) == 1:
+        return next(iter(words.values()))
+    groups: dict[str, list[DType]] = {}
+    for dtype, word in words.items():
+        if not only or dtype in only:
+            groups.setdefault(KERNEL_DTYPE if word == dtype else word, []).append(dtype)
+    usual = [] if only or not groups.pop(KERNEL_DTYPE, None) else [f"otherwise {KERNEL_DTYPE}"]
+    return ", ".join([*(f"{word} for {listing(each)}" for word, each in groups.items()), *usual])
