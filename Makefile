@@ -1,7 +1,10 @@
 # Each target does its own set-up, in a virtual environment, and needs only Python 3.11+ and git.
 PYTHON ?= python3
 VENV ?= .venv
+PADDLE_VENV ?= .venv-paddle
 BIN := $(abspath $(VENV))/bin
+PADDLE_BIN := $(abspath $(PADDLE_VENV))/bin
+QUIET := --quiet --disable-pip-version-check
 
 .PHONY: demo test lint test-paddle clean
 
@@ -17,17 +20,20 @@ lint: $(VENV)/installed-dev
 	"$(BIN)/mypy"
 	"$(BIN)/lint-imports"
 
+# Where the wheel can't be installed, the test is skipped with the reason; with CI=true it fails.
 test-paddle: $(VENV)/installed-dev
-	"$(BIN)/pytest" -rs tests/real_paddle
+	$(PYTHON) -m venv "$(PADDLE_VENV)"
+	-"$(PADDLE_BIN)/pip" install $(QUIET) paddlepaddle==3.3.1 setuptools
+	AUTOREG_PADDLE_PYTHON="$(PADDLE_BIN)/python" "$(BIN)/pytest" -rs tests/real_paddle
 
 clean:
-	rm -rf .venv .mypy_cache .ruff_cache .pytest_cache .hypothesis .import_linter_cache
+	rm -rf .venv .venv-paddle .mypy_cache .ruff_cache .pytest_cache .hypothesis .import_linter_cache
 
 $(VENV)/installed: pyproject.toml
 	$(PYTHON) -m venv "$(VENV)"
-	"$(BIN)/pip" install --quiet --disable-pip-version-check --editable .
+	"$(BIN)/pip" install $(QUIET) --editable .
 	touch "$@"
 
 $(VENV)/installed-dev: $(VENV)/installed
-	"$(BIN)/pip" install --quiet --disable-pip-version-check --editable ".[dev]"
+	"$(BIN)/pip" install $(QUIET) --editable ".[dev]"
 	touch "$@"

@@ -4,7 +4,7 @@ import io
 import sys
 from collections.abc import Iterable
 
-from autoreg.report.escape import printable
+from autoreg.model.text import printable
 
 
 def tolerate_any_encoding() -> None:
