@@ -1,0 +1,120 @@
+"""Operators that are registered by hand under `paddle/fluid/operators`.
+
+DECLARE_INFER_SHAPE_FUNCTOR(sort, SortFunctor, PD_INFER_META(phi::SortInferMeta));
+REGISTER_OPERATOR(sort, ops::SortOp, ops::SortOpMaker, SortFunctor);
+
+A functor among the arguments takes the place of the class's own `InferShape` method.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from autoreg.cxx.lexer import blank_literals, closing, decode, line_of
+from autoreg.model.places import Location
+from autoreg.source.tree import Tree
+
+FOLDER = "paddle/fluid/operators"
+
+_NAMED = re.compile(rb"(?:_OPERATOR|_OP_WITHOUT_GRADIENT|_INFER_SHAPE_FUNCTOR)\s*\(\s*(\w+)\s*,")
+_FUNCTOR = re.compile(
+    r"DECLARE_INFER_SHAPE_FUNCTOR\s*\(\s*(\w+)\s*,\s*(\w+)\s*,\s*PD_INFER_META\s*\(\s*([\w:]+)"
+)
+_INCLUDE = re.compile(rf'#\s*include\s*"({FOLDER}/[^"]+)"'.encode())
+
+
+@dataclass(frozen=True, slots=True)
+class FluidOp:
+    """`location` is that of the hand-written `method`, or of the functor for `infer_meta`."""
+
+    location: Location
+    infer_meta: str | None = None
+    method: str | None = None
+
+
+class FluidOps:
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self._texts: dict[str, str] = {}
+        self._found: dict[str, FluidOp | None] = {}
+
+    @cached_property
+    def files(self) -> list[str]:
+        return [path for path in self._tree.files(FOLDER) if path.endswith(".cc")]
+
+    def find(self, op_type: str) -> FluidOp | None:
+        """What infers the shapes of `op_type`, unless that is left to generated code."""
+        if op_type not in self._found:
+            found = (self._find_in(path, op_type) for path in self._index.get(op_type, ()))
+            self._found[op_type] = next(filter(None, found), None)
+        return self._found[op_type]
+
+    def using(self, infer_meta: str) -> list[str]:
+        """The op types whose functor runs a function of this unqualified name."""
+        word = infer_meta.encode()
+        return [
+            op_type
+            for op_type, paths in self._index.items()
+            if any(word in self._tree.read(path) for path in paths)
+            and (found := self.find(op_type))
+            and (found.infer_meta or "").rpartition("::")[2] == infer_meta
+        ]
+
+    @cached_property
+    def _index(self) -> dict[str, list[str]]:
+        self._tree.prefetch(self.files)
+        index: dict[str, list[str]] = {}
+        for path in self.files:
+            for name in dict.fromkeys(_NAMED.findall(self._tree.read(path))):
+                index.setdefault(name.decode(), []).append(path)
+        return index
+
+    def _text(self, path: str) -> str:
+        if path not in self._texts:
+            self._texts[path] = blank_literals(decode(self._tree.read(path)))
+        return self._texts[path]
+
+    def _find_in(self, path: str, op_type: str) -> FluidOp | None:
+        text = self._text(path)
+        call = re.search(
+            rf"REGISTER_OP(?:ERATOR|_WITHOUT_GRADIENT)\s*\(\s*{re.escape(op_type)}\s*,([^()]*)",
+            text,
+        )
+        classes = re.findall(r"(\w+)\s*(?:<[^<>]*>\s*)?(?:,|$)", call[1]) if call else []
+        for functor in _FUNCTOR.finditer(text):
+            if functor[2] in classes if call else functor[1] == op_type:
+                location = Location(path, line_of(text, functor.start()))
+                return FluidOp(location, infer_meta=functor[3].lstrip(":").removeprefix("phi::"))
+        methods = (self._method(path, name, frozenset()) for name in reversed(classes))
+        return next(filter(None, methods), None)
+
+    def _method(self, path: str, name: str, seen: frozenset[str]) -> FluidOp | None:
+        """The method of class `name`, or of a base of it, that takes an `InferShapeContext`."""
+        method = r"(InferShape|operator\s*\(\))\s*\([\w\s:]*InferShapeContext\b"
+        for file in self._with_headers(path):
+            text = self._text(file)
+            if found := re.search(rf"{name}::{method}[^;{{]*\{{", text):
+                return _hand_written(name, found, file)
+            head = re.search(rf"(?:class|struct)\s+{name}\b([^;{{]*)\{{", text)
+            if head is None:
+                continue
+            end = closing(text, head.end() - 1) or len(text)
+            if found := re.compile(method).search(text, head.end(), end):
+                return _hand_written(name, found, file)
+            for base in re.findall(r"public\s+(?:\w*::)*(\w+)", head[1]):
+                if base not in seen and (inherited := self._method(path, base, seen | {base})):
+                    return inherited
+        return None
+
+    def _with_headers(self, path: str) -> Iterator[str]:
+        files = [path]
+        for file in files:
+            yield file
+            headers = (decode(name) for name in _INCLUDE.findall(self._tree.read(file)))
+            files += [name for name in headers if name not in files and self._tree.exists(name)]
+
+
+def _hand_written(owner: str, found: re.Match[str], file: str) -> FluidOp:
+    location = Location(file, line_of(found.string, found.start()))
+    return FluidOp(location, method=f"{owner}::{''.join(found[1].split())}")

@@ -1,0 +1,112 @@
+"""The `*_sig.cc` files, which say in C++ which kernels an operator runs.
+
+KernelSignature SortOpArgumentMapping(const ArgumentMappingContext& ctx) {
+  return KernelSignature("sort_raw", {"X"}, {"axis"}, {"Out"});
+}
+PD_REGISTER_BASE_KERNEL_NAME(sort_v2, sort);
+PD_REGISTER_ARG_MAPPING_FN(sort_v2, phi::SortOpArgumentMapping);
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from autoreg.cxx.lexer import blank_literals, closing, decode, line_of
+from autoreg.model.operators import Signature
+from autoreg.model.places import Location
+from autoreg.source.tree import Tree
+
+FOLDERS = ("paddle/phi/ops/compat", "paddle/fluid/operators/ops_signature")
+
+_BASE_NAME = re.compile(r"PD_REGISTER_BASE_KERNEL_NAME\s*\(\s*(\w+)\s*,\s*(\w+)")
+_MAPPING = re.compile(r"PD_REGISTER_ARG_MAPPING_FN\s*\(\s*(\w+)\s*,[\s\w:]*?(\w+)\s*\)")
+_FUNCTION = re.compile(r"KernelSignature\s+(\w+)\s*\([^()]*Context[^()]*\)\s*\{")
+_CONSTRUCTION = re.compile(r"KernelSignature(?:\s+\w+)?\s*[({]")
+_ARGUMENT = re.compile(r"(?:[^,(){}]|\([^()]*\)|\{[^{}]*\})+")
+_STRING = re.compile(r'"([^"]*)"')
+_NO_KERNEL = "unregistered"
+
+
+class Signatures:
+    """`base_names` holds (op type, kernel) pairs. A file is parsed when one of its names is needed."""
+
+    def __init__(self, tree: Tree) -> None:
+        self.files = [p for folder in FOLDERS for p in tree.files(folder) if p.endswith(".cc")]
+        self.base_names: list[tuple[str, str]] = []
+        self._texts: dict[str, str] = {}
+        self._by_op_type: dict[str, str] = {}
+        self._by_string: dict[str, list[str]] = defaultdict(list)
+        self._parsed: dict[str, list[Signature]] = {}
+        tree.prefetch(self.files)
+        for path in self.files:
+            text = self._texts[path] = blank_literals(decode(tree.read(path)))
+            self.base_names += _BASE_NAME.findall(text)
+            self._by_op_type.update((op_type, path) for op_type, _ in _MAPPING.findall(text))
+            for string in set(_STRING.findall(text)):
+                self._by_string[string].append(path)
+
+    def op_types(self) -> list[str]:
+        return list(self._by_op_type)
+
+    def of_op_type(self, op_type: str) -> list[Signature]:
+        path = self._by_op_type.get(op_type)
+        return [found for found in self._in(path) if found.op_type == op_type] if path else []
+
+    def of_kernel(self, kernel: str) -> list[Signature]:
+        paths = self._by_string.get(kernel, ())
+        return [found for path in paths for found in self._in(path) if found.kernel == kernel]
+
+    def _in(self, path: str) -> list[Signature]:
+        if path not in self._parsed:
+            self._parsed[path] = list(_parse(path, self._texts[path]))
+        return self._parsed[path]
+
+
+def _parse(path: str, text: str) -> Iterator[Signature]:
+    bodies = {found[1]: found.end() - 1 for found in _FUNCTION.finditer(text)}
+    for op_type, function in _MAPPING.findall(text):
+        start = bodies.get(function)
+        if start is None or (end := closing(text, start)) is None:
+            continue
+        body = text[start:end]
+        for call in _CONSTRUCTION.finditer(text, start, end):
+            arguments = _ARGUMENT.findall(text, call.end(), closing(text, call.end() - 1) or 0)
+            if len(arguments) != 4:
+                continue
+            kernel, *lists = map(str.strip, arguments)
+            inputs, attributes, outputs = (_names(spelled, body) for spelled in lists)
+            location = Location(path, line_of(text, call.start()))
+            for name in _kernels(kernel, body):
+                yield Signature(op_type, name, inputs, attributes, outputs, location)
+
+
+def _kernels(spelled: str, body: str) -> list[str]:
+    """The kernels in `"sort"`, or in `name` after `name = dense ? "sort" : "sort_sr";`."""
+    if spelled.isidentifier():
+        spelled = " ".join(re.findall(rf"\b{spelled}\s*=([^=;][^;]*);", body))
+    return [name for name in _STRING.findall(_without_calls(spelled)) if name != _NO_KERNEL]
+
+
+def _names(spelled: str, body: str) -> tuple[str, ...]:
+    """The names in `{"X", "Y"}`, or in a vector that is filled once, without branches, in `body`."""
+    if spelled.startswith("{"):
+        items = _without_calls(spelled).strip("{}").split(",")
+        return tuple(_last_name(item) for item in items if item.strip())
+    variable = _last_name(spelled)
+    initial = re.search(rf"\b{variable}\s*=?\s*(\{{[^{{}}]*\}})", body)
+    names = list(_names(initial[1], body)) if initial else []
+    for added in re.finditer(rf"\b{variable}\.(?:emplace|push)_back\(([^;]*)\);", body):
+        if body.count("{", 0, added.start()) - body.count("}", 0, added.start()) > 1:
+            return ()
+        names.append(_last_name(added[1]))
+    return tuple(names)
+
+
+def _without_calls(text: str) -> str:
+    return re.sub(r"\w\([^()]*\)", "", text)
+
+
+def _last_name(text: str) -> str:
+    """In `ctx.HasInput("K") ? "K" : "k"`, the attribute comes last."""
+    names: list[str] = re.findall(r"[\w@]+", text)
+    return names[-1] if names else ""
