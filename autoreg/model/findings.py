@@ -1,7 +1,7 @@
 """The two tables of a registration, compared."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 from autoreg.model.answers import Parameter, Table
@@ -25,7 +25,11 @@ class Status(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Finding:
-    """One output of one registration. `supply` is there when `UNDEFINED` is or would be used."""
+    """One output of one registration. `supply` is there when `UNDEFINED` is or would be used.
+
+    `status` is the gravest of `cells`, which has a status per kernel dtype. An index that the
+    block uses and the kernel doesn't have is `surplus`, and nothing is inferred for it.
+    """
 
     index: int
     name: str
@@ -34,13 +38,29 @@ class Finding:
     registered: Mapping[DType, str]
     evidence: tuple[Evidence, ...]
     supply: Supply | None = None
+    cells: Mapping[DType, Status] = field(default_factory=dict)
+    surplus: bool = False
 
 
 @dataclass(frozen=True, slots=True)
 class Checked:
-    """A registration with a finding per output. `problem` says why its outputs aren't known."""
+    """A registration with a finding per output. `problem` says why its outputs aren't known.
+
+    With a problem, every finding is `unknown`, and there is at least one.
+    """
 
     registration: Registration
     findings: tuple[Finding, ...]
     parameters: tuple[Parameter, ...] = ()
     problem: Evidence | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Disagreement:
+    """An output whose dtype, for the kernel dtypes `dtypes`, is not the same on every backend."""
+
+    kernel: str
+    index: int
+    name: str
+    dtypes: tuple[DType, ...]
+    sides: tuple[tuple[Registration, Finding], ...]

@@ -44,8 +44,12 @@ class Entry:
 
 @dataclass(frozen=True, slots=True)
 class Patch:
-    """Entries that share their edits, and so one commit. `name` ends the branch's name."""
+    """Entries that share their edits, and so one commit. `name` ends the branch's name.
+
+    `delists` holds the blacklist entries that `changes` remove.
+    """
 
     name: str
     entries: tuple[Entry, ...]
     changes: tuple[Change, ...]
+    delists: tuple[str, ...] = ()

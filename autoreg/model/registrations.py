@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from autoreg.model.dtypes import DType
-from autoreg.model.places import Guard, Location, Span
+from autoreg.model.places import Evidence, Guard, Location, Span
 
 
 class Form(StrEnum):
@@ -13,6 +13,11 @@ class Form(StrEnum):
     ANY_BACKEND = "any_backend"  # the macro instantiates `function<Context>`
     C_API = "c_api"  # the macro instantiates `function<T>`; reported, never edited
     STRUCT = "struct"  # has no output definitions; never edited
+    FLUID = "fluid"  # `REGISTER_OP_*_KERNEL`: no PHI kernel, and no block
+
+    @property
+    def has_outputs(self) -> bool:
+        return self not in (Form.STRUCT, Form.FLUID)
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +36,9 @@ class Registration:
     `location` and `offset` are those of the macro call, which for a wrapper is its use. `block`
     spans the braces, inside the `#define` for a wrapper. `block_text` is that text as compiled:
     comments and line splices blanked and a wrapper's arguments put in, starting at `block_start`.
+    It holds no directive, and the arms of other variants are blank. Variants that share a block
+    may open it with different braces, but close it with the same one. `problem` says why the
+    registration can't be trusted; such a one is `unknown`, and is never edited.
     """
 
     kernel: str
@@ -47,3 +55,10 @@ class Registration:
     block_text: str = "{}"
     block_start: Location | None = None
     wrapper: Wrapper | None = None
+    problem: Evidence | None = None
+
+    @property
+    def files(self) -> tuple[str, ...]:
+        """The file of the macro call and, if it is another, the file of the block."""
+        own = self.location.file
+        return (own,) if self.block is None or self.block.file == own else (own, self.block.file)

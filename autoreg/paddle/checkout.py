@@ -1,0 +1,125 @@
+"""A checkout of Paddle or of a plugin, and what it declares."""
+
+from __future__ import annotations
+
+import copy
+import re
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from autoreg.cxx import lexer
+from autoreg.model import dtypes
+from autoreg.model.edits import Change
+from autoreg.model.errors import UserError
+from autoreg.model.registrations import Registration
+from autoreg.paddle import layout
+from autoreg.paddle.blacklist import Blacklist, find_blacklist, read_blacklist
+from autoreg.paddle.layout import find_root
+from autoreg.paddle.registry import Registry
+from autoreg.paddle.units import Units
+from autoreg.source.tree import Overlay, Tree, WorkTree
+
+if TYPE_CHECKING:
+    from autoreg.paddle.operators import Operators
+
+__all__ = ["Checkout", "find_root"]
+
+_DATA_TYPE_HEADER = "paddle/phi/common/data_type.h"
+_DATA_TYPE = re.compile(r"enum\s+class\s+DataType\b[^{;]*\{([^}]*)")
+_NEVER_REGISTERED = ("uint16", "uint32", "uint64")
+
+
+class Checkout:
+    """`paddle` supplies a plugin with Paddle's own code: a checkout, or an installed wheel."""
+
+    def __init__(self, tree: Tree, paddle: Tree | None = None) -> None:
+        self.tree = tree
+        self.paddle = paddle and _include_folder(paddle)
+        own = layout.paddle_sources(tree)
+        self.is_plugin = not own
+        self._sources = own or layout.plugin_sources(tree)
+        if not self._sources:
+            raise UserError(f"{tree.root} is not a checkout of Paddle or of a Paddle plugin")
+        self._registry = Registry(Units(tree, self.include_roots), self._sources, self.all_dtypes)
+
+    def sources(self) -> Sequence[str]:
+        """The C++ files that can hold kernels. Tests aren't among them."""
+        return self._sources
+
+    def include_roots(self, path: str) -> tuple[str, ...]:
+        """The folders that an `#include` in `path` is resolved against; "" is the root."""
+        return layout.plugin_include_roots(path) if self.is_plugin else ("",)
+
+    def registration_files(self) -> Sequence[str]:
+        return self._registry.files
+
+    def registrations_in(self, path: str) -> tuple[Registration, ...]:
+        return self._registry.in_file(self.tree.canonical(path))
+
+    def registrations(self, kernels: Iterable[str] | None = None) -> list[Registration]:
+        """Those of `kernels`, or all. Fluid kernels appear only for names with no PHI kernel."""
+        return self._registry.find(None if kernels is None else set(kernels))
+
+    def sharing(self, registration: Registration) -> list[Registration]:
+        """The registrations that an edit of this one's block would change, itself included."""
+        return self._registry.sharing(registration)
+
+    def kernel_names(self) -> frozenset[str]:
+        """The names of the PHI kernels."""
+        return self._registry.names
+
+    def fluid_names(self) -> frozenset[str]:
+        """The names that only `REGISTER_OP_*_KERNEL` registers."""
+        return self._registry.fluid_names
+
+    def all_dtypes(self, kernel: str) -> tuple[dtypes.DType, ...]:
+        """What `ALL_DTYPE` stands for: the registry skips some members of `DataType`."""
+        skipped = _NEVER_REGISTERED + (() if kernel.startswith("strings_") else ("pstring",))
+        return tuple(dtype for dtype in self._data_types if dtype not in skipped)
+
+    @cached_property
+    def blacklist(self) -> Blacklist | None:
+        return None if self.is_plugin else find_blacklist(self.tree, self._sources)
+
+    @cached_property
+    def operators(self) -> Operators:
+        from autoreg.paddle.operators import Operators
+
+        return Operators(self.paddle or self.tree)
+
+    def edited(self, changes: Iterable[Change]) -> Checkout:
+        """This checkout as it would be after `changes` to its C++ files."""
+        contents = {self.tree.canonical(change.file): change.after for change in changes}
+        other = copy.copy(self)
+        other.tree = Overlay(self.tree, contents)
+        units = Units(other.tree, self.include_roots)
+        other._registry = Registry(units, self._sources, self.all_dtypes, self._registry, contents)
+        listed = vars(self).get("blacklist")
+        if listed and listed.file in contents:
+            other.blacklist = read_blacklist(listed.file, contents[listed.file])
+        return other
+
+    @cached_property
+    def _data_types(self) -> tuple[dtypes.DType, ...]:
+        tree = self.paddle or self.tree
+        if tree.exists(_DATA_TYPE_HEADER):
+            enum = _DATA_TYPE.search(
+                lexer.blank_comments(lexer.decode(tree.read(_DATA_TYPE_HEADER)))
+            )
+            members = {
+                dtypes.from_enum(word) for word in lexer.WORD.findall(enum[1] if enum else "")
+            }
+            if found := tuple(dtype for dtype in dtypes.ALL_DTYPES if dtype in members):
+                return found
+        return tuple(dtype for dtype in dtypes.ALL_DTYPES if not dtype.startswith("float8"))
+
+
+def _include_folder(tree: Tree) -> Tree:
+    """The tree in which `paddle/phi/...` resolves, given a checkout or any level of a wheel."""
+    if tree.files("paddle/phi"):
+        return tree
+    for folder in ("include", "paddle/include"):
+        if tree.files(f"{folder}/paddle/phi"):
+            return WorkTree(tree.root / folder)
+    raise UserError(f"{tree.root} has neither a checkout of Paddle nor its wheel's headers")
