@@ -45,7 +45,7 @@ class Operator:
 
 @dataclass(frozen=True, slots=True)
 class Signature:
-    """A `KernelSignature`: the arguments that `op_type` hands to `kernel`, by their legacy names."""
+    """A `KernelSignature`: what `op_type` hands to `kernel`, by the arguments' legacy names."""
 
     op_type: str
     kernel: str

@@ -30,7 +30,7 @@ class Operators:
         self._shapers: dict[str, tuple[Shaper, ...]] = {}
 
     def for_kernel(self, kernel: str) -> tuple[Operator, ...]:
-        """The definitions that run a kernel: those that name it, then those whose signature does."""
+        """The definitions that run a kernel: those that name it, then those with a signature."""
         if kernel not in self._for_kernel:
             named = [op for op in self._yaml.mentioning(kernel) if kernel in op.kernels]
             named.sort(key=lambda op: op.name != kernel)
@@ -135,7 +135,7 @@ class Operators:
         return legacy
 
     def _bind(self, signature: Signature) -> Operator:
-        """The definition of a signature's operator, with the arguments of the signature's kernel."""
+        """The definition of a signature's operator, with the arguments of its kernel."""
         name = self.name_of(signature.op_type)
         defined = (op for op in self._yaml.named(name) if op.kernels)
         operator = next(defined, None) or Operator(

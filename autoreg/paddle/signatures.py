@@ -28,7 +28,7 @@ _NO_KERNEL = "unregistered"
 
 
 class Signatures:
-    """`base_names` holds (op type, kernel) pairs. A file is parsed when one of its names is needed."""
+    """`base_names` holds (op type, kernel) pairs. Files are parsed when they are needed."""
 
     def __init__(self, tree: Tree) -> None:
         self.files = [p for folder in FOLDERS for p in tree.files(folder) if p.endswith(".cc")]
@@ -88,7 +88,7 @@ def _kernels(spelled: str, body: str) -> list[str]:
 
 
 def _names(spelled: str, body: str) -> tuple[str, ...]:
-    """The names in `{"X", "Y"}`, or in a vector that is filled once, without branches, in `body`."""
+    """The names in `{"X", "Y"}`, or in a vector that `body` fills without branching."""
     if spelled.startswith("{"):
         items = _without_calls(spelled).strip("{}").split(",")
         return tuple(_last_name(item) for item in items if item.strip())

@@ -12,7 +12,7 @@ def squeezed(name: str) -> str:
 
 
 def misspelt(name: str, candidates: Iterable[str]) -> list[str]:
-    """The candidates that the fewest slips of the pen, one or in a long name two, turn into `name`."""
+    """The candidates that are the fewest typos from `name`: one at most, or two if it is long."""
     word = squeezed(name)
     allowed = (len(word) >= _SHORTEST_WITH_A_SLIP) + (len(word) >= _SHORTEST_WITH_TWO_SLIPS)
     words = {candidate: squeezed(candidate) for candidate in candidates}
