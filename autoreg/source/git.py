@@ -66,30 +66,30 @@ def require_repository(root: Path) -> None:
         raise
 
 
-class Blobs:
-    """The blobs of a repository, through one `git cat-file` for each process that asks."""
+class Objects:
+    """The objects of a repository, through one `git cat-file` for each process that asks."""
 
     def __init__(self, root: Path) -> None:
         self._root = root
         self._readers: dict[int, subprocess.Popen[bytes]] = {}
 
-    def read(self, blob: str) -> bytes | None:
-        """A blob's bytes, or None if the repository lacks it."""
+    def read(self, name: str) -> bytes | None:
+        """An object's bytes, or None if the repository lacks it."""
         reader = self._reader()
         assert reader.stdin and reader.stdout
         try:
-            os.write(reader.stdin.fileno(), f"{blob}\n".encode())
-            data = _next_blob(reader.stdout)
+            os.write(reader.stdin.fileno(), f"{name}\n".encode())
+            data = _next_object(reader.stdout)
         except BrokenPipeError:
             data = None
         if data is None:  # git may have died of it
             del self._readers[os.getpid()]
         return data
 
-    def read_all(self, blobs: Sequence[str]) -> list[bytes | None]:
-        request = "".join(f"{blob}\n" for blob in blobs).encode()
+    def read_all(self, names: Sequence[str]) -> list[bytes | None]:
+        request = "".join(f"{name}\n" for name in names).encode()
         answers = BytesIO(run_git(self._root, "cat-file", "--batch", "--buffer", stdin=request))
-        return [_next_blob(answers) for _ in blobs]
+        return [_next_object(answers) for _ in names]
 
     def _reader(self) -> "subprocess.Popen[bytes]":
         owner = os.getpid()
@@ -121,7 +121,7 @@ def _stop(reader: "subprocess.Popen[bytes]", owner: int) -> None:
             reader.kill()
 
 
-def _next_blob(stream: IO[bytes]) -> bytes | None:
+def _next_object(stream: IO[bytes]) -> bytes | None:
     match stream.readline().split():
         case [_, _, size]:
             data = stream.read(int(size))

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from autoreg.model.errors import UserError
-from autoreg.source.git import Blobs, resolve_commit, run_git
+from autoreg.source.git import Objects, resolve_commit, run_git
 from autoreg.source.tree import Tree, as_prefix
 
 MAX_LINK_HOPS = 40
@@ -20,7 +20,7 @@ class RevisionTree(Tree):
     def __init__(self, root: Path, rev: str) -> None:
         self.root = root
         self.commit = resolve_commit(root, rev)
-        self._store = Blobs(root)
+        self._store = Objects(root)
         self._contents: dict[str, bytes] = {}
         self._listings: dict[str, list[str]] = {}
         self._blobs: dict[str, str] = {}
