@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from autoreg.cxx import lexer
 from autoreg.model import dtypes
-from autoreg.model.edits import Change
+from autoreg.model.edits import Change, Edit
 from autoreg.model.errors import UserError
 from autoreg.model.registrations import Registration
 from autoreg.paddle import layout
@@ -64,6 +64,13 @@ class Checkout:
     def sharing(self, registration: Registration) -> list[Registration]:
         """The registrations that an edit of this one's block would change, itself included."""
         return self._registry.sharing(registration)
+
+    def written_out(self, registration: Registration) -> Edit | None:
+        """The edit that expands the wrapper which registers this by one level, if it can be."""
+        if registration.wrapper is None:
+            return None
+        use = registration.wrapper.use
+        return self._registry.scanner(use.file).written_out(use)
 
     def kernel_names(self) -> frozenset[str]:
         """The names of the PHI kernels."""

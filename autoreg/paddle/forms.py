@@ -22,6 +22,7 @@ _PHI_FORMS = {
     "PD_BUILD_NEW_PHI_KERNEL": Form.C_API,
 }
 _FLUID = re.compile(r"REGISTER_OP_(?:(\w+?)_)?KERNEL(?:_FUNCTOR|_EX|_WITH_CUSTOM_TYPE)?")
+_SPACE_AT_PUNCTUATION = re.compile(r" (?:(?=[:<>])|(?<=[:<>] ))")
 _FLUID_BACKENDS = {
     "CUDA": "GPU",
     "CUDNN": "GPUDNN",
@@ -63,7 +64,7 @@ def head_of(macro: str, arguments: Sequence[str]) -> Head:
     if macro == "PD_BUILD_NEW_PHI_KERNEL":
         del words[4:5]  # its InferMeta
     if len(words) < 4:
-        return Head(words[0], *words[1:2])
+        return Head(words[0], words[1]) if words[1:] else Head(words[0])
     kernel, backend, layout, function, *types = words
     if not types and form in (Form.INSTANTIATED, Form.ANY_BACKEND):
         types = [ALL_DTYPE]
@@ -71,7 +72,7 @@ def head_of(macro: str, arguments: Sequence[str]) -> Head:
 
 
 def _tidy(argument: str) -> str:
-    return re.sub(r" ?(::|[<>]) ?", r"\1", " ".join(argument.split()))
+    return _SPACE_AT_PUNCTUATION.sub("", " ".join(argument.split()))
 
 
 def _rejoined(words: list[str]) -> list[str]:

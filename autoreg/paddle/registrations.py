@@ -8,8 +8,9 @@ from autoreg.cxx import lexer
 from autoreg.cxx.conditions import UndecidedError, build_of
 from autoreg.cxx.directives import Macro
 from autoreg.cxx.limits import LimitError
-from autoreg.cxx.macros import Expander, tokenize
+from autoreg.cxx.macros import Expander, substitute, tokenize
 from autoreg.model.dtypes import DType
+from autoreg.model.edits import Edit
 from autoreg.model.places import Evidence, Guard, Span
 from autoreg.model.registrations import Form, Registration, Wrapper
 from autoreg.paddle.brackets import MOST_VARIANTS, Bracket, merged, read_bracket
@@ -45,6 +46,25 @@ class Scanner:
             if not inside_a_word and not self._unit.in_directive(match.start()):
                 found += self._at(match[0], match.start())
         return tuple(found)
+
+    def written_out(self, use: Span) -> Edit | None:
+        """Replace one use of a wrapper by the wrapper's body. None if `#if` has a say in either."""
+        unit = self._unit
+        name = lexer.tokens(unit.code[use.start : use.end])[0]
+        directive = unit.directive_after(use.start)
+        try:
+            macro = self._scope.macro(name, use.start, unit.directives.guards_at(use.start))
+        except UndecidedError:
+            return None
+        if macro is None or unit.problem or (directive and directive[0] < use.end):
+            return None
+        call = lexer.blank_comments(unit.text[use.start + len(name) : use.end]).strip()
+        body = lexer.blank_splices(self._units[macro.file].text[macro.body_start : macro.end])
+        text = substitute(replace(macro, body=body), arguments_of(call)).strip()
+        text = "\n".join(row.rstrip() for row in text.split("\n"))
+        text += call if macro.parameters is None else ""
+        semicolon = text.endswith(("}", ";")) and unit.code.startswith(";", use.end)
+        return Edit(replace(use, end=use.end + semicolon), text.encode("latin-1"))
 
     def _at(self, name: str, offset: int) -> list[Registration]:
         guards = self._unit.directives.guards_at(offset)
@@ -151,7 +171,7 @@ class Scanner:
             registration,
             block=call.block,
             block_text=call.block_text,
-            block_start=call.block and home.place(call.block.start),
+            block_start=home.place(call.block.start) if call.block else None,
             wrapper=Wrapper(holder.name, Span(holder.file, holder.start, holder.end), use),
             problem=registration.problem or home.problem,
         )

@@ -79,9 +79,11 @@ class Registry:
         if path not in self._scans:
             if self._earlier and self._same_headers and path not in self._changed:
                 return self._earlier.in_file(path)
-            scanner = Scanner(self._units, path, self._shared, self._all_dtypes)
-            self._scans[path] = scanner.registrations()
+            self._scans[path] = self.scanner(path).registrations()
         return self._scans[path]
+
+    def scanner(self, path: str) -> Scanner:
+        return Scanner(self._units, path, self._shared, self._all_dtypes)
 
     def find(self, kernels: Collection[str] | None) -> list[Registration]:
         """By file and line. A fluid kernel is left out where there is a PHI kernel of its name."""

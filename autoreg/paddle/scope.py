@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
 from autoreg.cxx import lexer
 from autoreg.cxx.conditions import build_of
@@ -11,6 +11,8 @@ from autoreg.model import dtypes
 from autoreg.model.places import Guard
 from autoreg.paddle.forms import PHI_MACROS, form_of
 from autoreg.paddle.units import Unit, Units
+
+_from_cpp = cache(dtypes.from_cpp)
 
 
 def wrappers_among(macros: Sequence[Macro], known: Iterable[str]) -> set[str]:
@@ -74,7 +76,7 @@ class Scope:
     def dtype(self, spelling: str) -> dtypes.DType | None:
         """The dtype of `float`, or of `fp16` after `using fp16 = phi::dtype::float16;`."""
         seen = set()
-        while (found := dtypes.from_cpp(spelling)) is None and spelling not in seen:
+        while (found := _from_cpp(spelling)) is None and spelling not in seen:
             seen.add(spelling)
             spelling = self._aliased(spelling.rpartition("::")[2].strip()) or spelling
         return found

@@ -4,26 +4,30 @@ import bisect
 import posixpath
 import re
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
 
-from autoreg.cxx import directives, lexer, limits
-from autoreg.model.places import Evidence, Location
+from autoreg.cxx import directives, lexer
+from autoreg.cxx.files import SourceFile
+from autoreg.model.places import Location
 from autoreg.source.tree import Tree
 
 _INCLUDE = re.compile(rb'#[ \t]*include[ \t]*["<]([^">\r\n]+)')
-_CONFLICT = re.compile(r"\n(?:<{7}|>{7})(?=\s|\Z)")
 
 
 class Unit:
-    """One file. `code` has comments and line splices blanked, and literals defused."""
+    """One file. `code` has comments and line splices blanked, and literals defused.
+
+    `problem` says why nothing in the file can be trusted.
+    """
 
     def __init__(self, path: str, data: bytes) -> None:
         self.path = path
-        self._text = lexer.decode(data)
-        masked = lexer.blank_literals(self._text)
-        if data.startswith(b"\xef\xbb\xbf"):
-            masked = "   " + masked[3:]
-        self.directives = directives.scan(masked, path)
+        self.text = lexer.decode(data)
+        source = SourceFile(path, data)
+        self.problem = source.problem
+        masked, self.directives = source.buffer.text, source.buffer.directives
+        if not masked:  # too large to analyse, but its kernels must still be named
+            masked = lexer.blank_literals(self.text)
+            self.directives = directives.scan(masked, path)
         self.code = lexer.blank_splices(masked)
         self._counted = 0, 1
 
@@ -41,18 +45,6 @@ class Unit:
         lines = self.directives.lines
         position = bisect.bisect_left(lines, (offset, 0))
         return position > 0 and offset < lines[position - 1][1]
-
-    @cached_property
-    def problem(self) -> Evidence | None:
-        """Why nothing in this file can be trusted."""
-        if len(self.code) > limits.FILE_BYTES:
-            return Evidence(self.place(0), f"the file is over {limits.FILE_BYTES:,} bytes long")
-        if marker := _CONFLICT.search("\n" + self._text):
-            return Evidence(self.place(marker.start()), "the file has merge-conflict markers")
-        if not self.directives.closed:
-            note = "an #if or #endif has no partner: the file may be truncated"
-            return Evidence(self.place(len(self.code.rstrip())), note)
-        return None
 
 
 class Units:

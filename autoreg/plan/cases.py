@@ -1,0 +1,112 @@
+"""One name's way to an entry: what stands in its way, and what is left for a person."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from autoreg.model import phrases
+from autoreg.model.answers import DYNAMIC, UNKNOWN, UNWRITTEN
+from autoreg.model.findings import Checked, Finding, Status
+from autoreg.model.plans import Entry, Progress, Target
+from autoreg.model.registrations import Form, Registration
+from autoreg.paddle.suppressions import suppression_of
+from autoreg.plan.goals import corrections
+from autoreg.source.tree import Tree
+
+
+@dataclass(slots=True)
+class Case:
+    """Any `todo` keeps an operator on the blacklist. `edited` says that code changes for it."""
+
+    target: Target
+    checked: Sequence[Checked]
+    todo: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    edited: bool = False
+
+    @property
+    def delists(self) -> bool:
+        return bool(self.target.listed) and not self.todo
+
+    def entry(self) -> Entry:
+        if self.edited or self.delists:
+            status = Progress.PARTIAL if self.todo else Progress.READY
+        else:
+            status = Progress.BLOCKED if self.todo else Progress.NOTHING
+        todo, notes = tuple(dict.fromkeys(self.todo)), tuple(dict.fromkeys(self.notes))
+        return Entry(self.target, status, self.delists, todo, notes, tuple(self.checked))
+
+
+def open_case(tree: Tree, target: Target, checked: Sequence[Checked]) -> Case:
+    """A case with all that no edit can settle already on its to-do list."""
+    case = Case(target, checked)
+    if not target.kernels and target.operators:
+        case.todo.append(f"`{target.name}` has no PHI kernel to register; move it to PHI first")
+    elif not target.kernels:
+        case.notes.append(f"`{target.name}` stands for no kernel or operator: the entry is dead")
+    for each in checked:
+        if not each.registration.form.has_outputs:
+            case.notes.append(
+                f"{_site(each.registration)} is registered by {each.registration.macro}, which has "
+                "no output definitions, and is never edited"
+            )
+        elif suppression := suppression_of(tree, each.registration):
+            is_open = any(f.status is Status.UNKNOWN or f.status.fails for f in each.findings)
+            (case.todo if is_open and target.listed else case.notes).append(
+                f"{suppression.location}: {phrases.title(each.registration)} is left alone, "
+                f"as its comment asks: {suppression.reason}"
+            )
+        else:
+            case.todo += _obstacles(each)
+    return case
+
+
+def is_editable(tree: Tree, checked: Checked) -> bool:
+    registration = checked.registration
+    may_edit = registration.form.has_outputs and registration.form is not Form.C_API
+    return may_edit and not checked.problem and not suppression_of(tree, registration)
+
+
+def ends_undefined(finding: Finding, tighten: bool) -> bool:
+    """Whether an output that gets storage is, or has to be, registered as `UNDEFINED`."""
+    after = {**finding.registered, **corrections(finding, tighten)}
+    return any(
+        after[dtype] == DYNAMIC and answer.value not in (UNKNOWN, UNWRITTEN)
+        for dtype, answer in finding.inferred.items()
+    )
+
+
+def about(registration: Registration, finding: Finding) -> str:
+    return f"{_site(registration)} output {finding.index} `{finding.name}`"
+
+
+def _site(registration: Registration) -> str:
+    return f"{registration.location}: {phrases.title(registration)}"
+
+
+def _obstacles(checked: Checked) -> Iterator[str]:
+    registration = checked.registration
+    if checked.problem:
+        yield f"{_site(registration)} is unknown, so check its block by hand: {checked.problem}"
+        return
+    for finding in checked.findings:
+        if lost := [dtype for dtype, status in finding.cells.items() if status is Status.UNKNOWN]:
+            which = "" if len(lost) == len(finding.cells) else f" for {phrases.listing(lost)}"
+            yield (
+                f"{about(registration, finding)} is unknown{which}, so check its dtype by hand"
+                + _why_unknown(finding, lost)
+            )
+        if registration.form is Form.C_API and finding.status.fails:
+            yield (
+                f"{about(registration, finding)} is {_fault(finding)}, but {registration.macro} "
+                "is never edited: its OutputAt returns the input definitions"
+            )
+
+
+def _why_unknown(finding: Finding, lost: Iterable[str]) -> str:
+    answers = (finding.inferred[dtype] for dtype in lost)
+    own = [piece for answer in answers if answer.value == UNKNOWN for piece in answer.evidence]
+    return "".join(f": {piece}" for piece in (own or finding.evidence)[:1])
+
+
+def _fault(finding: Finding) -> str:
+    return "past the last output" if finding.surplus else phrases.inferred(finding.inferred)

@@ -1,0 +1,165 @@
+"""Compares what a kernel produces with what its block says."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+
+from autoreg.infer import supply
+from autoreg.infer.analyzer import Analyzer
+from autoreg.model import phrases
+from autoreg.model.answers import DYNAMIC, UNKNOWN, UNWRITTEN, Answer, Declared, Inference, Output
+from autoreg.model.dtypes import DType
+from autoreg.model.errors import UserError
+from autoreg.model.findings import Checked, Disagreement, Finding, Status
+from autoreg.model.places import Evidence, Location
+from autoreg.model.registrations import Registration
+
+_GRAVEST_FIRST = (Status.WRONG, Status.MISSING, Status.UNKNOWN, Status.IMPRECISE, Status.OK)
+_OUTPUT_AT = re.compile(r"\bOutputAt\s*\(\s*(\d+)[uUlL]*\s*\)")
+
+
+def check_one(analyzer: Analyzer, registration: Registration) -> Checked:
+    """A finding for each output. A failure of the analysis makes this registration `unknown`."""
+    if registration.problem:
+        return _lost(registration, registration.problem)
+    if not registration.form.has_outputs:
+        return Checked(registration, ())
+    try:
+        return _check(analyzer, registration)
+    except UserError:
+        raise
+    except Exception as error:
+        note = f"the analysis failed with {type(error).__name__}: {error}"
+        return _lost(registration, Evidence(registration.location, note))
+
+
+def _check(analyzer: Analyzer, registration: Registration) -> Checked:
+    inference = analyzer.infer(registration)
+    declared = analyzer.read_block(registration)
+    if inference.problem:
+        return _lost(registration, inference.problem, declared)
+    findings = [
+        _with_supply(analyzer, registration, inference, _compare(registration, output, declared))
+        for output in inference.outputs
+    ]
+    findings += _surplus(registration, declared, len(inference.outputs))
+    return Checked(registration, tuple(findings), inference.parameters)
+
+
+def _compare(registration: Registration, output: Output, declared: Declared) -> Finding:
+    lines = declared.outputs.get(output.index, {})
+    if declared.problem:
+        lines = dict.fromkeys(registration.dtypes, UNKNOWN)
+    inferred = {dtype: output.inferred.get(dtype, Answer(UNKNOWN)) for dtype in registration.dtypes}
+    cells = {dtype: _status(dtype, answer, lines.get(dtype)) for dtype, answer in inferred.items()}
+    status = min(cells.values(), key=_GRAVEST_FIRST.index, default=Status.OK)
+    deciding = sorted(cells, key=lambda dtype: _GRAVEST_FIRST.index(cells[dtype]))
+    evidence = [piece for dtype in deciding for piece in inferred[dtype].evidence]
+    if UNKNOWN in lines.values():
+        note = f"can't tell which dtype the block sets for output {output.index}"
+        evidence.insert(0, declared.problem or Evidence(_line_of(registration, output.index), note))
+    registered = {dtype: lines.get(dtype, dtype) for dtype in registration.dtypes}
+    reasons = tuple(dict.fromkeys(evidence))
+    return Finding(output.index, output.name, status, inferred, registered, reasons, cells=cells)
+
+
+def _status(dtype: DType, answer: Answer, line: str | None) -> Status:
+    """`line` is what the block sets for this kernel dtype, if it sets anything."""
+    if answer.value == UNWRITTEN:
+        return Status.OK
+    if UNKNOWN in (answer.value, line):
+        return Status.UNKNOWN
+    if answer.value == (line or dtype) or (answer.assumed and line):
+        return Status.OK
+    if line == DYNAMIC:
+        return Status.IMPRECISE
+    return Status.WRONG if line else Status.MISSING
+
+
+def _with_supply(
+    analyzer: Analyzer, registration: Registration, inference: Inference, finding: Finding
+) -> Finding:
+    if not any(
+        DYNAMIC in (answer.value, finding.registered[dtype])
+        for dtype, answer in finding.inferred.items()
+        if answer.value not in (UNKNOWN, UNWRITTEN)
+    ):
+        return finding
+    return replace(finding, supply=supply.judge(analyzer, registration, inference, finding.index))
+
+
+def _surplus(registration: Registration, declared: Declared, count: int) -> Iterator[Finding]:
+    """`OutputAt(2)` in the block of a kernel with two outputs, whatever is set on it."""
+    used = {*declared.outputs, *map(int, _OUTPUT_AT.findall(registration.block_text))}
+    for index in sorted(used - set(range(count))):
+        note = f"OutputAt({index}) is past the end: the kernel has {phrases.count(count, 'output')}"
+        yield Finding(
+            index,
+            "?",
+            Status.WRONG,
+            inferred={},
+            registered=declared.outputs.get(index, {}),
+            evidence=(Evidence(_line_of(registration, index), note),),
+            cells=dict.fromkeys(registration.dtypes, Status.WRONG),
+            surplus=True,
+        )
+
+
+def _line_of(registration: Registration, index: int) -> Location:
+    """Where the block first mentions an output."""
+    start, text = registration.block_start or registration.location, registration.block_text
+    offsets = (match.start() for match in _OUTPUT_AT.finditer(text) if int(match[1]) == index)
+    return Location(start.file, start.line + text.count("\n", 0, next(offsets, 0)))
+
+
+def _lost(
+    registration: Registration, problem: Evidence, declared: Declared | None = None
+) -> Checked:
+    """Outputs that can't even be counted: one `unknown` stands for them, plus those with lines."""
+    lines: Mapping[int, Mapping[DType, str]] = declared.outputs if declared else {}
+    inferred = dict.fromkeys(registration.dtypes, Answer(UNKNOWN, (problem,)))
+    findings = []
+    for index in sorted({0, *lines}):
+        registered = {
+            dtype: lines.get(index, {}).get(dtype, dtype if declared else UNKNOWN)
+            for dtype in registration.dtypes
+        }
+        cells = dict.fromkeys(registration.dtypes, Status.UNKNOWN)
+        finding = Finding(index, "?", Status.UNKNOWN, inferred, registered, (problem,), cells=cells)
+        findings.append(finding)
+    return Checked(registration, tuple(findings), problem=problem)
+
+
+def disagreements(checked: Iterable[Checked]) -> list[Disagreement]:
+    """The outputs to which two backends give different dtypes for the same kernel dtype."""
+    outputs: dict[tuple[str, int], list[tuple[Registration, Finding]]] = {}
+    for each in checked:
+        for finding in each.findings:
+            key = each.registration.kernel, finding.index
+            outputs.setdefault(key, []).append((each.registration, finding))
+    found = []
+    for (kernel, index), sides in outputs.items():
+        if dtypes := _disputed(sides):
+            party = tuple(side for side in sides if not _known(side[1]).keys().isdisjoint(dtypes))
+            found.append(Disagreement(kernel, index, party[0][1].name, dtypes, party))
+    return found
+
+
+def _disputed(sides: list[tuple[Registration, Finding]]) -> tuple[DType, ...]:
+    answers: dict[DType, set[tuple[str, str]]] = {}
+    for registration, finding in sides if len(sides) > 1 else ():
+        for dtype, value in _known(finding).items():
+            answers.setdefault(dtype, set()).add((registration.backend, value))
+    return tuple(
+        dtype
+        for dtype, pairs in answers.items()
+        if all(len(set(column)) > 1 for column in zip(*pairs, strict=True))
+    )
+
+
+def _known(finding: Finding) -> dict[DType, str]:
+    return {
+        dtype: answer.value
+        for dtype, answer in finding.inferred.items()
+        if answer.value not in (UNKNOWN, UNWRITTEN)
+    }

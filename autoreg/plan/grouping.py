@@ -1,0 +1,42 @@
+"""Which plans have to share a branch, so that all branches merge in any order."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from autoreg.plan.hunks import touched_rows
+from autoreg.plan.patching import Work
+
+
+@dataclass(frozen=True, slots=True)
+class _Footprint:
+    names: frozenset[tuple[str, str]]
+    rows: dict[str, list[tuple[int, int]]]
+
+    def meets(self, other: "_Footprint") -> bool:
+        """Git reports a conflict unless an unchanged line lies between two branches' hunks."""
+        return not self.names.isdisjoint(other.names) or any(
+            start <= other_end and other_start <= end
+            for path in self.rows.keys() & other.rows.keys()
+            for start, end in self.rows[path]
+            for other_start, other_end in other.rows[path]
+        )
+
+
+def entangled(works: Sequence[Work]) -> list[list[int]]:
+    """The positions of `works`, in groups that touch the same lines, kernels or entries."""
+    footprints = [_footprint(work) for work in works]
+    groups: list[list[int]] = []
+    for position, footprint in enumerate(footprints):
+        met = [g for g in groups if any(footprint.meets(footprints[other]) for other in g)]
+        groups = [group for group in groups if group not in met]
+        groups.append(sorted([position, *(other for group in met for other in group)]))
+    return sorted(groups)
+
+
+def _footprint(work: Work) -> _Footprint:
+    changes = work.draft.changes
+    names = {("entry", name) for case in work.cases if case.delists for name in case.target.listed}
+    for case in work.cases if changes else ():
+        names |= {("kernel", name) for name in case.target.kernels}
+        names |= {("operator", name) for name in case.target.operators}
+    return _Footprint(frozenset(names), {change.file: touched_rows(change) for change in changes})

@@ -1,0 +1,62 @@
+"""The `#include` that `ToReal` and `ToComplex` need."""
+
+import re
+
+from autoreg.cxx import directives, lexer
+from autoreg.model.edits import Edit
+from autoreg.model.places import Span
+
+TYPE_TRAITS = "paddle/phi/common/type_traits.h"
+
+_USE = re.compile(r"\bphi::dtype::To(?:Real|Complex)\(")
+
+
+def needs_type_traits(before: str, after: str) -> bool:
+    return len(_USE.findall(after)) > len(_USE.findall(before))
+
+
+def include_type_traits(block: Span, data: bytes) -> list[Edit]:
+    """Add the include above `block`, in sorted order among the project's other headers."""
+    text = lexer.decode(data)
+    code = lexer.blank_comments(text)
+    found = directives.scan(code)
+    guards = set(found.guards_at(block.start))
+    above = [i for i in found.includes if i.start < block.start and guards.issuperset(i.guards)]
+    if any(include.path == TYPE_TRAITS for include in above):
+        return []
+    row = f'#include "{TYPE_TRAITS}"\n'
+    above = [i for i in above if code.count("{", 0, i.start) == code.count("}", 0, i.start)]
+    if not above:
+        offset, row = _top(code), row + "\n"
+    else:
+        offset, row = _among(text, [i for i in above if not i.guards] or above, block.file, row)
+    return [Edit(Span(block.file, offset, offset), row.encode())]
+
+
+def _among(text: str, includes: list[directives.Include], path: str, row: str) -> tuple[int, str]:
+    is_own_header = _stem(includes[0].path) == _stem(path)
+    quoted = [i for i in includes[is_own_header:] if '"' in text[i.start : i.end]]
+    if not quoted:
+        return includes[-1].end + 1, "\n" + row
+    anchor = next((include for include in quoted if include.path.startswith("paddle/")), quoted[0])
+    for include in quoted[quoted.index(anchor) :]:
+        if include.start > anchor.end + 1:
+            break
+        if include.path > TYPE_TRAITS:
+            return _line_start(text, include.start), row
+        anchor = include
+    return anchor.end + 1, row
+
+
+def _top(code: str) -> int:
+    """Below the licence, and below `#pragma once` or an include guard."""
+    opening = re.match(r"\s*(?:#\s*pragma\s+once|#\s*ifndef\s+(\w+)\s*#\s*define\s+\1)\s*\n", code)
+    return opening.end() if opening else _line_start(code, len(code) - len(code.lstrip()))
+
+
+def _line_start(text: str, offset: int) -> int:
+    return text.rfind("\n", 0, offset) + 1 or len(text) - len(text.lstrip(" "))
+
+
+def _stem(path: str) -> str:
+    return path.rpartition("/")[2].partition(".")[0]

@@ -1,0 +1,138 @@
+"""From names to verified patches."""
+
+from collections.abc import Sequence
+
+from autoreg.model.errors import UserError
+from autoreg.model.plans import Patch, Target
+from autoreg.paddle import blacklist as blacklists
+from autoreg.paddle.names import resolve
+from autoreg.paddle.suppressions import suppression_of
+from autoreg.plan.cases import Case
+from autoreg.plan.delisting import delist
+from autoreg.plan.draft import Draft
+from autoreg.plan.grouping import entangled
+from autoreg.plan.patching import Work, work_on
+from autoreg.plan.runner import Runner, Tick
+from autoreg.plan.verify import UnverifiedError
+
+DELISTING = "blacklist"  # the name of the patch that does nothing else
+
+
+def plan(
+    runner: Runner,
+    targets: Sequence[Target],
+    *,
+    tighten: bool = False,
+    blacklist: str = "each",
+    together: bool = False,
+    progress: Tick | None = None,
+) -> list[Patch]:
+    """Patches that don't conflict outside the blacklist, or one for all if `together`.
+
+    Every target is an entry of exactly one patch. With `blacklist="separate"`, the last patch does
+    all the delisting, and has the entries that need nothing else.
+    """
+    kernels = {kernel for target in targets for kernel in target.kernels}
+    if together:
+        runner.check(runner.checkout.registrations(kernels), progress)
+        works = [_jointly(runner, targets, tighten)]
+    else:
+        _check_ahead(runner, kernels)
+        works = _apart(runner, targets, tighten, progress)
+    if blacklist == "each" or together:
+        return [_patch(work, delisted=work.cases) for work in works]
+    cases = [case for work in works for case in work.cases]
+    apart = [w for w in works if w.draft.changes or not any(case.delists for case in w.cases)]
+    patches = [_patch(work, delisted=()) for work in apart]
+    if any(case.delists for case in cases):
+        rest = [case for work in works if work not in apart for case in work.cases]
+        patches.append(_patch(Work(rest, Draft(runner.checkout)), cases, DELISTING))
+    return patches
+
+
+def default_targets(runner: Runner, progress: Tick | None = None) -> list[Target]:
+    """The blacklist or, where there is none, every kernel with a finding that fails a check."""
+    checkout = runner.checkout
+    if checkout.blacklist and checkout.blacklist.entries:
+        return [resolve(checkout, entry) for entry in checkout.blacklist.entries]
+    kernels = {
+        checked.registration.kernel
+        for checked in runner.check(progress=progress)
+        if any(finding.status.fails for finding in checked.findings)
+        and not suppression_of(checkout.tree, checked.registration)
+    }
+    return [
+        Target(
+            kernel, (kernel,), tuple({op.name: 0 for op in checkout.operators.for_kernel(kernel)})
+        )
+        for kernel in sorted(kernels)
+    ]
+
+
+def _check_ahead(runner: Runner, kernels: set[str]) -> None:
+    """Analyse everything in one go. A failure comes up again, with the name that it concerns."""
+    registrations = runner.checkout.registrations(kernels)
+    try:
+        runner.check(registrations)
+    except UserError:
+        return
+
+
+def _apart(
+    runner: Runner, targets: Sequence[Target], tighten: bool, progress: Tick | None
+) -> list[Work]:
+    works = []
+    for done, target in enumerate(targets, 1):
+        works.append(_guarded(runner, [target], tighten))
+        if progress:
+            progress(done, len(targets))
+    while len(groups := entangled(works)) < len(works):
+        works = [
+            works[group[0]]
+            if len(group) == 1
+            else _guarded(runner, [c.target for at in group for c in works[at].cases], tighten)
+            for group in groups
+        ]
+    return works
+
+
+def _jointly(runner: Runner, targets: Sequence[Target], tighten: bool) -> Work:
+    """One name whose edits can't be verified doesn't hold up the others."""
+    try:
+        return work_on(runner, targets, tighten)
+    except UnverifiedError as error:
+        if len(targets) == 1:
+            return _blocked(runner, targets, str(error))
+    alone = [_jointly(runner, [target], tighten) for target in targets]
+    sound = [work.cases[0].target for work in alone if work.draft.changes]
+    work = _guarded(runner, sound, tighten)
+    cases = {case.target: case for each in [*alone, work] for case in each.cases}
+    return Work([cases[target] for target in targets], work.draft)
+
+
+def _guarded(runner: Runner, targets: Sequence[Target], tighten: bool) -> Work:
+    try:
+        return work_on(runner, targets, tighten)
+    except (UnverifiedError, UserError) as error:
+        return _blocked(runner, targets, str(error))
+    except Exception as error:
+        return _blocked(runner, targets, f"autoreg failed with {type(error).__name__}: {error}")
+
+
+def _blocked(runner: Runner, targets: Sequence[Target], reason: str) -> Work:
+    cases = [Case(target, (), todo=[f"no edit is made, because {reason}"]) for target in targets]
+    return Work(cases, Draft(runner.checkout))
+
+
+def _patch(work: Work, delisted: Sequence[Case], name: str | None = None) -> Patch:
+    names = [entry for case in delisted if case.delists for entry in case.target.listed]
+    delist(work.draft, names)
+    left = work.draft.checkout.blacklist if names else None
+    if left and not left.entries:
+        for case in work.cases:
+            case.notes.append(
+                f"{left.location}: {blacklists.NAME} is empty; delete it and its uses"
+            )
+    entries = tuple(case.entry() for case in work.cases)
+    name = name or next((entry.target.name for entry in entries), DELISTING)
+    return Patch(name, entries, work.draft.changes, tuple(dict.fromkeys(names)))

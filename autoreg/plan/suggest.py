@@ -1,0 +1,21 @@
+"""The fix that is shown beside a finding."""
+
+from autoreg.model.findings import Checked, Finding, Status
+from autoreg.model.registrations import Form
+from autoreg.plan.goals import corrections
+from autoreg.plan.lines import simplest
+
+
+def suggested_fix(checked: Checked, finding: Finding) -> str | None:
+    """On one line, all that the block should say about this output. None if there is no fix."""
+    if finding.surplus:
+        return f"remove kernel->OutputAt({finding.index})"
+    changes = corrections(finding, tighten=finding.status is Status.IMPRECISE)
+    if not changes or checked.registration.form is Form.C_API:
+        return None
+    wanted = {**finding.registered, **changes}
+    unusual = [dtype for dtype, value in wanted.items() if value != dtype]
+    if not unusual:
+        return f"remove SetDataType from kernel->OutputAt({finding.index})"
+    lines = simplest(finding.index, wanted, unusual)
+    return " ".join(row.strip() for line in lines for row in line.rows)
