@@ -1,5 +1,6 @@
 """Branches of one commit each, made without ever overwriting a person's work."""
 
+import os
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -68,6 +69,11 @@ class Brancher:
         self.existing = self._repository.branches(NAMESPACE)
         if NAMESPACE in self.existing:
             raise UserError(f"the branch `{NAMESPACE}` is in the way of {NAMESPACE}/*; rename it")
+
+    def current_own_branch(self) -> str | None:
+        """The branch that HEAD is on, if it is one of autoreg's."""
+        name = os.fsdecode(self._repository.run("branch", "--show-current")).strip()
+        return name if name in self.existing else None
 
     def make(self, commits: Sequence[Commit]) -> list[Branch]:
         """Every object is stored before any branch moves, so a branch is whole or absent."""

@@ -2,5 +2,6 @@
 
 from autoreg.paddle.trackers.listing import Item, Listing
 from autoreg.paddle.trackers.reader import read_tracker
+from autoreg.paddle.trackers.saved import MAX_BYTES
 
-__all__ = ["Item", "Listing", "read_tracker"]
+__all__ = ["MAX_BYTES", "Item", "Listing", "read_tracker"]

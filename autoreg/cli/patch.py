@@ -1,0 +1,76 @@
+"""`autoreg patch`."""
+
+from pathlib import Path
+
+import click
+
+from autoreg.cli import streams
+from autoreg.cli.delivery import Delivery, delivery_options
+from autoreg.cli.options import Session, common_options, format_option
+from autoreg.deliver.outcomes import Result
+from autoreg.deliver.write import write_changes
+from autoreg.model.errors import UserError
+from autoreg.plan.planner import plan
+from autoreg.report import entries
+
+
+@click.command()
+@click.argument("names", metavar="NAME...", nargs=-1, required=True)
+@click.option("--write", is_flag=True, help="Edit the files in the work tree.")
+@click.option("--branch", is_flag=True, help="Commit to autoreg/NAME, and print the PR text.")
+@delivery_options
+@format_option()
+@common_options
+def patch(
+    session: Session,
+    names: tuple[str, ...],
+    write: bool,
+    branch: bool,
+    tighten: bool,
+    issue: int | None,
+    templates: Path | None,
+    out: Path | None,
+    output_format: str,
+) -> int:
+    """Correct the registrations of some operators. Prints a diff by default.
+
+    A NAME is a kernel's, an operator's or the blacklist's spelling.
+    """
+    if write and branch:
+        raise UserError("--write and --branch can't be used together")
+    if write and session.rev is not None:
+        raise UserError("--write edits the work tree, so it can't be used with --rev")
+    delivery = Delivery(session, issue, templates, out)
+    if branch:
+        delivery.start_branches()
+    targets = list(dict.fromkeys(map(delivery.session.resolve, names)))
+    patches = plan(delivery.session.runner, targets, tighten=tighten, together=not branch)
+    result = delivery.deliver(targets, patches, on_branches=branch, with_pr=branch)
+    if write:
+        write_changes(session.root, [change for each in patches for change in each.changes])
+    if output_format == "json":
+        delivery.print_json(result)
+    elif write:
+        _show_written(result)
+    elif branch:
+        _show_branches(result)
+    else:
+        _show_diff(result)
+    return int(result.leaves_work)
+
+
+def _show_diff(result: Result) -> None:
+    streams.emit(b"".join(proposal.diff for proposal in result.proposals))
+    for line in entries.describe(result):
+        streams.note(line)
+
+
+def _show_written(result: Result) -> None:
+    files = [change.file for each in result.proposals for change in each.patch.changes]
+    streams.show([*entries.describe(result), *(f"wrote {file}" for file in files)])
+
+
+def _show_branches(result: Result) -> None:
+    streams.show(entries.describe(result))
+    for proposal in result.proposals:
+        streams.show(["", f"# {proposal.title}", "", *(proposal.pull_request or "").splitlines()])

@@ -1,0 +1,58 @@
+"""The checkout's own pull request template, as sections to fill in.
+
+### PR types
+<!-- One of [ New features | Bug fixes | Others ] -->
+
+### Describe
+"""
+
+import re
+from dataclasses import dataclass
+
+from autoreg.source.tree import Tree
+
+_PLACES = [
+    folder + name
+    for folder in (".github/", "", "docs/")
+    for name in ("PULL_REQUEST_TEMPLATE.md", "pull_request_template.md")
+]
+_COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
+_COMMENT_OR_HEADING = re.compile(
+    r"<!--.*?-->|^(#{1,6} [^\n]*?)(?=<!--|$)", re.DOTALL | re.MULTILINE
+)
+_CHOICES = re.compile(r"one of\s*\[([^\]]*)\]", re.IGNORECASE)
+_DESCRIPTION = re.compile("descri|summary|what|描述|说明", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Section:
+    """`heading` is its Markdown line, and `text` what it holds beside comments."""
+
+    heading: str
+    text: str = ""
+    choices: tuple[str, ...] = ()
+    is_description: bool = False
+
+
+def read_form(tree: Tree) -> list[Section]:
+    """The sections, of which exactly one is for the description.
+
+    Comments are dropped: Paddle's CI takes any that it doesn't expect for part of an answer.
+    """
+    data = next((tree.read(path) for path in _PLACES if tree.exists(path)), b"")
+    text = data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
+    headings = [match for match in _COMMENT_OR_HEADING.finditer(text) if match[1]]
+    starts = [("", 0), *((match[1].strip(), match.end()) for match in headings)]
+    ends = [*(match.start() for match in headings), len(text)]
+    sections: list[Section] = []
+    for (heading, start), end in zip(starts, ends, strict=True):
+        offered = _CHOICES.search(text, start, end)
+        choices = tuple(choice.strip() for choice in offered[1].split("|")) if offered else ()
+        is_free = not choices and not any(section.is_description for section in sections)
+        body = _COMMENT.sub("", text[start:end]).strip()
+        if heading or body:
+            describes = is_free and bool(_DESCRIPTION.search(heading))
+            sections.append(Section(heading, body, choices, describes))
+    if not any(section.is_description for section in sections):
+        sections.append(Section("### Description", is_description=True))
+    return sections

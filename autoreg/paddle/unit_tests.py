@@ -1,0 +1,127 @@
+"""The Python unit tests of an operator.
+
+A test names its operator in an assignment, and other tests inherit it, in the same file or not:
+
+    class TestSortOp(OpTest):
+        def setUp(self):
+            self.op_type = "sort_v2"
+"""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import PurePosixPath
+
+from autoreg.model.errors import UserError
+from autoreg.paddle.python_source import Class, Module, last_name, strings
+from autoreg.source.tree import Tree
+
+_ROOTS = ("test", "tests", "python", "backends")
+_TEST_FOLDER = re.compile(r"(?:^|/)(?:tests?|unittests)/")
+# XPU's tests set `op_name`, from which their harness makes `op_type`.
+_ATTRIBUTES = ("op_type", "op_name")
+_QUOTED_WORD = re.compile(rb"""["'](\w+)["']""")
+_IMPORTED = (re.compile(rb"import ([\w., ]+)"), re.compile(rb"from ([\w.]+) import"))
+
+
+class UnitTests:
+    """One text search over the test files serves all operators; libcst sees only what it finds."""
+
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self._modules: dict[str, Module] = {}
+        self._by_stem: dict[str, list[str]] = defaultdict(list)
+        self._quoting: dict[bytes, list[str]] = defaultdict(list)
+        self._importing: dict[bytes, list[str]] = defaultdict(list)
+        files = (path for root in _ROOTS for path in tree.files(root) if path.endswith(".py"))
+        paths = [path for path in files if _TEST_FOLDER.search(path)]
+        tree.prefetch(paths)
+        for path in paths:
+            with suppress(UserError):  # an unreadable test is no reason to hold back a patch
+                self._index(path, tree.read(path))
+
+    def of(self, op_types: Iterable[str]) -> list[str]:
+        """The test files of operators with these names, those of no particular hardware first.
+
+        An operator's test also covers its gradient. A file's name counts only if it sets no
+        `op_type` and no file beside it does so for the operator: it then tests the Python API.
+        """
+        names = {re.sub(r"(_double|_triple)?_grad$", "", name) for name in op_types}
+        found = {path for name in names for path in self._setting(name) if _is_test(path)}
+        folders = set(map(os.path.dirname, found))
+        named = {path for name in names for path in self._named_after(name)}
+        tests = found | {path for path in named if os.path.dirname(path) not in folders}
+        return sorted(tests, key=lambda path: (path.count("/"), path))
+
+    def _index(self, path: str, data: bytes) -> None:
+        self._by_stem[PurePosixPath(path).stem].append(path)
+        if any(attribute.encode() in data for attribute in _ATTRIBUTES):
+            for word in set(_QUOTED_WORD.findall(data)):
+                self._quoting[word].append(path)
+        imported = b" ".join(text for pattern in _IMPORTED for text in pattern.findall(data))
+        for word in set(re.findall(rb"\w+", imported)):
+            self._importing[word].append(path)
+
+    def _setting(self, name: str) -> set[str]:
+        """The files that set `op_type` to `name`, and those with a class that inherits it."""
+        pending = [path for path in self._quoting[name.encode()] if self._sets(path, name)]
+        found = set(pending)
+        while pending:
+            for path in self._importing[os.fsencode(PurePosixPath(pending.pop()).stem)]:
+                classes = [] if path in found else self._module(path).classes
+                if any(self._tests(path, cls, name, frozenset()) for cls in classes):
+                    found.add(path)
+                    pending.append(path)
+        return found
+
+    def _named_after(self, name: str) -> Iterator[str]:
+        for path in self._by_stem[f"test_{name}_op"] + self._by_stem[f"test_{name}"]:
+            if not any(map(strings, self._module(path).assigned("op_type"))):
+                yield path
+
+    def _sets(self, path: str, name: str, within: Class | None = None) -> bool | None:
+        """Whether the file, or one class of it, assigns that name; None if it assigns nothing."""
+        module = self._module(path)
+        values = [value for each in _ATTRIBUTES for value in module.assigned(each, within)]
+        variables = set(filter(None, map(last_name, values)))
+        if variables:  # `self.op_type = OP`, or `= op_type` in a function that makes classes
+            values += [value for variable in variables for value in module.assigned(variable)]
+            values += module.arguments_of_own_functions(name)
+        return any(name in strings(value) for value in values) if values else None
+
+    def _tests(self, path: str, cls: Class, name: str, seen: frozenset[tuple[str, Class]]) -> bool:
+        own = self._sets(path, name, cls)
+        if own is not None or (path, cls) in seen:
+            return bool(own)
+        bases = (
+            found for base in self._module(path).bases(cls) for found in self._find(path, base)
+        )
+        return any(self._tests(*base, name, seen | {(path, cls)}) for base in bases)
+
+    def _find(self, path: str, dotted: str) -> Iterator[tuple[str, Class]]:
+        """The classes that a base's name may stand for in the file `path`."""
+        module = self._module(path)
+        yield from ((path, cls) for cls in module.classes if cls.name == dotted)
+        head, dot, tail = dotted.partition(".")
+        full_names = [module.imports.get(head, head) + dot + tail]
+        full_names += [star[:-1] + dotted for star in module.imports if star.endswith("*")]
+        for *packages, name in (full_name.split(".") for full_name in full_names):
+            candidates = self._by_stem[packages[-1]] if packages else []
+            others = [other for other in candidates if other != path]
+            if nearest := max(others, key=lambda other: _nearness(path, other), default=None):
+                yield from ((nearest, c) for c in self._module(nearest).classes if c.name == name)
+
+    def _module(self, path: str) -> Module:
+        if path not in self._modules:
+            self._modules[path] = Module(self._tree.read(path))
+        return self._modules[path]
+
+
+def _nearness(path: str, other: str) -> tuple[int, int]:
+    return len(os.path.commonpath([path, other])), -other.count("/")
+
+
+def _is_test(path: str) -> bool:
+    return PurePosixPath(path).name.startswith("test_")
