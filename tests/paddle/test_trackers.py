@@ -74,6 +74,9 @@ def test_resaved_samples(name, form):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
+        ("Remaining kernels\nabs算子\nqr已完成", "abs qr+"),
+        ("\x1b[32mabs\x1b[0m\nqr\0\nlu\nnms", "abs qr lu nms"),
+        ('```json\n{"body": "abs"}\n```', "abs"),
         ("abs, qr, frob", "abs qr frob"),
         ("abs qr top_k\nlu", "abs qr top_k lu"),
         ("abs, qr\nlu\nnms\nsum", "abs qr lu nms sum"),
@@ -121,6 +124,7 @@ def test_forms(text, expected):
         ("n,op\n1,abs\n2,???", "line 3: no operator was read from '2 | ???'"),
         ("abs\nall the others", "line 2: no operator was read from 'all the others'"),
         ("- [ ] abs\n\nqr", "line 3: 'qr' is outside the list, and was not read"),
+        ("frob,alice\nabs,bob", "line 1: 'frob | alice' was taken for the header"),
         ("abs\nabs", "line 2: 'abs' is listed more than once"),
         ("abs frob", "line 1: 'frob' was not taken for a name"),
     ],

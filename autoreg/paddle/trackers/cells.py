@@ -24,7 +24,7 @@ _NOISE = re.compile(
 _REMARK = re.compile(r":\s|\s(?:#|//|[-–—]+\s|->)|:$|:(?=[^\x00-\x7f])")
 _SEPARATOR = re.compile(r"[、,;/&+|\n]|\sand\s|[和与及]")
 _NAME = re.compile(r"[A-Za-z_]\w*(?:(?:[.-]|::)\w+)*", re.ASCII)
-_WORD = re.compile(rf"{_NAME.pattern}|[^\W\x00-\x7f]+|\d\w*")
+_WORD = re.compile(rf"(?>(?a:{_NAME.pattern}))(?![À-ɏ])|[^\W\x00-\x7f]+|\w+")
 _FILLER = re.compile(r"ops?|operators?|kernels?|算子|todo|wip|open|claimed|pending", re.IGNORECASE)
 
 
@@ -91,15 +91,19 @@ def _read_part(text: str, known: Known) -> _Part:
     else:
         finished = False
     meant = [word for word in words if not _FILLER.fullmatch(word) or known(word.lower())]
-    if not meant or meant[0] == words[0] or known(meant[0].lower()):
+    if not meant or _is_likely_name(meant[0], known):
         words = meant
-    likely = [bool(_NAME.fullmatch(w)) and ("_" in w or known(w.lower())) for w in words]
+    likely = [_is_likely_name(word, known) for word in words]
     if all(map(_NAME.fullmatch, words)) and (len(words) == 1 or 2 * sum(likely) > len(words)):
         count = len(words)
     else:
         count = next((index for index, is_likely in enumerate(likely) if not is_likely), len(words))
     names = [(word, word in struck) for word in words[:count]]
     return _Part(names, words[count:], bool(finished or _TICK.search(text)))
+
+
+def _is_likely_name(word: str, known: Known) -> bool:
+    return bool(_NAME.fullmatch(word)) and ("_" in word or known(word.lower()))
 
 
 def _flatten_marks(text: str) -> str:

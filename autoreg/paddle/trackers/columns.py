@@ -8,7 +8,8 @@ from autoreg.paddle.trackers.listing import Item, Known, Row, Table
 
 _NAME_TITLE = re.compile(
     r"(?:(?:phi|paddle)[ _-]?)?(?:op|operator|kernel|api)s?(?:[ _-]?(?:name|type|list)s?)?"
-    r"|names?|entry|.{0,6}算子(?:名称?|名字|列表)?|(?:op|kernel|api) ?名称?|名称|名字|内容",
+    r"|(?:phi ?)?[^ -~]{0,6}算子(?:名称?|名字|列表)?|(?:op|kernel|api) ?名称?"
+    r"|names?|entry|名称|名字|内容",
     re.IGNORECASE,
 )
 _STATUS_TITLE = re.compile("状态|完成|进度|合入|status|state|done|progress|finished|merged", re.I)

@@ -88,6 +88,8 @@ class _Reader:
             for row in table.rows[:1]:
                 self.listing.note(row, "this table has no column of operators, and was not read")
             return
+        if table.header and not any(columns.is_title(c, self.known) for c in table.header.cells):
+            self.listing.note(table.header, f"{_quote(table.header)} was taken for the header")
         for row in table.rows:
             if any(row.cells) and (not table.header or row.cells != table.header.cells):
                 self._read_row(table, row, index)

@@ -9,6 +9,8 @@ from autoreg.model.errors import UserError
 
 MAX_BYTES = 1 << 20
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1f\ufeff]")
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
+_JSON = re.compile(r'(?:```\w*\s*)?((?:\{|\[\s*[{"]).*)', re.DOTALL)
 _LINE_END = re.compile("\r*\n|[\r\x0b\x0c\x85\u2028\u2029]")
 
 
@@ -16,9 +18,9 @@ def tracker_text(data: bytes) -> str:
     """Decoded, taken out of `gh`'s JSON, and with LF for every line end."""
     if len(data) > MAX_BYTES:
         raise UserError(f"it is larger than {MAX_BYTES >> 20} MB")
-    text = _decode(data).lstrip("\ufeff")
-    if re.match(r'\s*(?:\{|\[\s*[{"])', text):
-        text = _unwrap(text)
+    text = _COLOUR.sub("", _decode(data)).lstrip("\ufeff")
+    if found := _JSON.fullmatch(text.strip()):
+        text = _unwrap(found[1].removesuffix("```"))
     return _CONTROL.sub("", _LINE_END.sub("\n", text))
 
 
@@ -27,7 +29,7 @@ def _decode(data: bytes) -> str:
         raise UserError("it is a workbook; save the sheet as CSV")
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         encodings = ["utf-16"]
-    elif b"\0" in data.rstrip(b"\0"):
+    elif 10 * data.rstrip(b"\0").count(0) > len(data):
         encodings = ["utf-16-be" if data[::2].count(0) > data[1::2].count(0) else "utf-16-le"]
     else:
         encodings = ["utf-8", "gb18030"]
