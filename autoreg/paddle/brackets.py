@@ -9,8 +9,9 @@ PD_REGISTER_KERNEL(matmul, GPU, ALL_LAYOUT, phi::MatmulKernel, float) {
 }
 """
 
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from autoreg.cxx import lexer
 from autoreg.cxx.conditions import build_of
@@ -19,6 +20,8 @@ from autoreg.model.places import Guard
 from autoreg.paddle.units import Unit
 
 MOST_VARIANTS = 256
+
+_TOKEN = re.compile(r"\S")
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +44,9 @@ class Bracket:
 
 def read_bracket(unit: Unit, start: int, opener: str, guards: tuple[Guard, ...]) -> list[Bracket]:
     """The `(...)` or `{...}` that follows `start`, once for each way through the `#if`s in it."""
+    plain, directive = bracket_at(unit.code, start, opener, guards), unit.directive_after(start)
+    if plain.closed and (directive is None or directive[0] >= plain.end):
+        return [plain]
     found: list[Bracket] = []
     pending = [("", guards)]
     while pending:
@@ -48,7 +54,8 @@ def read_bracket(unit: Unit, start: int, opener: str, guards: tuple[Guard, ...])
         position = start + len(text)
         directive = unit.directive_after(position)
         text += unit.code[position : directive[0] if directive else None]
-        bracket = bracket_in(text, opener, start, guards)
+        bracket = bracket_at(text, 0, opener, guards)
+        bracket = replace(bracket, start=start + bracket.start)
         if directive is None or bracket.closed or (text.strip() and not bracket.text):
             found.append(bracket)
         else:
@@ -62,14 +69,14 @@ def read_bracket(unit: Unit, start: int, opener: str, guards: tuple[Guard, ...])
     return found
 
 
-def bracket_in(text: str, opener: str, start: int, guards: tuple[Guard, ...]) -> Bracket:
-    """The bracket that `text`, which has no directives and lies at `start`, begins with."""
-    rest = text.lstrip()
-    if not rest.startswith(opener):
+def bracket_at(code: str, start: int, opener: str, guards: tuple[Guard, ...] = ()) -> Bracket:
+    """The bracket that follows `start` in code without directives."""
+    token = _TOKEN.search(code, start)
+    if token is None or token[0] != opener:
         return Bracket(start, "", guards)
-    close = lexer.closing(rest, 0)
-    opening = start + len(text) - len(rest)
-    return Bracket(opening, rest if close is None else rest[: close + 1], guards, close is not None)
+    close = lexer.closing(code, token.start())
+    text = code[token.start() : None if close is None else close + 1]
+    return Bracket(token.start(), text, guards, closed=close is not None)
 
 
 def merged(guards: tuple[Guard, ...], more: tuple[Guard, ...]) -> tuple[Guard, ...]:

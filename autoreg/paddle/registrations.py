@@ -19,7 +19,7 @@ from autoreg.paddle.scope import Scope
 from autoreg.paddle.units import Units
 from autoreg.paddle.wrappers import Call, Unwrapper, arguments_of
 
-_CUT_SHORT = "the registration is incomplete: the file may be truncated"
+_CUT_SHORT = "the registration doesn't end: the file is truncated, or nests beyond the limit"
 
 
 class Scanner:

@@ -30,7 +30,7 @@ class _Sketch:
 
 
 def _sketch(data: bytes) -> _Sketch | None:
-    names, intricate, fluid = set(), False, False
+    names, intricate, fluid, since = set(), False, False, 0
     for match in _MENTION.finditer(data):
         start = match.start()
         before = data[data.rfind(b"\n", 0, start) + 1 : start]
@@ -39,8 +39,11 @@ def _sketch(data: bytes) -> _Sketch | None:
         form = form_of(macro.decode())
         if form is Form.FLUID:
             fluid = True
-        elif form and match[2] and macro.startswith(before) and not _is_in_doubt(data, match):
+        elif (
+            form and match[2] and macro.startswith(before) and not _is_in_doubt(data, match, since)
+        ):
             names.add(match[2].decode())
+            since = start
         elif form:
             intricate = True
     if not (names or intricate or fluid):
@@ -48,10 +51,13 @@ def _sketch(data: bytes) -> _Sketch | None:
     return _Sketch(frozenset(names), intricate or bool(names and _NEVER.search(data)), fluid)
 
 
-def _is_in_doubt(data: bytes, match: re.Match[bytes]) -> bool:
-    """Whether a call that starts a line may be in a comment or macro, or be named by a macro."""
+def _is_in_doubt(data: bytes, match: re.Match[bytes], since: int) -> bool:
+    """Whether a call that starts a line may be in a comment or macro, or be named by a macro.
+
+    No comment is open at `since`.
+    """
     line = data.rfind(b"\n", 0, match.start()) + 1
-    in_comment = data.rfind(b"/*", 0, line) > data.rfind(b"*/", 0, line)
+    in_comment = data.rfind(b"/*", since, line) > data.rfind(b"*/", since, line)
     return in_comment or data.endswith((b"\\\n", b"\\\r\n"), 0, line) or match[2].isupper()
 
 

@@ -13,7 +13,7 @@ from autoreg.cxx import lexer, limits
 from autoreg.cxx.directives import Macro
 from autoreg.cxx.macros import substitute
 from autoreg.model.places import Span
-from autoreg.paddle.brackets import bracket_in
+from autoreg.paddle.brackets import bracket_at
 from autoreg.paddle.forms import PHI_MACROS, form_of
 
 _NAME = re.compile(r"\w+(?:\s*##\s*\w+)*")
@@ -72,9 +72,9 @@ class Unwrapper:
             name, position = filled(word[0]), word.end()
             if not form_of(name) and self._wrapper(name, active) is None:
                 continue
-            inner = bracket_in(body[position:], "(", position, ())
+            inner = bracket_at(body, position, "(")
             calls = self.calls(name, arguments_of(filled(inner.text)), active)
-            block = bracket_in(body[inner.end :], "{", inner.end, ())
+            block = bracket_at(body, inner.end, "{")
             position = inner.end
             if calls and calls[-1].block is None and block.closed:
                 start, position = macro.body_start + block.start, block.end

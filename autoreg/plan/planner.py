@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from autoreg.model.errors import UserError
 from autoreg.model.plans import Patch, Target
 from autoreg.paddle import blacklist as blacklists
-from autoreg.paddle.names import resolve
 from autoreg.paddle.suppressions import suppression_of
 from autoreg.plan.cases import Case
 from autoreg.plan.delisting import delist
@@ -51,20 +50,17 @@ def plan(
 
 
 def default_targets(runner: Runner, progress: Tick | None = None) -> list[Target]:
-    """The blacklist or, where there is none, every kernel with a finding that fails a check."""
+    """Every kernel with a finding that fails a check and isn't suppressed."""
     checkout = runner.checkout
-    if checkout.blacklist and checkout.blacklist.entries:
-        return [resolve(checkout, entry) for entry in checkout.blacklist.entries]
     kernels = {
         checked.registration.kernel
         for checked in runner.check(progress=progress)
         if any(finding.status.fails for finding in checked.findings)
         and not suppression_of(checkout.tree, checked.registration)
     }
+    operators = checkout.operators.for_kernel
     return [
-        Target(
-            kernel, (kernel,), tuple({op.name: 0 for op in checkout.operators.for_kernel(kernel)})
-        )
+        Target(kernel, (kernel,), tuple(dict.fromkeys(each.name for each in operators(kernel))))
         for kernel in sorted(kernels)
     ]
 
