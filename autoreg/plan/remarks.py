@@ -59,7 +59,7 @@ def sibling_notes(
         if any(finding.status.fails for finding in each.findings)
     ]
     if unfixed:
-        yield f"siblings in the same files have findings, and this patch leaves them unfixed: {_kernels(unfixed)}"
+        yield f"this patch leaves siblings in the same files unfixed: {_kernels(unfixed)}"
 
 
 def _kernels(registrations: Iterable[Registration]) -> str:
