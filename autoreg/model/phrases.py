@@ -29,6 +29,14 @@ def backend(registration: Registration) -> str:
     return registration.backend if plain else f"{registration.backend}, {registration.layout}"
 
 
+def guards(registration: Registration) -> str:
+    """The conditions under which a registration is compiled, as one `#if`."""
+    tests = [str(guard) for guard in registration.guards]
+    if len(tests) > 1:
+        tests = [f"({test})" if "||" in test else test for test in tests]
+    return "#if " + " && ".join(tests)
+
+
 def inferred(table: Table, only: Collection[DType] = ()) -> str:
     """`int64`, or `float32 for float16, otherwise the kernel's dtype`.
 

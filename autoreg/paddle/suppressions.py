@@ -11,7 +11,7 @@ import re
 from dataclasses import dataclass
 
 from autoreg.cxx import lexer
-from autoreg.model.places import Location, Span
+from autoreg.model.places import Location
 from autoreg.model.registrations import Registration
 from autoreg.source.tree import Tree
 
@@ -28,8 +28,11 @@ class Suppression:
     location: Location
     offset: int
 
-    def is_in(self, block: Span) -> bool:
-        return block.file == self.location.file and block.start <= self.offset < block.end
+    def suppresses(self, registration: Registration) -> bool:
+        block = registration.block
+        if not self.reason or block is None or block.file != self.location.file:
+            return False
+        return block.start <= self.offset < block.end
 
 
 def suppressions_in(tree: Tree, path: str) -> list[Suppression]:
@@ -52,7 +55,7 @@ def suppression_of(tree: Tree, registration: Registration) -> Suppression | None
     if block is None:
         return None
     found = suppressions_in(tree, block.file)
-    return next((each for each in found if each.reason and each.is_in(block)), None)
+    return next((each for each in found if each.suppresses(registration)), None)
 
 
 def _reason(rest: str) -> str:

@@ -1,0 +1,85 @@
+"""What the arguments of `check` stand for: names of kernels, files and folders."""
+
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from autoreg.cli.session import Session
+from autoreg.model.errors import UserError
+from autoreg.model.findings import Checked
+from autoreg.paddle import names
+from autoreg.source.git import run_git
+
+
+def is_path(session: Session, word: str) -> bool:
+    """No name holds a dot or a slash. A bare word is a path if it is on disk and names nothing."""
+    if word in session.aliases:
+        return False
+    if any(mark in word for mark in (".", "/", os.sep)):
+        return True
+    return os.path.lexists(word) and not names.is_known(session.checkout, word)
+
+
+def check_selected(
+    session: Session, words: Sequence[str], progress: Callable[[int, int], None] | None
+) -> list[Checked]:
+    """Check the registrations that any of `words` stands for; with no words, all."""
+    paths = [_in_checkout(session, word) for word in words if is_path(session, word)]
+    targets = [session.resolve(word) for word in words if not is_path(session, word)]
+    if not words or "" in paths:
+        return session.runner.check(progress=progress)
+    checkout = session.checkout
+    wanted = checkout.registrations({kernel for target in targets for kernel in target.kernels})
+    checked = session.runner.check(wanted, progress=progress) if wanted else []
+    if paths:
+        files = {file for path in paths for file in checkout.tree.files(path) or [path]}
+        named = set(wanted)
+        checked += [
+            each for each in _affected(session, files, progress) if each.registration not in named
+        ]
+    return checked
+
+
+def _affected(
+    session: Session, files: set[str], progress: Callable[[int, int], None] | None
+) -> list[Checked]:
+    files = files | set(map(session.checkout.tree.canonical, files))
+    return [
+        each
+        for each in session.runner.check(progress=progress)
+        if not files.isdisjoint(each.registration.files)
+        or any(e.location.file in files for finding in each.findings for e in finding.evidence)
+    ]
+
+
+def _in_checkout(session: Session, word: str) -> str:
+    """A path from the current folder, or else from the root, as the tree spells it."""
+    tree = session.checkout.tree
+    spellings = (_below(session.root, Path(word)), _below(session.root, session.root / word))
+    paths = [path for path in spellings if path is not None]
+    if not paths:
+        raise UserError(f"{word} is outside the checkout {session.root}")
+    for path in paths:
+        if not path or tree.exists(path) or tree.files(path) or os.path.lexists(tree.root / path):
+            return path
+    for path in paths:
+        if _may_be_deleted(session.root, path):
+            return path
+    raise UserError(f"{word}: no such file in the checkout {session.root}, or in its history")
+
+
+def _below(root: Path, path: Path) -> str | None:
+    # The folders are resolved first, so that a link to a file outside still counts as inside.
+    for absolute in (path.parent.resolve() / path.name, path.resolve()):
+        relative = Path(os.path.normpath(absolute))
+        if relative.is_relative_to(root):
+            return "/".join(relative.relative_to(root).parts)
+    return None
+
+
+def _may_be_deleted(root: Path, path: str) -> bool:
+    """Tells a file that a change deletes from a typing mistake, which must not pass the gate."""
+    try:
+        return bool(run_git(root, "rev-list", "-1", "--all", "--", f":(literal){path}"))
+    except UserError:  # with no history to ask, it may well be
+        return True

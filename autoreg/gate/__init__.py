@@ -1,0 +1,1 @@
+"""Which findings count: not those that a comment ignores, or that are known from before."""

@@ -1,0 +1,122 @@
+"""The JSON of `check` and `explain`. Keys that have nothing to say are left out."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from autoreg.gate.review import Review
+from autoreg.model.findings import Checked, Disagreement, Finding, Status
+from autoreg.model.places import Evidence
+from autoreg.model.plans import Target
+from autoreg.paddle.suppressions import Suppression
+from autoreg.plan.findings import disagreements
+from autoreg.plan.suggest import suggested_fix
+from autoreg.report.explanation import Side
+from autoreg.report.jsons import SCHEMA
+
+Json = dict[str, Any]
+
+
+def document(review: Review) -> Json:
+    ignored = review.ignored
+    return {
+        "schema": SCHEMA,
+        "registrations": [
+            _registration(each, ignored.get(each.registration) if ignored else None)
+            for each in review.checked
+        ],
+        "disagreements": _disagreements(review.checked),
+        "unused_ignores": [_comment(each) for each in review.unused],
+    }
+
+
+def explanation(target: Target, sides: Sequence[Side]) -> Json:
+    """As for `check`. `tree` says whose file a registration is in."""
+    registrations = [
+        _registration(side.checked, side.ignored) | {"tree": "paddle" if side.of_paddle else "repo"}
+        for side in sides
+    ]
+    return {
+        "schema": SCHEMA,
+        "name": target.name,
+        "kernels": target.kernels,
+        "operators": target.operators,
+        "listed": target.listed,
+        "guess": target.guess,
+        "registrations": registrations,
+        "disagreements": _disagreements([side.checked for side in sides]),
+    }
+
+
+def _registration(checked: Checked, comment: Suppression | None) -> Json:
+    site = checked.registration
+    entry: Json = {
+        "kernel": site.kernel,
+        "backend": site.backend,
+        "layout": site.layout,
+        "file": site.location.file,
+        "line": site.location.line,
+        "form": site.form,
+        "dtypes": site.dtypes,
+        "outputs": [_output(checked, finding, comment) for finding in checked.findings],
+    }
+    if site.guards:
+        entry["guards"] = [str(guard) for guard in site.guards]
+    if site.wrapper:
+        entry["wrapper"] = site.wrapper.name
+    if checked.problem:
+        (entry["problem"],) = _evidence([checked.problem])
+    return entry
+
+
+def _disagreements(checked: Sequence[Checked]) -> list[Json]:
+    return [_disagreement(each) for each in disagreements(checked)]
+
+
+def _evidence(chain: Iterable[Evidence]) -> list[Json]:
+    return [
+        {"file": each.location.file, "line": each.location.line, "note": each.note}
+        for each in chain
+    ]
+
+
+def _output(checked: Checked, finding: Finding, comment: Suppression | None) -> Json:
+    answers = finding.inferred.items()
+    entry: Json = {
+        "index": finding.index,
+        "name": finding.name,
+        "status": finding.status,
+        "inferred": {dtype: answer.value for dtype, answer in answers},
+        "registered": dict(finding.registered),
+        "evidence": _evidence(finding.evidence),
+    }
+    if rules := {dtype: str(answer.rule) for dtype, answer in answers if answer.rule}:
+        entry["rules"] = rules
+    if assumed := [dtype for dtype, answer in answers if answer.assumed]:
+        entry["assumed"] = assumed
+    if supply := finding.supply:
+        entry["infer_meta"] = {
+            "verdict": supply.verdict,
+            "supplier": supply.supplier,
+            "evidence": _evidence(supply.evidence),
+        }
+    if finding.status is Status.OK:
+        return entry
+    if comment:
+        entry |= {"status": Status.OK, "ignored": {"status": finding.status, **_comment(comment)}}
+    elif fix := suggested_fix(checked, finding):
+        entry["fix"] = fix
+    return entry
+
+
+def _comment(comment: Suppression) -> Json:
+    return {"file": comment.location.file, "line": comment.location.line, "reason": comment.reason}
+
+
+def _disagreement(disagreement: Disagreement) -> Json:
+    return {
+        "kernel": disagreement.kernel,
+        "index": disagreement.index,
+        "name": disagreement.name,
+        "dtypes": disagreement.dtypes,
+        "backends": list(dict.fromkeys(site.backend for site, _ in disagreement.sides)),
+    }

@@ -1,0 +1,141 @@
+"""`explain` for a person: a kernel's backends side by side, and the reasons for each answer."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from autoreg.model import phrases
+from autoreg.model.findings import Checked, Finding
+from autoreg.model.plans import Target
+from autoreg.paddle.suppressions import Suppression
+from autoreg.plan.findings import disagreements
+from autoreg.plan.suggest import suggested_fix
+from autoreg.report import diagnostics
+
+
+@dataclass(frozen=True, slots=True)
+class Side:
+    """One registration. `of_paddle` marks one of Paddle's, shown beside those of a plugin."""
+
+    checked: Checked
+    ignored: Suppression | None = None
+    of_paddle: bool = False
+
+
+Labelled = Sequence[tuple[str, Side]]
+
+
+def explain_lines(target: Target, sides: Sequence[Side]) -> Iterator[str]:
+    yield from heading(target)
+    for kernel, labelled in by_kernel(sides):
+        yield from ["", f"kernel {kernel}"]
+        yield from indent(_registrations(labelled))
+        indices = {finding.index for _, side in labelled for finding in side.checked.findings}
+        for index in sorted(indices):
+            yield ""
+            yield from indent(_output(labelled, index))
+
+
+def heading(target: Target) -> Iterator[str]:
+    facts = [f"runs {phrases.listing(target.kernels)}" if target.kernels else "has no kernel"]
+    if target.operators:
+        facts.append(f"operator {phrases.listing(target.operators)}")
+    if target.listed:
+        facts.append(f"on the blacklist as {phrases.listing(target.listed)}")
+    yield f"{target.name}: {'; '.join(facts)}"
+    if target.guess:
+        yield f"note: {target.guess}"
+
+
+def by_kernel(sides: Iterable[Side]) -> Iterator[tuple[str, Labelled]]:
+    """Each side gets a label: its backend, numbered where that has several variants."""
+    kernels: dict[str, list[Side]] = {}
+    for side in sides:
+        kernels.setdefault(side.checked.registration.kernel, []).append(side)
+    for kernel, own in kernels.items():
+        names = [_backend(side) for side in own]
+        totals = Counter(names)
+        labels = [
+            name if totals[name] == 1 else f"{name} #{names[: at + 1].count(name)}"
+            for at, name in enumerate(names)
+        ]
+        yield kernel, list(zip(labels, own, strict=True))
+
+
+def indent(lines: Iterable[str]) -> list[str]:
+    return [f"  {line}" for line in lines]
+
+
+def grouped(blocks: Iterable[tuple[str, Sequence[str]]]) -> Iterator[str]:
+    """Labelled blocks of lines. Those that read the same are shown once, under all their labels."""
+    labels: dict[tuple[str, ...], list[str]] = {}
+    for label, lines in blocks:
+        if lines:
+            labels.setdefault(tuple(lines), []).append(label)
+    for shared, names in labels.items():
+        yield f"{phrases.listing(names)}:"
+        yield from indent(shared)
+
+
+def _backend(side: Side) -> str:
+    name = phrases.backend(side.checked.registration).replace(", ", "/")
+    return f"Paddle {name}" if side.of_paddle else name
+
+
+def _registrations(labelled: Labelled) -> Iterator[str]:
+    rows = [("backend", "registered at", "dtypes")]
+    for label, side in labelled:
+        site = side.checked.registration
+        rows.append((label, str(site.location), " ".join(site.dtypes) or "-"))
+    yield from _table(rows)
+    for label, side in labelled:
+        yield from (f"{label}: {remark}" for remark in _remarks(side))
+
+
+def _remarks(side: Side) -> Iterator[str]:
+    site = side.checked.registration
+    if site.guards:
+        yield phrases.guards(site)
+    if site.wrapper:
+        yield f"the block is in the macro {site.wrapper.name}, at {site.block_start}"
+    if not site.form.has_outputs:
+        yield f"{site.macro} has no output definitions"
+    if side.ignored:
+        yield f"findings are ignored at {side.ignored.location}: {side.ignored.reason}"
+
+
+def _output(labelled: Labelled, index: int) -> Iterator[str]:
+    found = [
+        (label, side.checked, finding)
+        for label, side in labelled
+        for finding in side.checked.findings
+        if finding.index == index
+    ]
+    names = [f"`{each.name}`" for _, c, each in found if not each.surplus and not c.problem]
+    yield " ".join([f"output {index}", *dict.fromkeys(names)])
+    rows = [("backend", "status", "inferred", "registered")]
+    rows += [(label, *_cells(finding)) for label, _, finding in found]
+    yield from indent(_table(rows))
+    for each in disagreements(checked for _, checked, _ in found):
+        if each.index == index:
+            yield f"  note: backends disagree for {phrases.listing(each.dtypes)}"
+    yield from indent(grouped((label, _reasons(checked, each)) for label, checked, each in found))
+
+
+def _cells(finding: Finding) -> tuple[str, str, str]:
+    inferred = "no such output" if finding.surplus else phrases.inferred(finding.inferred)
+    return finding.status.value, inferred, phrases.registered(finding.registered)
+
+
+def _reasons(checked: Checked, finding: Finding) -> list[str]:
+    lines = [str(each) for each in finding.evidence]
+    if finding.supply:
+        lines += map(str, diagnostics.supply_details(finding.supply))
+    if fix := suggested_fix(checked, finding):
+        lines.append(f"fix: {fix}")
+    return lines
+
+
+def _table(rows: Sequence[Sequence[str]]) -> list[str]:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
