@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from autoreg.cxx import limits
@@ -55,7 +56,6 @@ class Expander:
 
     def __init__(self, find: Callable[[str], Macro | None]) -> None:
         self._find = find
-        self._bodies: dict[Macro, list[Token]] = {}
         self._produced = 0
 
     def expand(self, source: Sequence[Token], depth: int = 0) -> list[Token]:
@@ -81,11 +81,7 @@ class Expander:
         return done
 
     def _replace(self, macro: Macro, arguments: list[list[Token]], depth: int) -> list[Token]:
-        if macro not in self._bodies:
-            self._bodies[macro] = tokenize(
-                macro.body, lambda row: Location(macro.file, macro.line + macro.head_rows + row)
-            )
-        body = self._bodies[macro]
+        body = _body(macro)
         names = _parameter_names(macro)
         bound = dict(zip(names, arguments + [[]] * len(names), strict=False))
         expanded: dict[str, list[Token]] = {}
@@ -115,6 +111,12 @@ class Expander:
                 result += piece
                 left = bool(piece)
         return result
+
+
+@lru_cache(maxsize=1024)
+def _body(macro: Macro) -> list[Token]:
+    first = macro.line + macro.head_rows
+    return tokenize(macro.body, lambda row: Location(macro.file, first + row))
 
 
 def _paste(result: list[Token], piece: list[Token]) -> None:

@@ -26,7 +26,7 @@ ALL_DTYPES: tuple[DType, ...] = (
     "float8_e5m2",
 )
 
-_BY_CPP_NAME: dict[str, DType] = {
+CPP_NAMES: dict[str, DType] = {
     **{f"{dtype}_t": dtype for dtype in ALL_DTYPES if "int" in dtype},
     **{dtype: dtype for dtype in ALL_DTYPES[ALL_DTYPES.index("complex64") :]},
     "bool": "bool",
@@ -54,7 +54,7 @@ _COMPLEX = {real: whole for whole, real in _REAL_PART.items()}
 def from_cpp(spelling: str) -> DType | None:
     """The dtype of a C++ element type such as `phi::dtype::complex<float>`."""
     bare = re.sub(r"\w*\s*::\s*", "", spelling)
-    return _BY_CPP_NAME.get(re.sub(r"\s*([<>])\s*", r"\1", " ".join(bare.split())))
+    return CPP_NAMES.get(re.sub(r"\s*([<>])\s*", r"\1", " ".join(bare.split())))
 
 
 def from_enum(member: str) -> DType | None:
@@ -74,3 +74,8 @@ def to_real(dtype: DType) -> DType:
 def to_complex(dtype: DType) -> DType:
     """`phi::dtype::ToComplex`: other dtypes come back unchanged."""
     return _COMPLEX.get(dtype, dtype)
+
+
+def byte_size(dtype: DType) -> int:
+    bits = re.search(r"\d+", dtype)
+    return int(bits[0]) // 8 if bits else 1

@@ -1,0 +1,229 @@
+"""From tree-sitter's nodes to expressions."""
+
+import re
+from collections.abc import Callable
+from functools import cache
+
+from tree_sitter import Node
+
+from autoreg.cxx import spelling, syntax
+from autoreg.cxx.buffer import Buffer
+from autoreg.cxx.lexer import WORD
+from autoreg.cxx.parser import parse
+from autoreg.cxx.syntax import Expression
+from autoreg.model.places import Location
+
+_OPAQUE = syntax.Literal(float("nan"))  # a value that nothing can depend on
+_INTEGER = re.compile(r"([-+]?(?:0[xX][\da-fA-F]{1,16}|[1-9]\d{0,19}|0))[uUlL]*")
+_CONSTANTS = {"true": True, "false": False, "null": None, "nullptr": None}
+
+
+class Lowering:
+    """Lowers the nodes of one parse, whose text starts `shift` characters before the buffer's."""
+
+    def __init__(
+        self,
+        buffer: Buffer,
+        shift: int,
+        statement: "Callable[[Lowering, Node], syntax.Statement]",
+    ) -> None:
+        self.buffer = buffer
+        self._shift = shift
+        self._statement = statement
+
+    def offset(self, node: Node) -> int:
+        return max(node.start_byte - self._shift, 0)
+
+    def text(self, node: Node, until: Node | None = None) -> str:
+        end = until.start_byte if until else node.end_byte
+        return self.buffer.text[self.offset(node) : end - self._shift]
+
+    def place(self, node: Node) -> Location:
+        return self.buffer.place(self.offset(node))
+
+    def statement(self, node: Node) -> syntax.Statement:
+        return self._statement(self, node)
+
+    def expression(self, node: Node | None) -> Expression:
+        if node is None:
+            return _OPAQUE
+        lower = _LOWER.get(node.type)
+        if lower is None or (node.has_error and _is_damaged(node)):
+            return self.unparsed(node)
+        return lower(self, node)
+
+    def field(self, node: Node, name: str) -> Expression:
+        return self.expression(node.child_by_field_name(name))
+
+    def items(self, node: Node | None) -> tuple[Expression, ...]:
+        if node is not None and node.has_error and _is_damaged(node):
+            return (self.unparsed(node),)
+        return tuple(map(self.expression, node.named_children)) if node else ()
+
+    def test(self, node: Node) -> syntax.Test:
+        text = " ".join(self.text(node).split())
+        if node.type == "parenthesized_expression":
+            text = text[1:-1].strip()
+        return syntax.Test(self.expression(node), text, self.place(node))
+
+    def unparsed(self, node: Node) -> Expression:
+        return syntax.Unparsed(frozenset(WORD.findall(self.text(node))), self.place(node))
+
+    def reparse(self, start: int, text: str) -> Expression:
+        """Read as an expression the `text` at `start`, which was taken for something else."""
+        return read_expression(self.buffer.excerpt(start, text), self._statement)
+
+
+def read_expression(
+    buffer: Buffer, statement: Callable[[Lowering, Node], syntax.Statement]
+) -> Expression:
+    prefix = "auto _ = "
+    found = parse(f"{prefix}{buffer.text};").named_children
+    declarator = found[0].child_by_field_name("declarator") if len(found) == 1 else None
+    value = declarator.child_by_field_name("value") if declarator else None
+    if value is None or value.end_byte < len(prefix) + len(buffer.text.rstrip()):
+        return syntax.Unparsed(frozenset(WORD.findall(buffer.text)), buffer.origin)
+    return Lowering(buffer, len(prefix), statement).expression(value)
+
+
+def _is_damaged(node: Node) -> bool:
+    return any(child.is_error or child.is_missing for child in node.children)
+
+
+@cache
+def _plain_name(word: str) -> syntax.Name:
+    return syntax.Name((syntax.Part(word),), word)
+
+
+def _name(lowering: Lowering, node: Node) -> Expression:
+    text = lowering.text(node)
+    if text.isidentifier():
+        return _plain_name(text)
+    return spelling.name(text) or lowering.unparsed(node)
+
+
+def _number(lowering: Lowering, node: Node) -> Expression:
+    match = _INTEGER.fullmatch(lowering.text(node))
+    return syntax.Literal(int(match[1], 0)) if match else _OPAQUE
+
+
+def _member(lowering: Lowering, node: Node) -> Expression:
+    field = node.child_by_field_name("field")
+    name = spelling.name(lowering.text(field)) if field else None
+    part = name.parts[-1] if name else syntax.Part("operator()")
+    return syntax.Member(lowering.field(node, "argument"), part, node.children[1].type == "->")
+
+
+def _call(lowering: Lowering, node: Node) -> Expression:
+    """`f(a)`, `X{a}` and `new X(a)`."""
+    callee = node.child_by_field_name("function") or node.child_by_field_name("type")
+    arguments = node.child_by_field_name("arguments") or node.child_by_field_name("value")
+    call = syntax.Call(lowering.expression(callee), lowering.items(arguments), lowering.place(node))
+    return syntax.Unary("new", call) if node.type == "new_expression" else call
+
+
+def _index(lowering: Lowering, node: Node) -> Expression:
+    indices = lowering.items(node.child_by_field_name("indices"))
+    return syntax.Index(lowering.field(node, "argument"), indices[0] if indices else _OPAQUE)
+
+
+def _unary(lowering: Lowering, node: Node) -> Expression:
+    operator, operand = node.children
+    return syntax.Unary(operator.type.replace("not", "!"), lowering.expression(operand))
+
+
+def _binary(lowering: Lowering, node: Node) -> Expression:
+    left, operator, right = node.children
+    spelled = {"and": "&&", "or": "||"}.get(operator.type, operator.type)
+    return syntax.Binary(spelled, lowering.expression(left), lowering.expression(right))
+
+
+def _assignment(lowering: Lowering, node: Node) -> Expression:
+    left, operator, right = node.children
+    target, value = lowering.expression(left), lowering.expression(right)
+    if operator.type == "=":
+        return syntax.Assign(target, value, lowering.place(node))
+    return syntax.Assign(
+        target, syntax.Binary(operator.type[:-1], target, value), lowering.place(node)
+    )
+
+
+def _update(lowering: Lowering, node: Node) -> Expression:
+    target = lowering.field(node, "argument")
+    step = syntax.Binary("+" if "++" in lowering.text(node) else "-", target, syntax.Literal(1))
+    stepped = syntax.Assign(target, step, lowering.place(node))
+    is_postfix = node.children[0].is_named
+    return syntax.Binary(",", stepped, _OPAQUE) if is_postfix else stepped
+
+
+def _conditional(lowering: Lowering, node: Node) -> Expression:
+    arms = lowering.field(node, "consequence"), lowering.field(node, "alternative")
+    return syntax.Conditional(lowering.test(node.children[0]), *arms)
+
+
+def _cast(lowering: Lowering, node: Node) -> Expression:
+    kind = spelling.type_name(lowering.text(node.children[1])) or spelling.UNKNOWN_TYPE
+    return syntax.Cast(kind, lowering.field(node, "value"))
+
+
+def _sizeof(lowering: Lowering, node: Node) -> Expression:
+    kind = spelling.type_name(lowering.text(node).removeprefix("sizeof").strip(" ()\n"))
+    return syntax.Unary("sizeof", kind.base) if kind and not kind.pointers else _OPAQUE
+
+
+def _lambda(lowering: Lowering, node: Node) -> Expression:
+    declarator, body = node.child_by_field_name("declarator"), node.child_by_field_name("body")
+    listed = declarator.child_by_field_name("parameters") if declarator else None
+    parameters = spelling.parameters(lowering.text(listed)[1:-1]) if listed else ()
+    captures = tuple(
+        (name.strip(" &\n"), syntax.Spelled(value))
+        for capture in spelling.split(lowering.text(node.children[0])[1:-1])
+        for name, _, value in [capture.partition("=")]
+        if value.strip()
+    )
+    return syntax.Lambda(parameters, captures, lowering.statement(body or node))
+
+
+def _parenthesized(lowering: Lowering, node: Node) -> Expression:
+    inner = node.named_children[0]
+    if inner.type == "compound_statement":  # ({ statements; })
+        return syntax.Call(
+            syntax.Lambda((), (), lowering.statement(inner)), (), lowering.place(node)
+        )
+    return lowering.expression(inner)
+
+
+_LOWER: dict[str, Callable[[Lowering, Node], Expression]] = {
+    **dict.fromkeys(
+        ["identifier", "qualified_identifier", "template_function", "template_type", "type_identifier", "primitive_type", "sized_type_specifier", "dependent_name", "this"],
+        _name,
+    ),
+    **dict.fromkeys(_CONSTANTS, lambda _, node: syntax.Literal(_CONSTANTS[node.type])),
+    **dict.fromkeys(
+        ["char_literal", "concatenated_string", "raw_string_literal", "user_defined_literal", "alignof_expression", "offsetof_expression", "delete_expression"],
+        lambda *_: _OPAQUE,
+    ),
+    "string_literal": lambda lowering, node: syntax.Literal(lowering.text(node)[1:-1]),
+    "number_literal": _number,
+    "decltype": _name,
+    "field_expression": _member,
+    "call_expression": _call,
+    "compound_literal_expression": _call,
+    "new_expression": _call,
+    "subscript_expression": _index,
+    "unary_expression": _unary,
+    "pointer_expression": _unary,
+    "binary_expression": _binary,
+    "comma_expression": _binary,
+    "assignment_expression": _assignment,
+    "update_expression": _update,
+    "conditional_expression": _conditional,
+    "cast_expression": _cast,
+    "sizeof_expression": _sizeof,
+    "lambda_expression": _lambda,
+    "parenthesized_expression": _parenthesized,
+    "initializer_list": lambda lowering, node: syntax.Braces(lowering.items(node)),
+    "parameter_pack_expansion": lambda lowering, node: syntax.Unary(
+        "...", lowering.field(node, "pattern")
+    ),
+}

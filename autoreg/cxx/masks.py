@@ -1,0 +1,63 @@
+"""Hide what tree-sitter-cpp misreads. Every mask keeps all offsets."""
+
+import re
+
+from autoreg.cxx.lexer import blank
+
+ATTRIBUTE_WORDS = frozenset(
+    ["__global__", "__device__", "__host__", "__forceinline__", "__inline__", "__restrict__", "__restrict", "__shared__", "__constant__"]
+)
+
+
+def _angles(plain: str, depth: int) -> str:
+    round_ = r"\((?:[^(){};]++|\((?:[^(){};]++|\([^(){};]*+\))*+\))*+\)"
+    pattern = f"<(?:{plain}|{round_})*+>"
+    for _ in range(depth):
+        pattern = f"<(?:{plain}|{round_}|{pattern})*+>"
+    return pattern
+
+
+ANGLES = _angles(r"[^<>(){};]++", 8)
+_ATTRIBUTE_CALL = (
+    r"\[\[[\w\s:]*(?:\([^()]*\))?\]\]|\b(?:__attribute__|__declspec|__launch_bounds__|__align__"
+    r"|alignas|_Pragma)\s*\((?:[^()]++|\((?:[^()]++|\([^()]*+\))*+\))*+\)"
+)
+_ATTRIBUTE_CALLS = re.compile(_ATTRIBUTE_CALL)
+_LAUNCH = re.compile(r"<<<[^;]*?>>>(?=\s*\()")
+_DISAMBIGUATOR = re.compile(r"t(?<!\wt)(?:ypename|emplate)\s+(?=[\w:])")
+_NO_OPERATOR = r"[^<>(){};?\"=]++|=="
+_TEMPLATE_ARGUMENTS = re.compile(
+    rf"(?=<)(?<=\w)(?!<[<=]){_angles(_NO_OPERATOR, 8)}(?!\s*[\d\"-])",
+)
+_LOGIC = re.compile(r"&&\s*[\w!(]|\|\||==")
+
+
+def attributes(text: str, words: frozenset[str]) -> str:
+    """Blank the attribute `words`, `[[x]]` and `__attribute__((x))`."""
+    if "__" in text or "[[" in text or "alignas" in text or "_Pragma" in text:
+        text = _ATTRIBUTE_CALLS.sub(lambda match: blank(match[0]), text)
+    for word in words:
+        text = re.sub(rf"\b{word}\b", " " * len(word), text)
+    return text
+
+
+def launches(text: str) -> str:
+    """`Kernel<<<grid, block>>>(x)` becomes an ordinary call."""
+    return _LAUNCH.sub(lambda match: blank(match[0]), text) if "<<<" in text else text
+
+
+def templates(text: str) -> str:
+    """`typename Trait<T, 2>::Type` becomes `Trait______::Type`.
+
+    Without a symbol table, a parser can't tell template arguments from comparisons. The names are
+    read from the unmasked text instead.
+    """
+    text = _DISAMBIGUATOR.sub(lambda match: blank(match[0]), text)
+    return _TEMPLATE_ARGUMENTS.sub(_fuse, text)
+
+
+def _fuse(match: re.Match[str]) -> str:
+    operand_follows = match.string[match.end() :][:40].lstrip()[:1].isalpha()
+    if operand_follows and _LOGIC.search(match[0]):  # a<b && c>d
+        return match[0]
+    return "_" * len(match[0])

@@ -1,0 +1,216 @@
+"""From tree-sitter's nodes to statements."""
+
+import re
+from collections.abc import Callable
+from functools import cache
+
+from tree_sitter import Node
+
+from autoreg.cxx import spelling, syntax
+from autoreg.cxx.buffer import Buffer
+from autoreg.cxx.lexer import WORD
+from autoreg.cxx.lowering import Lowering, read_expression
+from autoreg.cxx.parser import parse
+from autoreg.cxx.syntax import Form, Statement
+from autoreg.model.places import Location
+
+_NOTHING = syntax.Block(())
+_DECLARING = frozenset(
+    ["declaration", "alias_declaration", "type_definition", "using_declaration", "ERROR"]
+)
+_BUILD = re.compile(r"if\(\s*__build\((\d+)\)")
+
+
+def read_body(buffer: Buffer) -> Statement:
+    """The statements of a buffer that holds a function's braces."""
+    prefix = "void _()"
+    root = parse(prefix + buffer.text)
+    found = root.named_children
+    body = found[0].child_by_field_name("body") if len(found) == 1 else None
+    return _statement(Lowering(buffer, len(prefix), _statement), body or root)
+
+
+def read_value(buffer: Buffer) -> syntax.Expression:
+    return read_expression(buffer, _statement)
+
+
+@cache
+def read_spelled(text: str) -> syntax.Expression:
+    return read_value(Buffer(text, Location("", 0)))
+
+
+def _statement(lowering: Lowering, node: Node) -> Statement:
+    text = lowering.text(node)
+
+    def build() -> Form:
+        lower = _LOWER.get(node.type)
+        damaged = node.has_error and any(child.is_error for child in node.children)
+        if lower is None or (damaged and lower is not _block):
+            return syntax.Evaluate(lowering.unparsed(node))
+        return lower(lowering, node)
+
+    declares = node.type in _DECLARING or _BUILD.match(text) is not None
+    return Statement(text, frozenset(WORD.findall(text)), declares, build)
+
+
+def _child(lowering: Lowering, node: Node, field: str) -> Statement | None:
+    child = node.child_by_field_name(field)
+    if child is not None and child.type in ("else_clause", "init_statement"):
+        child = child.named_children[0]
+    return None if child is None else lowering.statement(child)
+
+
+def _body(lowering: Lowering, node: Node, field: str = "body") -> Statement:
+    return _child(lowering, node, field) or Statement("", frozenset(), False, lambda: _NOTHING)
+
+
+def _block(lowering: Lowering, node: Node) -> Form:
+    return syntax.Block(tuple(map(lowering.statement, node.named_children)))
+
+
+def _expression(lowering: Lowering, node: Node) -> Form:
+    found = node.named_children
+    return syntax.Evaluate(lowering.expression(found[0])) if found else _NOTHING
+
+
+def _variable(lowering: Lowering, kind: str, node: Node) -> syntax.Variable | None:
+    """One declarator. `Functor<T> f(ctx, x);` parses as a prototype, but is a construction."""
+    initializer = node.child_by_field_name("value") if node.type == "init_declarator" else None
+    text = lowering.text(node, initializer)
+    head, bracket, rest = text.partition("(")
+    found = spelling.declarator(f"{kind} {head.rstrip('= ' + chr(10) + chr(13))}")
+    if found is None or not found[1]:
+        return None
+    variable = syntax.Variable(found[1], found[0], lowering.place(node))
+    if bracket and initializer is None:
+        call = lowering.reparse(lowering.offset(node), f"_({rest}")
+        variable.arguments = call.arguments if isinstance(call, syntax.Call) else (call,)
+    elif initializer is not None and initializer.type == "argument_list":
+        variable.arguments = lowering.items(initializer)
+    elif initializer is not None:
+        variable.value = lowering.expression(initializer)
+    return variable
+
+
+def _declaration(lowering: Lowering, node: Node) -> Form:
+    declarators = node.children_by_field_name("declarator")
+    if not declarators:
+        return _NOTHING
+    kind = lowering.text(node, declarators[0])
+    variables = [_variable(lowering, kind, declarator) for declarator in declarators]
+    if (value := node.child_by_field_name("value")) and variables[0]:  # if (auto* p = value)
+        variables[0].value = lowering.expression(value)
+    if all(variables):
+        return syntax.Declare(tuple(filter(None, variables)))
+    if declarators[0].type == "parenthesized_declarator":  # Call(x);
+        return syntax.Evaluate(lowering.reparse(lowering.offset(node), lowering.text(node)[:-1]))
+    return syntax.Evaluate(lowering.unparsed(node))
+
+
+def _alias(lowering: Lowering, node: Node) -> Form:
+    name, kind = spelling.alias(lowering.text(node))
+    return syntax.Alias(name, kind)
+
+
+def _using(lowering: Lowering, node: Node) -> Form:
+    words = lowering.text(node).rstrip(";").split()
+    name = spelling.name(words[-1])
+    return syntax.Import(name, words[1] == "namespace") if name else _NOTHING
+
+
+def _condition(lowering: Lowering, node: Node) -> tuple[Statement | None, syntax.Test]:
+    """What `(setup; test)` declares, and the test."""
+    clause = node.child_by_field_name("condition") or node
+    value = clause.child_by_field_name("value") or clause
+    if clause.has_error and any(child.is_error for child in clause.children):
+        value = clause
+    if value.type != "declaration":
+        return _child(lowering, clause, "initializer"), lowering.test(value)
+    word = WORD.findall(lowering.text(value).partition("=")[0])[-1]
+    return lowering.statement(value), syntax.Test(read_spelled(word), word, lowering.place(value))
+
+
+def _if(lowering: Lowering, node: Node) -> Form:
+    arms = _body(lowering, node, "consequence"), _child(lowering, node, "alternative")
+    if build := _BUILD.match(lowering.text(node)):
+        return syntax.BuildIf(lowering.buffer.guards[int(build[1])], lowering.place(node), *arms)
+    return syntax.If(*_condition(lowering, node), *arms)
+
+
+def _loop(lowering: Lowering, node: Node) -> Form:
+    setup, element, test = _child(lowering, node, "initializer"), None, None
+    if node.type == "while_statement":
+        setup, test = _condition(lowering, node)
+    elif condition := node.child_by_field_name("condition"):
+        test = lowering.test(condition)
+    elif declarator := node.child_by_field_name("declarator"):
+        element = _variable(lowering, lowering.text(node, declarator).partition("(")[2], declarator)
+        element = element or syntax.Variable("", spelling.UNKNOWN_TYPE, lowering.place(node))
+        element.value = lowering.field(node, "right")
+    body, runs_first = _body(lowering, node), node.type == "do_statement"
+    update = _child(lowering, node, "update")
+    return syntax.Loop(setup, element, test, body, update, runs_first, lowering.place(node))
+
+
+def _switch(lowering: Lowering, node: Node) -> Form:
+    cases: list[syntax.Case] = []
+    for child in node.named_children[-1].named_children:
+        if child.type == "case_statement":
+            label = child.child_by_field_name("value")
+            statements = child.named_children[1 if label else 0 :]
+            test = lowering.test(label) if label else None
+            cases.append(syntax.Case(test, tuple(map(lowering.statement, statements))))
+        elif cases and not child.has_error:
+            cases[-1].statements += (lowering.statement(child),)
+        else:
+            return syntax.Evaluate(lowering.unparsed(node))
+    return syntax.Switch(_condition(lowering, node)[1], tuple(cases))
+
+
+def _return(lowering: Lowering, node: Node) -> Form:
+    found = node.named_children
+    return syntax.Return(lowering.expression(found[0]) if found else None, lowering.place(node))
+
+
+def _jump(lowering: Lowering, node: Node) -> Form:
+    return syntax.Jump(node.children[0].type, lowering.place(node))
+
+
+def _try(lowering: Lowering, node: Node) -> Form:
+    """A path that throws contributes nothing, unless a handler goes on from it."""
+    handlers = [
+        Statement(lowering.text(handler), found.words, False, _as_form(syntax.Evaluate(found)))
+        for handler in node.named_children[1:]
+        if isinstance(found := lowering.unparsed(handler), syntax.Unparsed)
+    ]
+    return syntax.Block((_body(lowering, node), *handlers))
+
+
+def _as_form(form: Form) -> Callable[[], Form]:
+    return lambda: form
+
+
+_LOWER: dict[str, Callable[[Lowering, Node], Form]] = {
+    **dict.fromkeys(("for_statement", "for_range_loop", "while_statement", "do_statement"), _loop),
+    **dict.fromkeys(("break_statement", "continue_statement", "goto_statement"), _jump),
+    **dict.fromkeys(
+        ["static_assert_declaration", "struct_specifier", "class_specifier", "enum_specifier", "namespace_alias_definition", "statement_identifier"],
+        lambda *_: _NOTHING,
+    ),
+    "compound_statement": _block,
+    "labeled_statement": _block,
+    "expression_statement": _expression,
+    **dict.fromkeys(
+        ("assignment_expression", "comma_expression", "update_expression", "call_expression"),
+        lambda lowering, node: syntax.Evaluate(lowering.expression(node)),  # for (i = 0; ...
+    ),
+    "declaration": _declaration,
+    "alias_declaration": _alias,
+    "type_definition": _alias,
+    "using_declaration": _using,
+    "if_statement": _if,
+    "switch_statement": _switch,
+    "return_statement": _return,
+    "throw_statement": lambda *_: syntax.Evaluate(syntax.Unary("throw", syntax.Literal(None))),
+    "try_statement": _try,
+}

@@ -1,0 +1,286 @@
+"""The small syntax tree that the interpreter runs. Nodes compare by identity."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple, TypeVar, dataclass_transform
+
+from autoreg.model.places import Guard, Location
+
+_Node = TypeVar("_Node")
+
+
+@dataclass_transform(eq_default=False)
+def node(cls: type[_Node]) -> type[_Node]:
+    return dataclass(slots=True, eq=False, repr=False, match_args=False)(cls)
+
+
+class Expression:
+    __slots__ = ()
+
+
+class Part(NamedTuple):
+    """One component of a qualified name, with its template arguments if it has any."""
+
+    word: str
+    arguments: tuple[TypeName | Expression, ...] | None = None
+
+
+@node
+class Name(Expression):
+    """`x`, `funcs::Full<T>`, `Trait<T>::Type`. `word` is that of the last part."""
+
+    parts: tuple[Part, ...]
+    word: str
+    rooted: bool = False
+
+
+@node
+class TypeName:
+    """`const Base<X>*&`. A `base` that isn't a Name is the operand of `decltype`."""
+
+    base: Expression
+    pointers: int = 0
+    reference: bool = False
+    const: bool = False
+    pack: bool = False
+    text: str = ""
+
+    @property
+    def word(self) -> str:
+        return self.base.word if isinstance(self.base, Name) else "auto"
+
+
+@node
+class Parameter:
+    """Of a function, or of a template, where the type of a type parameter is None."""
+
+    name: str
+    type: TypeName | None
+    default: TypeName | Expression | None = None
+    pack: bool = False
+    spelling: str = ""
+    offset: int = 0
+
+
+@node
+class Spelled(Expression):
+    """An expression that is parsed on first use."""
+
+    text: str
+
+
+@node
+class Literal(Expression):
+    value: int | float | str | None
+
+
+@node
+class Member(Expression):
+    owner: Expression
+    part: Part
+    arrow: bool
+
+
+@node
+class Call(Expression):
+    callee: Expression
+    arguments: tuple[Expression, ...]
+    place: Location
+
+
+@node
+class Index(Expression):
+    owner: Expression
+    index: Expression
+
+
+@node
+class Unary(Expression):
+    """Also `new`, `throw` and the `...` of a pack expansion."""
+
+    operator: str
+    operand: Expression
+
+
+@node
+class Binary(Expression):
+    operator: str
+    left: Expression
+    right: Expression
+
+
+@node
+class Assign(Expression):
+    """Also `a += b` and `++a`, which are written out."""
+
+    target: Expression
+    value: Expression
+    place: Location
+
+
+@node
+class Test:
+    """A condition, and how the source spells it."""
+
+    value: Expression
+    text: str
+    place: Location
+
+
+@node
+class Conditional(Expression):
+    test: Test
+    then: Expression
+    otherwise: Expression
+
+
+@node
+class Cast(Expression):
+    type: TypeName
+    operand: Expression
+
+
+@node
+class Braces(Expression):
+    items: tuple[Expression, ...]
+
+
+@node
+class Lambda(Expression):
+    parameters: tuple[Parameter, ...]
+    captures: tuple[tuple[str, Expression], ...]  # only those of the form `name = value`
+    body: Statement
+
+
+@node
+class Unparsed(Expression):
+    """Code that isn't understood. Anything may happen to the variables among `words`."""
+
+    words: frozenset[str]
+    place: Location
+
+
+class Form:
+    """What kind of statement a Statement is."""
+
+    __slots__ = ()
+
+
+class Statement:
+    """Most statements can be skipped by their words alone, so the form is built on first use."""
+
+    __slots__ = ("_build", "_form", "declares", "text", "words")
+
+    def __init__(
+        self, text: str, words: frozenset[str], declares: bool, build: Callable[[], Form]
+    ) -> None:
+        self.text = text
+        self.words = words
+        self.declares = declares  # it may add names to the enclosing scope
+        self._build = build
+        self._form: Form | None = None
+
+    @property
+    def form(self) -> Form:
+        if self._form is None:
+            self._form = self._build()
+        return self._form
+
+
+@node
+class Block(Form):
+    statements: tuple[Statement, ...]
+
+
+@node
+class Variable:
+    """`arguments` are those of `X x(a, b)` or `X x{a, b}`, and `value` that of `X x = v`."""
+
+    name: str
+    type: TypeName
+    place: Location
+    value: Expression | None = None
+    arguments: tuple[Expression, ...] | None = None
+
+
+@node
+class Declare(Form):
+    variables: tuple[Variable, ...]
+
+
+@node
+class Alias(Form):
+    name: str
+    type: TypeName
+
+
+@node
+class Import(Form):
+    """`using a::b;`, or `using namespace a;`."""
+
+    name: Name
+    whole_namespace: bool
+
+
+@node
+class Evaluate(Form):
+    value: Expression
+
+
+@node
+class If(Form):
+    setup: Statement | None
+    test: Test
+    then: Statement
+    otherwise: Statement | None
+
+
+@node
+class BuildIf(Form):
+    """An arm of an `#if` group that holds whole statements. It opens no scope."""
+
+    guard: Guard
+    place: Location
+    then: Statement
+    otherwise: Statement | None
+
+
+@node
+class Loop(Form):
+    """`element` is the variable of a range loop; its `value` is the range."""
+
+    setup: Statement | None
+    element: Variable | None
+    test: Test | None
+    body: Statement
+    update: Statement | None
+    runs_first: bool
+    place: Location
+
+
+@node
+class Case:
+    """`label` is None for `default`."""
+
+    label: Test | None
+    statements: tuple[Statement, ...]
+
+
+@node
+class Switch(Form):
+    subject: Test
+    cases: tuple[Case, ...]
+
+
+@node
+class Return(Form):
+    value: Expression | None
+    place: Location
+
+
+@node
+class Jump(Form):
+    keyword: str  # break, continue or goto
+    place: Location

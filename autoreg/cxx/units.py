@@ -1,0 +1,95 @@
+"""Name look-up in a translation unit: a file with all that it includes."""
+
+import re
+from functools import cached_property
+
+from autoreg.cxx.lexer import WORD
+from autoreg.cxx.outline import Declaration, Kind
+from autoreg.cxx.program import Program
+from autoreg.model.places import Guard
+
+Path = tuple[str, ...]
+_MOST_HOPS = 8  # `using` declarations that lead to one another
+
+
+class Unit:
+    def __init__(self, program: Program, file: str) -> None:
+        self.program = program
+        self.file = file
+        self.files = program.closure(file)
+        program.index(self.files)
+        self._named: dict[str, list[Declaration]] = {}
+        self._found: dict[tuple[Path, Path], list[Declaration]] = {}
+
+    def named(self, name: str) -> list[Declaration]:
+        """Every declaration of `name`, in any namespace. The unit's own come first."""
+        if name not in self._named:
+            found = [d for d in self.program.declarations.get(name, ()) if d.file in self.files]
+            found.sort(key=lambda declaration: (declaration.file != self.file, declaration.file))
+            self._named[name] = found
+        return self._named[name]
+
+    def find(self, path: Path, namespace: Path, hops: int = _MOST_HOPS) -> list[Declaration]:
+        """What `a::b::name` means in code inside `namespace`."""
+        if (path, namespace) not in self._found:
+            candidates = self.named(path[-1]) if hops else []
+            found = self._scoped(candidates, path[:-1], namespace) if candidates else []
+            self._found[path, namespace] = []  # an import that leads back here finds nothing
+            self._found[path, namespace] = list(
+                dict.fromkeys(target for each in found for target in self._followed(each, hops))
+            )
+        return self._found[path, namespace]
+
+    def _followed(self, declaration: Declaration, hops: int) -> list[Declaration]:
+        if declaration.kind is not Kind.IMPORT:
+            return [declaration]
+        return self.find(_target(declaration), declaration.namespace, hops - 1)
+
+    def _scoped(
+        self, candidates: list[Declaration], qualifier: Path, namespace: Path
+    ) -> list[Declaration]:
+        qualifiers = [qualifier]
+        if qualifier:
+            aliases = (d for d in self.named(qualifier[0]) if d.kind is Kind.NAMESPACE_ALIAS)
+            qualifiers += [_target(alias) + qualifier[1:] for alias in aliases]
+        qualifiers += [_target(directive) + qualifier for directive in self.named("")]
+        for spelled in qualifiers:
+            for depth in range(len(namespace), -1, -1):
+                wanted = namespace[:depth] + spelled
+                if found := [each for each in candidates if each.namespace == wanted]:
+                    return found
+        # `using namespace phi;` inside `namespace paddle` makes `paddle::funcs::f` a name too.
+        opened = {
+            _target(directive) + qualifier[len(directive.namespace) :]
+            for directive in self.named("")
+            if directive.namespace and qualifier[: len(directive.namespace)] == directive.namespace
+        }
+        return [each for each in candidates if each.namespace in opened]
+
+    @cached_property
+    def include_guards(self) -> dict[str, tuple[Guard, ...]]:
+        """For each file, the fewest conditions under which it is included."""
+        found: dict[str, tuple[Guard, ...]] = {}
+        pending: list[tuple[str, tuple[Guard, ...]]] = [(self.file, ())]
+        while pending:
+            pending.sort(key=lambda item: -len(item[1]))
+            path, guards = pending.pop()
+            if path not in found:
+                found[path] = guards
+                pending += [
+                    (included, guards + more)
+                    for included, more in self.program.includes(path)
+                    if included not in found
+                ]
+        return found
+
+    def namespace_at(self, offset: int) -> Path:
+        """The namespace of the declaration or macro call at an offset of the unit's own file."""
+        declarations = self.program.file(self.file).declarations
+        return next((each.namespace for each in declarations if each.end > offset), ())
+
+
+def _target(declaration: Declaration) -> Path:
+    """The name after `using`, `using namespace` or `namespace alias =`."""
+    text = declaration.buffer.text[declaration.start : declaration.end]
+    return tuple(WORD.findall(re.split(r"=|\bnamespace\b|\busing\b", text)[-1]))

@@ -1,0 +1,168 @@
+"""The interpreter's front door: questions about one registration."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property
+
+from autoreg.infer import blocks, conclusions, inputs, meta, runs
+from autoreg.infer.entry import Entry, Given, kernel_entry
+from autoreg.infer.machine import GiveUp, Machine
+from autoreg.infer.runs import Outcome
+from autoreg.infer.scopes import Scope
+from autoreg.infer.tracing import Tracer
+from autoreg.infer.world import Target, World
+from autoreg.model.answers import (
+    UNKNOWN,
+    UNWRITTEN,
+    Answer,
+    Declared,
+    Inference,
+    Output,
+    Parameter,
+    Table,
+)
+from autoreg.model.places import Evidence
+from autoreg.model.reads import Read
+from autoreg.model.registrations import Registration
+from autoreg.paddle.checkout import Checkout
+
+
+class Analyzer:
+    def __init__(self, checkout: Checkout, earlier: Analyzer | None = None) -> None:
+        self.checkout = checkout
+        self._earlier = earlier
+
+    @cached_property
+    def world(self) -> World:
+        return World(self.checkout, self._earlier.world if self._earlier else None)
+
+    def edited(self, checkout: Checkout) -> Analyzer:
+        """An Analyzer for an edited form of this checkout."""
+        return Analyzer(checkout, self)
+
+    def infer(self, registration: Registration) -> Inference:
+        builds = runs.in_each_build(
+            Target.of(registration), lambda target: self._infer(registration, target)
+        )
+        return _across_builds(registration, builds)
+
+    def read_block(self, registration: Registration) -> Declared:
+        if not registration.block_text.strip("{} \t\r\n"):
+            return Declared({}, {})
+        target = replace(Target.of(registration), forks=False)
+        return blocks.read_block(self.machine(registration, target), registration)
+
+    def trace(self, registration: Registration, parameter: str) -> tuple[Read, ...]:
+        """Every use of a parameter, in any build. Empty if it is never read."""
+
+        def trace(target: Target) -> list[Read]:
+            tracer = Tracer(parameter)
+            try:
+                runs.run_once(self.world, target, self.entry(registration, target), Given(), tracer)
+            except GiveUp as error:
+                tracer.reads.append(Read(error.evidence.location, error.evidence.note, unsure=True))
+            return tracer.reads
+
+        builds = runs.in_each_build(Target.of(registration), trace)
+        return tuple(dict.fromkeys(read for _, reads in builds for read in reads))
+
+    def machine(self, registration: Registration, target: Target) -> Machine:
+        """A Machine that stands where the registration does."""
+        unit = self.world.unit(registration.location.file)
+        return Machine(self.world, target, Scope({}, unit, unit.namespace_at(registration.offset)))
+
+    def entry(self, registration: Registration, target: Target) -> Entry:
+        m = self.machine(registration, target)
+        return runs.guarded(m, lambda: kernel_entry(m, registration))
+
+    def run(
+        self, registration: Registration, target: Target, entry: Entry, given: Given | None = None
+    ) -> Outcome:
+        """Run the kernel, with all that can be learned of its inputs and of InferMeta."""
+        operators = self.checkout.operators.for_kernel(registration.kernel)
+        known = inputs.known_from_the_start(
+            registration, entry, operators, self.read_block(registration)
+        )
+        given = given or Given()
+        given = replace(given, contents={**known, **given.contents})
+        return runs.run(self.world, target, entry, given, self._learner(registration, target))
+
+    def _learner(self, registration: Registration, target: Target) -> Callable[[Outcome], Given]:
+        asked_infer_meta = False
+
+        def learn(outcome: Outcome) -> Given:
+            nonlocal asked_infer_meta
+            given, found = outcome.given, inputs.known_from_reads(outcome)
+            rests_on_meta = any(
+                type(each) is tuple and each[0] == "initial" for each in outcome.deps
+            )
+            if (found and asked_infer_meta) or (
+                rests_on_meta and not found and not asked_infer_meta
+            ):
+                asked_infer_meta = True
+                now = replace(given, contents={**given.contents, **found})
+                names = {each.name for each in outcome.entry.having("output")}
+                now = replace(
+                    now, contents={k: v for k, v in now.contents.items() if k not in names}
+                )
+                found |= meta.initial_contents(
+                    self.world, target, registration.kernel, outcome.entry, now
+                )
+            return replace(given, contents={**given.contents, **found}) if found else given
+
+        return learn
+
+    def _infer(self, registration: Registration, target: Target) -> Inference:
+        try:
+            entry = self.entry(registration, target)
+        except GiveUp as error:
+            return Inference(problem=error.evidence)
+        formals, dtypes = entry.having("output"), registration.dtypes
+        tables: list[Table]
+        try:
+            outcome = self.run(registration, target, entry)
+            tables = [
+                {dtype: conclusions.answer(outcome, index, dtype) for dtype in dtypes}
+                for index in range(len(formals))
+            ]
+        except GiveUp as error:
+            tables = [dict.fromkeys(dtypes, Answer(UNKNOWN, (error.evidence,)))] * len(formals)
+        return Inference(
+            tuple(Output(at, formal.name, tables[at]) for at, formal in enumerate(formals)),
+            tuple(
+                Parameter(f.name, f.spelling, f.role) for f in entry.formals if f.role != "context"
+            ),
+            entry.place,
+        )
+
+
+def _across_builds(registration: Registration, builds: list[tuple[Target, Inference]]) -> Inference:
+    """One registration serves all its builds, so an answer stands only if they agree on it."""
+    usable = [(target, each) for target, each in builds if not each.problem]
+    if len(usable) < 2:
+        return (usable or builds)[0][1]
+    first = usable[0][1]
+    outputs = []
+    for output in first.outputs:
+        table = dict(output.inferred)
+        for target, other in usable[1:]:
+            for dtype, theirs in (
+                other.outputs[output.index].inferred if output.index < len(other.outputs) else {}
+            ).items():
+                table[dtype] = _agreed(registration, target, table[dtype], theirs)
+        outputs.append(replace(output, inferred=table))
+    return replace(first, outputs=tuple(outputs))
+
+
+def _agreed(registration: Registration, target: Target, one: Answer, other: Answer) -> Answer:
+    if one.value in (other.value, UNKNOWN) or other.value == UNWRITTEN:
+        return one
+    if other.value == UNKNOWN or one.value == UNWRITTEN:
+        return other
+    where = " && ".join(map(str, target.guards[len(registration.guards) :]))
+    note = f"is {other.value} under `#if {where}`, but {one.value} in other builds of this registration"
+    return Answer(
+        UNKNOWN, (Evidence(registration.location, note), *other.evidence[:1], *one.evidence[:1])
+    )

@@ -1,0 +1,85 @@
+"""Evaluating a registration's block."""
+
+from autoreg.cxx import preprocess
+from autoreg.cxx.buffer import Buffer
+from autoreg.cxx.lexer import blank_literals
+from autoreg.cxx.statements import read_body
+from autoreg.infer import contents, statements, terms
+from autoreg.infer.machine import GiveUp, Machine, PathEnds
+from autoreg.infer.primitives.macros import DIALECT
+from autoreg.infer.runs import guarded
+from autoreg.infer.sites import Site
+from autoreg.infer.state import State
+from autoreg.infer.terms import Term, Value
+from autoreg.infer.values import Cell, Native, Pointer
+from autoreg.model.answers import DYNAMIC, UNKNOWN, Declared
+from autoreg.model.dtypes import DType
+from autoreg.model.registrations import Registration
+
+
+class _Definition(Native):
+    """What `OutputAt(i)` or `InputAt(i)` returns."""
+
+    def __init__(self) -> None:
+        self.cell = Cell(None)
+
+    def call(self, m: Machine, site: Site) -> Value:
+        if site.word == "SetDataType" and site.values:
+            m.write(self.cell, contents.as_dtype(m, site.values[0]))
+        return self
+
+
+class _Kernel(Native):
+    def __init__(self) -> None:
+        self.definitions: dict[tuple[str, int], _Definition] = {}
+
+    def call(self, m: Machine, site: Site) -> Value:
+        if site.word not in ("OutputAt", "InputAt"):
+            return terms.opaque()
+        index = m.state.constant(site.values[0]) if site.values else None
+        if not isinstance(index, int):
+            raise GiveUp(m.evidence(f"the index of this `{site.word}` can't be evaluated"))
+        return self.definitions.setdefault((site.word, index), _Definition())
+
+
+class _Key(Native):
+    def call(self, m: Machine, site: Site) -> Value:
+        return terms.KERNEL if site.word == "dtype" else terms.opaque()
+
+
+def read_block(m: Machine, registration: Registration) -> Declared:
+    if not registration.block_text.strip("{} \t\r\n"):
+        return Declared({}, {})
+    kernel = _Kernel()
+    m.place = registration.block_start or registration.location
+    m.scope.names.update(kernel=Cell(Pointer(kernel)), kernel_key=Cell(_Key()))
+    m.eager = m.unrolls = True
+    try:
+        guarded(m, lambda: _run(m, registration))
+    except GiveUp as error:
+        return Declared({}, {}, error.evidence)
+    except PathEnds:
+        return Declared({}, {}, m.evidence("this block always throws"))
+    tables: dict[str, dict[int, dict[DType, str]]] = {"OutputAt": {}, "InputAt": {}}
+    for (side, index), definition in sorted(kernel.definitions.items()):
+        cells = {each: _cell(m.read(definition.cell), each) for each in registration.dtypes}
+        tables[side][index] = {dtype: value for dtype, value in cells.items() if value}
+    return Declared(tables["OutputAt"], tables["InputAt"])
+
+
+def _run(m: Machine, registration: Registration) -> None:
+    buffer = Buffer(blank_literals(registration.block_text), m.place)
+    where = Buffer(buffer.text, registration.location)
+    expanded = m.program.expand(where, registration.location.file, m.build.takes)
+    body = read_body(preprocess.clean(buffer if expanded is where else expanded, DIALECT))
+    m.catching("return", lambda: statements.execute(m, body))
+
+
+def _cell(value: Value, dtype: DType) -> str | None:
+    state = State(frozenset([dtype]), {}, {})
+    value = state.constant(state.narrow(value))
+    if value is None:
+        return None
+    if value is terms.UNDEFINED:
+        return DYNAMIC
+    return value.args[0] if isinstance(value, Term) and value.op == "dtype" else UNKNOWN

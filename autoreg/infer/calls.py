@@ -1,0 +1,242 @@
+"""Calls: what is called, and whether it is worth entering."""
+
+from autoreg.cxx import syntax
+from autoreg.infer import (
+    builtins,
+    contents,
+    expressions,
+    functions,
+    names,
+    objects,
+    reach,
+    terms,
+    vectors,
+)
+from autoreg.infer.machine import Machine
+from autoreg.infer.primitives import free, macros, methods
+from autoreg.infer.sites import Site
+from autoreg.infer.terms import NO_DEPS, Deps, Term, Value
+from autoreg.infer.values import (
+    Argument,
+    Cell,
+    Closure,
+    Functions,
+    Instance,
+    Pointer,
+    Tensor,
+    Type,
+    Vector,
+)
+
+_CALL_OPERATOR = syntax.Part("operator()")
+_HARMLESS_NAMESPACES = ("std", "thrust", "errors", "Eigen", "cub", "string")
+_PADDLE_NAMESPACES = ("phi", "paddle", "funcs", "common")
+
+
+def call(m: Machine, node: syntax.Call, needed: bool = False) -> Value:
+    m.step()
+    callee = node.callee
+    if isinstance(callee, syntax.Member):
+        owner = expressions.argument(m, callee.owner)
+        site = _site(m, node, callee.part, needed)
+        return m.each(
+            owner.value, lambda each: methods.call(m, site, each, owner.cell, callee.arrow)
+        )
+    if not isinstance(callee, syntax.Name):
+        is_call = isinstance(callee, syntax.Call)
+        target = call(m, callee, True) if is_call else expressions.evaluate(m, callee)  # type: ignore[arg-type]
+        return call_value(m, _site(m, node, _CALL_OPERATOR, needed), target)
+    is_local = callee.parts[0].word in m.scope.names
+    if not is_local and (macro := macros.find(callee.word)):
+        m.place = node.place
+        return macro(m, node)
+    site = _site(m, node, callee.parts[-1], needed)
+    if not is_local and (result := free.call(m, site, callee)) is not NotImplemented:
+        return result
+    cheap = (is_local and len(callee.parts) == 1) or builtins.is_type(callee.word)
+    this = m.scope.this if len(callee.parts) == 1 or m.scope.owner else None
+    if not cheap and not is_worth_entering(m, site, this):
+        return defer(m, site)
+    target = expressions.evaluate(m, callee)
+    if isinstance(target, Term | Type) and not cheap and len(callee.parts) == 1:
+        target = _by_arguments(m, callee) or target if not _is_declared(target) else target
+    m.place = node.place
+    return call_value(m, site, target)
+
+
+def _is_declared(target: Term | Type) -> bool:
+    return (
+        bool(target.declarations or target.dtype)
+        if isinstance(target, Type)
+        else target.op != "name"
+    )
+
+
+def _by_arguments(m: Machine, name: syntax.Name) -> Value:
+    """Argument-dependent look-up: tensors and contexts bring namespace `phi` along."""
+    found = names.find(m, ("phi", name.word), rooted=True)
+    return names.meaning(m, found, name.parts[0], m.scope) if found else None
+
+
+def _site(m: Machine, node: syntax.Call, part: syntax.Part, needed: bool) -> Site:
+    arguments = expressions.arguments(m, node.arguments)
+    m.place = node.place
+    return Site(node, part, arguments, needed or node in m.wanted)
+
+
+def is_worth_entering(m: Machine, site: Site, this: Value = None) -> bool:
+    if site.needed or m.eager or (m.tracer and m.tracer.follows_any(m, [*site.values, this])):
+        return True
+    return any(
+        (each.role == "output" and not each.readonly) or reach.is_followed(m, each)
+        for each in reach.tensors(m, [*site.values, this])
+    )
+
+
+def call_value(m: Machine, site: Site, target: Value) -> Value:
+    return m.each(target, lambda each: _call_value(m, site, each))
+
+
+def _call_value(m: Machine, site: Site, target: Value) -> Value:
+    if isinstance(target, Pointer):
+        return call_value(m, site, expressions.loaded(m, target.target))
+    if isinstance(target, Closure):
+        return functions.run_closure(m, target, site.arguments)
+    if isinstance(target, Functions):
+        return _call_functions(m, site, target)
+    if isinstance(target, Instance):
+        return call_method(m, site.renamed(_CALL_OPERATOR), target)
+    if isinstance(target, Type) and (
+        _is_declared(target) or builtins.is_type(target.name) or not site.arguments
+    ):
+        return objects.construct(m, target, site.arguments)
+    if not is_worth_entering(m, site):
+        return defer(m, site, terms.deps_of([target]))
+    callee = site.node.callee
+    first = callee.parts[0].word if isinstance(callee, syntax.Name) else ""
+    if first in _HARMLESS_NAMESPACES and not _any_pointer(site):
+        return without_source(m, site.arguments)
+    word = callee.word if isinstance(callee, syntax.Name) else site.word
+    vendor = first not in _PADDLE_NAMESPACES
+    return unresolved(m, word, site.arguments, vendor, terms.deps_of([target]))
+
+
+def _any_pointer(site: Site) -> bool:
+    return any(isinstance(value, Pointer | Tensor) for value in site.values)
+
+
+def _call_functions(m: Machine, site: Site, target: Functions) -> Value:
+    this = m.scope.this if target.declarations[0].member else None
+    if not is_worth_entering(m, site, this):
+        return defer(m, site)
+    if this and target.scope.owner != this.type and _is_virtual(target):
+        return call_method(m, site, this)
+    return functions.call(m, site, target, this)
+
+
+def _is_virtual(target: Functions) -> bool:
+    first = target.declarations[0]
+    return first.buffer.text.startswith("virtual", first.start)
+
+
+def call_method(m: Machine, site: Site, instance: Instance, note: str | None = None) -> Value:
+    if not is_worth_entering(m, site, instance):
+        instance.skipped.append((site.node, site.word))
+        return defer(m, site, instance.deps, [instance])
+    place = m.place
+    objects.finish(m, instance)
+    m.place = place
+    if site.word in instance.fields:
+        return call_value(m, site, m.read(instance.fields[site.word]))
+
+    def dispatch() -> Value:
+        with m.deduction():
+            found = objects.methods(m, instance, site.part) or functions.linked_methods(
+                m, site, instance
+            )
+        if isinstance(found, Functions):
+            found.explicit = site.explicit if site.explicit is not None else found.explicit
+            return functions.call(m, site, found, instance, note)
+        name = f"{instance.type.name}::{site.word}"
+        given = [*site.arguments, Argument(instance)]
+        return unresolved(m, name, given, True, instance.type.deps)
+
+    return m.by_cases(dispatch)
+
+
+def defer(m: Machine, site: Site, deps: Deps = NO_DEPS, also: list[Value] | None = None) -> Value:
+    """Skip a call. Whatever it might change or return is marked as resting on it."""
+    deps = deps | terms.deps_of(site.values) | {site.node}
+    for at, (value, cell) in enumerate(site.arguments):
+        if isinstance(value, Closure):
+            names.within(m, value.scope, lambda v=value: reach.forget_assigned(m, v.code.body))  # type: ignore[misc]
+        elif cell and cell.settable and terms.is_constant(value) and _sets_argument(m, site, at):
+            m.write(cell, terms.opaque(deps))
+    _forget_pointees(m, site.values, deps)
+    given = [*site.values, *(also or ())]
+    contents.lose(m, given, m.evidence(f"passed to `{site.word}`"), frozenset([site.node]), True)
+    return terms.opaque(deps)
+
+
+def _sets_argument(m: Machine, site: Site, at: int) -> bool:
+    """Whether a function of this name takes that argument by a reference that isn't const."""
+    for declaration in m.scope.unit.named(site.word):
+        if (
+            "&"
+            in declaration.buffer.text[
+                declaration.start : max(declaration.body, 0) or declaration.end
+            ]
+        ):
+            parameters = m.program.head(declaration, m.build).parameters[at : at + 1]
+            if any(
+                each.type and each.type.reference and not each.type.const for each in parameters
+            ):
+                return True
+    return False
+
+
+def _forget_pointees(m: Machine, values: list[Value], deps: Deps) -> None:
+    for value in values:
+        target = value.target if isinstance(value, Pointer) else None
+        if isinstance(target, Cell):
+            m.write(target, terms.opaque(deps | terms.deps_of([m.read(target)])))
+        elif isinstance(target, Instance) and not target.type.is_context:
+            for cell in target.fields.values():
+                if terms.is_constant(m.read(cell)):
+                    m.write(cell, terms.opaque(deps))
+        elif isinstance(target, Vector):
+            target.deps |= deps
+            vectors.item_of(target)
+
+
+def without_source(m: Machine, arguments: list[Argument], deps: Deps = NO_DEPS) -> Value:
+    """Code out of sight may run the lambdas that it is given, and set what is pointed at."""
+    values = [each.value for each in arguments]
+    deps |= terms.deps_of(values)
+    for value in values:
+        if isinstance(value, Closure):
+            unknowns = [Argument(terms.opaque(deps)) for _ in value.code.parameters]
+            run = lambda v=value, given=unknowns: functions.run_closure(m, v, given)  # noqa: E731
+            m.branch(terms.opaque(), run, lambda: None)
+    _forget_pointees(m, values, deps)
+    return terms.opaque(deps)
+
+
+def unresolved(
+    m: Machine, callee: str, arguments: list[Argument], vendor: bool, deps: Deps = NO_DEPS
+) -> Value:
+    """A call into code that can't be read. `vendor` if it isn't named as Paddle's own."""
+    why = m.evidence(f"passed to `{callee}`, {m.world.why_missing(m.scope.unit)}")
+    values = [each.value for each in arguments if not isinstance(each.value, Closure)]
+    if m.tracer:
+        m.tracer.used(m, values, f"passed to `{callee}`")
+    result = without_source(m, arguments, deps)
+    if (
+        vendor
+        and m.world.trusts_vendors(m.scope.unit)
+        and not any(isinstance(each, syntax.Call) for each in deps)
+    ):
+        contents.trust_to_fill(m, values, callee, why)
+    else:
+        contents.lose(m, values, why, deps)
+    return result

@@ -1,0 +1,135 @@
+"""Classes: choosing a specialisation, and finding members in it and its bases."""
+
+import re
+from collections.abc import Iterator
+
+from autoreg.cxx import syntax
+from autoreg.cxx.outline import Declaration, Kind
+from autoreg.cxx.syntax import Part
+from autoreg.infer import builtins, expressions, names, templates
+from autoreg.infer.machine import Machine, SubstitutionFailure
+from autoreg.infer.scopes import Scope
+from autoreg.infer.terms import Term, Value
+from autoreg.infer.values import Type
+
+_DEEPEST_BASE = 16
+
+
+def scope_of(m: Machine, kind: Type) -> Scope | None:
+    """The inside of a class, with its template parameters bound. None if that isn't in sight."""
+    found = [each for each in kind.declarations if each.kind is Kind.CLASS]
+    if not found or kind.outer is None:
+        return None
+    with m.deduction():
+        return _choose(m, kind, kind.outer, found)
+
+
+def _choose(m: Machine, kind: Type, outer: Scope, found: list[Declaration]) -> Scope | None:
+    heads = {each: m.program.head(each, m.build) for each in found}
+    primaries = [each for each in found if heads[each].pattern is None]
+    arguments = kind.arguments or ()
+    for primary in primaries:  # any of them may hold the defaults
+        template = heads[primary].template
+        if len(arguments) < len(template) and template[-1].default is not None:
+            arguments = names.within(m, outer.child(), lambda t=template: _filled(m, t, arguments))
+    doubts, matching = m.doubts, {}
+    for each in found:
+        if (pattern := heads[each].pattern) is not None and each.body >= 0:
+            scope = outer.child()
+            try:
+                if names.within(
+                    m,
+                    scope,
+                    lambda h=heads[each], p=pattern: templates.matches(m, h.template, p, arguments),
+                ):
+                    matching[each] = scope
+            except SubstitutionFailure:
+                continue
+    if m.doubts != doubts:
+        return None
+    if matching:
+        rank = {each: _specificity(heads[each].template, heads[each].pattern) for each in matching}
+        best = [each for each in matching if rank[each] == max(rank.values())]
+        chosen = names.in_this_build(m, best)[0]
+        scope = matching[chosen]
+    elif defined := [each for each in primaries if each.body >= 0]:
+        chosen, scope = names.in_this_build(m, defined)[0], outer.child()
+        names.within(m, scope, lambda: templates.bind(m, heads[chosen].template, arguments))
+    else:
+        return None
+    scope.owner = Type(kind.name, arguments, 0, kind.declarations, outer)
+    scope.definition, scope.namespace, scope.this = chosen, chosen.namespace, None
+    scope.names[kind.name] = Type(kind.name, arguments or None, 0, kind.declarations, outer)
+    return scope
+
+
+def _filled(
+    m: Machine, template: tuple[syntax.Parameter, ...], given: tuple[Value, ...]
+) -> tuple[Value, ...]:
+    try:
+        templates.bind(m, template, given)
+    except SubstitutionFailure:
+        return given
+    return templates.bound_values(m, template)
+
+
+def _specificity(
+    template: tuple[syntax.Parameter, ...], pattern: tuple[templates.Pattern, ...] | None
+) -> tuple[int, int]:
+    free = {parameter.name for parameter in template}
+    return -len(free), sum(getattr(each, "text", "") not in free for each in pattern or ())
+
+
+def own_members(m: Machine, scope: Scope, word: str) -> list[Declaration]:
+    if scope.definition is None:
+        return []
+    found = m.program.members(scope.definition, m.build).get(word, [])
+    return [each for each in names.compiled(m, found) if each.kind is not Kind.IMPORT]
+
+
+def bases(m: Machine, scope: Scope) -> list[Type]:
+    if scope.definition is None:
+        return []
+    listed = m.program.head(scope.definition, m.build).bases
+    outside = scope.child()
+    outside.owner = outside.definition = None
+    return [names.within(m, outside, lambda b=base: names.type_of(m, b)) for base in listed]
+
+
+def lineage(m: Machine, scope: Scope, depth: int = 0) -> Iterator[Scope | Type]:
+    """The scope of a class, then those of its bases; the Type of a base that has no source."""
+    yield scope
+    for base in bases(m, scope) if depth < _DEEPEST_BASE else ():
+        inside = scope_of(m, base)
+        yield from lineage(m, inside, depth + 1) if inside else (base,)
+
+
+def member(m: Machine, scope: Scope, part: Part) -> Value:
+    """What a name means as a member of a class or its bases; None if it is none."""
+    for each in lineage(m, scope):
+        if isinstance(each, Type):
+            if (found := builtins.member(m, each, part)) is not None:
+                return found
+        elif each.owner and each.owner.name == part.word and each is not scope:
+            if part.arguments is None:
+                return each.owner
+        elif (declared := own_members(m, each, part.word)) and part.word != _name(each):
+            return names.meaning(m, declared, part, each)
+    outer = scope.owner.outer if scope.owner else None
+    return member(m, outer, part) if outer and outer.owner else None
+
+
+def _name(scope: Scope) -> str:
+    return scope.owner.name if scope.owner else ""
+
+
+def enumerator(m: Machine, enum: Declaration, word: str, home: Scope) -> Value:
+    """A member of an enum. One that is defined as another, or by an expression, is that."""
+    text = enum.buffer.text[max(enum.body, 0) : enum.end]
+    defined = re.search(rf"\b{word}\s*=\s*([^,}}]+)", text)
+    value = defined[1].strip() if defined else ""
+    if value != word and value.isidentifier() and re.search(rf"[{{,]\s*{value}\b", text):
+        return Term("enum", (value,))
+    if value and re.match(r"\s*enum\s*\{", enum.buffer.text[enum.start : enum.body + 1]):
+        return names.within(m, home, lambda: expressions.evaluate(m, syntax.Spelled(value)))
+    return Term("enum", (word,))

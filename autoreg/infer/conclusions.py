@@ -1,0 +1,224 @@
+"""From what an output holds at the end of a run to an Answer per kernel dtype."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from autoreg.cxx.conditions import UndecidedError
+from autoreg.infer import logic, terms
+from autoreg.infer.entry import Formal
+from autoreg.infer.phrasing import condition_of
+from autoreg.infer.runs import Outcome
+from autoreg.infer.state import State
+from autoreg.infer.terms import Term, Value
+from autoreg.infer.values import Held
+from autoreg.model import rules
+from autoreg.model.answers import DYNAMIC, UNKNOWN, UNWRITTEN, Answer
+from autoreg.model.dtypes import DType
+from autoreg.model.places import Evidence
+
+_MOST_WRITES_SHOWN = 4
+
+
+@dataclass(slots=True)
+class Leaf:
+    """One way to end. `equals` holds every term that the dtype is known to equal there."""
+
+    held: Held
+    dtype: Term
+    equals: frozenset[Term]
+    assumed: str | None = None  # the input that was taken to be of the kernel's dtype
+
+
+@dataclass(slots=True)
+class Fork:
+    condition: Term
+    then: Leaf | Fork
+    otherwise: Leaf | Fork
+
+
+class _UnknownError(Exception):
+    def __init__(self, *evidence: Evidence) -> None:
+        super().__init__()
+        self.evidence = evidence
+
+
+def answer(outcome: Outcome, index: int, dtype: DType) -> Answer:
+    formal = outcome.entry.having("output")[index]
+    if outcome.state is None or dtype not in outcome.state.dtypes:
+        return Answer(UNWRITTEN, (Evidence(outcome.entry.place, f"every path throws for {dtype}"),))
+    state = State(
+        frozenset([dtype]), {}, {**outcome.state.facts, terms.argument("given", formal.name): True}
+    )
+    tree = endings(outcome, outcome.contents[index], state)
+    if tree is None:
+        return Answer(UNWRITTEN, (Evidence(formal.place, f"`{formal.name}` is never written"),))
+    found = list(leaves(tree))
+    try:
+        rule = _rule(outcome, tree, formal)
+    except _UnknownError as error:
+        return Answer(UNKNOWN, error.evidence)
+    firm = {leaf.dtype for leaf in found if not leaf.assumed}
+    assumed = [leaf for leaf in found if leaf.assumed and leaf.dtype not in firm]
+    evidence = _evidence(outcome, found, rule, assumed)
+    if isinstance(rule, rules.Fixed):
+        return Answer(rule.dtype, evidence, assumed=bool(assumed))
+    return Answer(DYNAMIC, evidence, rule, bool(assumed))
+
+
+def endings(
+    outcome: Outcome, value: Value, state: State, held: Held | None = None
+) -> Leaf | Fork | None:
+    """The feasible ways in which an output is written. None if there is none."""
+    value = state.narrow(value)
+    if isinstance(value, Held):
+        return endings(outcome, value.dtype, state, value) if value.written else None
+    assert isinstance(value, Term)
+    if value.op != "?":
+        assert held is not None
+        return _leaf(outcome, held, value, state)
+    condition = _open_part(value.args[0], state)
+    then = endings(outcome, value.args[1], state.turned(condition, True), held)
+    otherwise = endings(outcome, value.args[2], state.turned(condition, False), held)
+    return Fork(condition, then, otherwise) if then and otherwise else then or otherwise
+
+
+def _open_part(condition: Term, state: State) -> Term:
+    """An undecided condition, without the operands that are decided."""
+    if condition.op == "!":
+        inner = terms.negation(_open_part(condition.args[0], state))
+    elif condition.op == "&&":
+        parts = [_open_part(each, state) for each in condition.args if state.decide(each) is None]
+        inner = terms.both(parts[0], parts[-1])
+    else:
+        return condition
+    return inner if isinstance(inner, Term) else condition
+
+
+def _leaf(outcome: Outcome, held: Held, dtype: Term, state: State) -> Leaf:
+    m, assumed = outcome.machine, None
+    if dtype.op == "input" and m.assumes_inputs:
+        name = dtype.args[0]
+        if name not in m.inspected and "." not in name and not m.typed_reads[name]:
+            dtype, assumed = terms.KERNEL, name
+    subject = dtype.args[0] if dtype.op == "from_proto" else dtype
+    constant = state.constant(subject)
+    constant = logic.from_proto(constant) if isinstance(constant, int) else constant
+    if not isinstance(constant, Term) or constant.op != "dtype":
+        return Leaf(held, dtype, frozenset([dtype]))
+    equals = {constant}
+    for key, known in state.facts.items():
+        if type(key) is tuple and key[0].op in ("attr", "input"):
+            if known == constant:
+                equals.add(key[0])
+            elif key[0].op == "attr" and type(known) is int and logic.from_proto(known) == constant:
+                equals.add(terms.compound("from_proto", key[0]))
+    return Leaf(held, constant, frozenset(equals), assumed)
+
+
+def leaves(tree: Leaf | Fork) -> Iterator[Leaf]:
+    if isinstance(tree, Leaf):
+        yield tree
+    else:
+        yield from leaves(tree.then)
+        yield from leaves(tree.otherwise)
+
+
+def _rule(outcome: Outcome, tree: Leaf | Fork, output: Formal) -> rules.Rule:
+    found = list(leaves(tree))
+    for leaf in found:
+        _check(leaf, output)
+    if common := frozenset.intersection(*(leaf.equals for leaf in found)):
+        return _plain_rule(min(common, key=lambda term: (term.op != "dtype", str(term.args))))
+    assert isinstance(tree, Fork)
+    then, otherwise = _rule(outcome, tree.then, output), _rule(outcome, tree.otherwise, output)
+    if then == otherwise:
+        return then
+    m = outcome.machine
+    for atom in terms.atoms(tree.condition):
+        if atom.op == "build" and m.build.forks and m.build.allows(atom.args) is None:
+            raise UndecidedError(atom.args[0])
+        if (
+            not terms.names_in(atom.deps)
+            or ("initial", output.name) in atom.deps
+            or _has_lost(atom)
+        ):
+            condition = condition_of(m, atom, output.place)
+            note = f"is {then} or {otherwise} depending on `{condition.text}`, which can't be evaluated"
+            writes = [leaf.held.why for leaf in found[:_MOST_WRITES_SHOWN] if leaf.held.why]
+            raise _UnknownError(Evidence(condition.location, note), *dict.fromkeys(writes))
+    if tree.condition.op == "!":
+        return rules.Either(condition_of(m, tree.condition.args[0], output.place), otherwise, then)
+    return rules.Either(condition_of(m, tree.condition, output.place), then, otherwise)
+
+
+def _has_lost(term: Value) -> bool:
+    return isinstance(term, Term) and (term.op == "lost" or any(map(_has_lost, term.args)))
+
+
+def _check(leaf: Leaf, output: Formal) -> None:
+    dtype, where = leaf.dtype, leaf.held.why or Evidence(output.place, "")
+    if dtype.op == "lost":
+        raise _UnknownError(*dict.fromkeys([dtype.args[0], *_story(leaf.held)]))
+    if dtype.op == "initial":
+        note = "keeps the dtype that InferMeta gave it, and no InferMeta is found to set one"
+    elif dtype is terms.UNDEFINED or (dtype.op != "dtype" and not terms.names_in(dtype.deps)):
+        note = "gets a dtype that can't be evaluated"
+    else:
+        return
+    raise _UnknownError(Evidence(where.location, note), *_story(leaf.held))
+
+
+def _plain_rule(term: Term) -> rules.Rule:
+    if term.op == "dtype":
+        return rules.Fixed(term.args[0])
+    if term.op == "attr":
+        return rules.OfAttribute(term.args[0])
+    if term.op == "from_proto":
+        return rules.OfAttribute(term.args[0].args[0], proto=True)
+    if term.op == "input":
+        return rules.OfInput(term.args[0])
+    return rules.Derived(terms.names_in(term.deps))
+
+
+def _story(held: Held) -> Iterator[Evidence]:
+    """The line that wrote a tensor, where its dtype came from, and the calls that led there."""
+    each: Held | None = held
+    while each:
+        if each.why:
+            yield each.why
+        each = each.source
+    trail = held.trail
+    while trail:
+        yield Evidence(trail.place, trail.note)
+        trail = trail.caller
+
+
+def _evidence(
+    outcome: Outcome, found: list[Leaf], rule: rules.Rule, assumed: list[Leaf]
+) -> tuple[Evidence, ...]:
+    by_dtype: dict[Term, Leaf] = {}
+    for leaf in sorted(found, key=lambda leaf: (bool(leaf.assumed), leaf.held.source is not None)):
+        by_dtype.setdefault(leaf.dtype, leaf)
+    shown = list(by_dtype.values())[:_MOST_WRITES_SHOWN]
+    evidence = [each for leaf in shown for each in _story(leaf.held)]
+    formals = {each.name: each for each in outcome.entry.formals}
+    for part in _parts(rule):
+        if isinstance(part, rules.Either):
+            evidence.append(Evidence(part.condition.location, f"chosen by `{part.condition.text}`"))
+        elif isinstance(part, rules.OfAttribute) and part.name in formals:
+            evidence.append(Evidence(formals[part.name].place, f"the dtype comes from {part}"))
+    for leaf in assumed:
+        if leaf.assumed in formals:
+            note = f"assumed that input `{leaf.assumed}` has the kernel's dtype"
+            evidence.append(Evidence(formals[leaf.assumed].place, note))
+    evidence += [leaf.held.caveat for leaf in found if leaf.held.caveat][:1]
+    return tuple(dict.fromkeys(evidence))
+
+
+def _parts(rule: rules.Rule) -> Iterator[rules.Rule]:
+    yield rule
+    if isinstance(rule, rules.Either):
+        yield from _parts(rule.then)
+        yield from _parts(rule.otherwise)

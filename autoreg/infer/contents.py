@@ -1,0 +1,190 @@
+"""Reading and setting the dtype that a tensor holds."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+from autoreg.infer import logic, reach, terms
+from autoreg.infer.machine import Machine
+from autoreg.infer.terms import Deps, Term, Value
+from autoreg.infer.values import Cell, Held, Pointer, Tensor, Type, new_tensor
+from autoreg.model.places import Evidence
+
+
+def each_tensor(m: Machine, value: Value, action: Callable[[Tensor], Value]) -> Value:
+    """Act on the tensor that a value is or points at. Other values give an opaque result."""
+
+    def act(alternative: Value) -> Value:
+        if isinstance(alternative, Pointer):
+            return each_tensor(m, alternative.target, action)
+        if isinstance(alternative, Cell):
+            is_opaque = terms.is_op(m.read(alternative), "opaque")
+            return each_tensor(
+                m, materialized(m, alternative) if is_opaque else m.read(alternative), action
+            )
+        if isinstance(alternative, Tensor):
+            return action(alternative)
+        return terms.opaque(terms.deps_of([alternative]))
+
+    return m.each(value, act)
+
+
+def materialized(m: Machine, variable: Cell) -> Tensor:
+    """A variable of unknown value turns out to be a tensor."""
+    value = m.read(variable)
+    tensor = new_tensor(content_of(m, value), deps=terms.deps_of([value]))
+    m.write(variable, tensor)
+    return tensor
+
+
+def content_of(m: Machine, value: Value) -> Value:
+    """What the tensor behind a value holds: a Held, or a choice of them."""
+
+    def read(alternative: Value) -> Value:
+        if isinstance(alternative, Pointer):
+            return content_of(m, alternative.target)
+        if isinstance(alternative, Cell):
+            return content_of(m, m.read(alternative))
+        if isinstance(alternative, Tensor):
+            return m.read(alternative.cell)
+        if alternative is None:
+            return Held(terms.UNDEFINED, written=False)
+        why = m.evidence("takes the dtype of a tensor whose origin can't be followed")
+        return Held(terms.lost(why, terms.deps_of([alternative])), True, why, m.trail)
+
+    return logic.mapped(m.state.narrow(value), read)
+
+
+def dtype_of(m: Machine, value: Value) -> Value:
+    """The dtype of a tensor. Paths on which a local has none yet don't count."""
+    return _dtype(content_of(m, value)) or terms.UNDEFINED
+
+
+def _dtype(content: Value) -> Value:
+    if isinstance(content, Held):
+        return None if content.dtype is terms.UNDEFINED else content.dtype
+    assert isinstance(content, Term)
+    then, otherwise = _dtype(content.args[1]), _dtype(content.args[2])
+    if then is None or otherwise is None or then == otherwise:
+        return then or otherwise
+    return terms.compound("?", content.args[0], then, otherwise)
+
+
+def as_dtype(m: Machine, value: Value, spelled: str = "") -> Value:
+    """The dtype that a type or a `DataType` value stands for; lost if it is anything else."""
+
+    def convert(each: Value) -> Value:
+        if isinstance(each, Type):
+            inner = each.dtype or next(iter(each.arguments or ()), None)
+            if each.dtype or terms.is_op(inner, "lost"):
+                return inner
+            return terms.lost(m.evidence(f"type `{each.name}` has no source that can be read"))
+        if isinstance(each, Term) and each.op not in ("opaque", "name", "enum"):
+            return each
+        note = f"the dtype {f'`{spelled}` ' if spelled else ''}used here can't be evaluated"
+        return terms.lost(m.evidence(note), terms.deps_of([each]))
+
+    return logic.mapped(value, convert)
+
+
+def held(m: Machine, dtype: Value, note: str) -> Held:
+    return Held(dtype, True, m.evidence(note), m.trail)
+
+
+def set_dtype(m: Machine, target: Value, dtype: Value, note: str) -> None:
+    content = held(m, dtype, note)
+    each_tensor(m, target, lambda tensor: m.write(tensor.cell, content))
+
+
+def copied(m: Machine, source: Value, note: str) -> Value:
+    """The content of a tensor that takes its dtype from `source`."""
+
+    def copy(content: Value) -> Value:
+        assert isinstance(content, Held)
+        written = content.dtype is not terms.UNDEFINED
+        return Held(content.dtype, written, m.evidence(note), m.trail, content, content.caveat)
+
+    return logic.mapped(content_of(m, source), copy)
+
+
+def copy_into(m: Machine, target: Value, source: Value, note: str) -> None:
+    content = copied(m, source, note)
+
+    def store(tensor: Tensor) -> None:
+        m.write(tensor.cell, content)
+        if isinstance(source, Tensor):
+            for name, part in source.parts.items():
+                tensor.parts.setdefault(name, new_tensor(m.read(part.cell)))
+
+    each_tensor(m, target, store)
+
+
+def duplicate(m: Machine, tensor: Tensor) -> Tensor:
+    """A new tensor, as made by the copy constructor."""
+    copy = new_tensor(m.read(tensor.cell), tensor.kind, tensor.deps)
+    copy.parts = {name: duplicate(m, part) for name, part in tensor.parts.items()}
+    return copy
+
+
+def read_as(m: Machine, tensor: Tensor, dtype: Value, note: str) -> None:
+    """A typed read throws on a mismatch, so it tells what a tensor of doubtful dtype holds."""
+    if any(terms.is_op(leaf, "lost") for leaf in terms.leaves(dtype)):
+        return
+    content = m.read(tensor.cell)
+    if isinstance(content, Held) and isinstance(content.dtype, Term):
+        if content.dtype.op == "input":
+            learn_input(m, content.dtype, dtype, note)
+        if content.dtype.op not in ("initial", "lost") and (
+            content.written or tensor.role != "output"
+        ):
+            return
+
+    def refine(each: Value) -> Value:
+        assert isinstance(each, Held)
+        doubtful = terms.is_op(each.dtype, "lost") or terms.is_op(each.dtype, "initial")
+        unset = tensor.role == "output" and not each.written
+        return held(m, dtype, note) if doubtful or unset else each
+
+    m.write(tensor.cell, logic.mapped(content, refine))
+
+
+def learn_input(m: Machine, input_dtype: Term, dtype: Value, note: str) -> None:
+    """Record that an input is of `dtype`, unless this path was chosen by that input's dtype."""
+    key = ("input", input_dtype.args[0])
+    if key not in terms.deps_of((dtype, *m.state.path)):
+        m.typed_reads[key[1]].append((m.state.copy(), dtype, m.evidence(note)))
+
+
+def inspect(m: Machine, value: Value) -> None:
+    """Note the inputs whose dtype the code compares or dispatches on."""
+    for each in terms.deps_of([value]):
+        if isinstance(each, tuple) and each[0] == "input":
+            m.inspected.add(each[1])
+
+
+def lose(
+    m: Machine,
+    values: Iterable[Value],
+    why: Evidence,
+    deps: Deps = terms.NO_DEPS,
+    locals_only: bool = False,
+) -> None:
+    """The tensors that can be changed through these values have gone out of sight."""
+    for tensor in reach.tensors(m, values):
+        if not tensor.readonly and not (locals_only and tensor.role == "output"):
+            for each in (tensor, *tensor.parts.values()):
+                m.write(each.cell, Held(terms.lost(why, deps), True, why, m.trail))
+
+
+def trust_to_fill(m: Machine, values: Iterable[Value], callee: str, why: Evidence) -> None:
+    """A vendor's call with no source is taken to fill tensors that have storage, not retype them."""
+    caveat = m.evidence(f"assumed that `{callee}`, which has no source here, keeps the dtype")
+
+    def keep(each: Value) -> Value:
+        assert isinstance(each, Held)
+        if each.written:
+            return each if each.caveat else replace(each, caveat=caveat)
+        return Held(terms.lost(why), True, why, m.trail)
+
+    for tensor in reach.tensors(m, values):
+        if not tensor.readonly:
+            m.write(tensor.cell, logic.mapped(m.read(tensor.cell), keep))

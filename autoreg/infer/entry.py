@@ -1,0 +1,193 @@
+"""The function that a run starts in, and symbolic arguments for it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+from autoreg.cxx import spelling
+from autoreg.cxx.buffer import Buffer
+from autoreg.cxx.syntax import Name, Parameter
+from autoreg.infer import linking, names, overloads, templates, terms
+from autoreg.infer.machine import GiveUp, Machine
+from autoreg.infer.scopes import Scope
+from autoreg.infer.terms import Condition, Value
+from autoreg.infer.values import (
+    TENSOR_TYPES,
+    Argument,
+    Cell,
+    Functions,
+    Held,
+    Instance,
+    Pointer,
+    Tensor,
+    Type,
+    Vector,
+    element,
+)
+from autoreg.model.places import Evidence, Location
+from autoreg.model.registrations import Form, Registration
+
+_SPARSE_PARTS = {"SparseCooTensor": ("indices",), "SparseCsrTensor": ("crows", "cols")}
+
+
+@dataclass(frozen=True, slots=True)
+class Formal:
+    """A parameter. `role` is "context", "input", "attribute" or "output"; `kind` a tensor's class."""
+
+    name: str
+    role: str
+    spelling: str
+    place: Location
+    type: Type
+    kind: str = ""
+    many: bool = False
+    optional: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    functions: Functions
+    formals: tuple[Formal, ...]
+    place: Location
+
+    def having(self, role: str) -> list[Formal]:
+        return [each for each in self.formals if each.role == role]
+
+
+@dataclass(frozen=True, slots=True)
+class Given:
+    """What is settled before a run, by parameter name. Anything else is a named unknown.
+
+    `contents` are those of inputs and outputs, `values` those of attributes, and `present` says
+    whether optional inputs and outputs are there. `wanted` is the Machine's.
+    """
+
+    contents: Mapping[str, Value] = field(default_factory=dict)
+    values: Mapping[str, Value] = field(default_factory=dict)
+    present: Mapping[str, Condition] = field(default_factory=dict)
+    wanted: frozenset[object] = frozenset()
+
+
+def kernel_entry(m: Machine, registration: Registration) -> Entry:
+    """The function that a registration names, as its macro instantiates it."""
+    m.place = registration.location
+    file = registration.location.file
+    spelled = m.program.expand(Buffer(registration.function, m.place), file, m.build.takes).text
+    name = spelling.name(" ".join(spelled.split()))
+    found = names.resolve(m, name) if name else None
+    if name and not isinstance(found, Functions):
+        found = _defined_elsewhere(m, name)
+    if not isinstance(found, Functions):
+        problem = m.program.files[file].problem
+        missing = m.world.why_missing(m.scope.unit)
+        raise GiveUp(problem or m.evidence(f"it registers `{registration.function}`, {missing}"))
+    context = Type(m.target.context)
+    explicit = {
+        Form.TEMPLATE: (element(terms.KERNEL), context),
+        Form.C_API: (element(terms.KERNEL),),
+        Form.ANY_BACKEND: (context,),
+    }.get(registration.form)
+    return entry_of(m, replace(found, explicit=found.explicit or explicit))
+
+
+def _defined_elsewhere(m: Machine, name: Name) -> Value:
+    """For a tree that lacks the header which would declare the function."""
+    for unit in linking.units(m, m.scope.unit, name.word, None, m.scope.unit.file):
+        found = names.within(m, Scope({}, unit, m.scope.namespace), lambda: names.resolve(m, name))
+        if isinstance(found, Functions):
+            return found
+    return None
+
+
+def entry_of(m: Machine, functions: Functions) -> Entry:
+    explicit = functions.explicit or ()
+    heads = {each: m.program.head(each, m.build) for each in functions.declarations}
+
+    def suitability(declaration: object) -> tuple[bool, ...]:
+        head = heads[declaration]  # type: ignore[index]
+        needed = sum(each.default is None and not each.pack for each in head.template)
+        fits = overloads.accepts(head.template, explicit) and needed <= len(explicit)
+        return fits, bool(head.templates and not head.template), declaration.body >= 0  # type: ignore[attr-defined]
+
+    best = max(map(suitability, heads))
+    declaration = names.in_this_build(m, [d for d in heads if suitability(d) == best])[0]
+    head, scope = heads[declaration], functions.scope.child()
+    scope.namespace = declaration.namespace
+    names.within(m, scope, lambda: templates.bind(m, head.template, explicit))
+    formals = tuple(
+        names.within(m, scope, lambda p=each, at=at: _formal(m, p, at, head.buffer))  # type: ignore[misc]
+        for at, each in enumerate(head.parameters)
+    )
+    return Entry(functions, formals, declaration.place)
+
+
+def _formal(m: Machine, parameter: Parameter, position: int, buffer: Buffer) -> Formal:
+    place = buffer.place(parameter.offset)
+    name = parameter.name or f"parameter{position}"
+    assert parameter.type is not None
+    kind = inner = names.type_of(m, parameter.type)
+    formal = Formal(name, "attribute", parameter.spelling, place, kind)
+    if kind.is_context or (not position and parameter.type.word.endswith("Context")):
+        return replace(formal, role="context")
+    wrappers = []
+    while inner.name in ("optional", "vector") and inner.arguments:
+        wrappers.append(inner.name)
+        inner = names.as_type(m, inner.arguments[0])
+    if inner.name not in TENSOR_TYPES:
+        if not kind.pointers or parameter.type.const:
+            return formal
+        inner = Type("ExtendedTensor", pointers=1)  # a phi::ExtendedTensor of some other name
+    const = "const" in parameter.spelling.rpartition("<")[2].split()
+    role = "output" if inner.pointers and not const and "optional" not in wrappers else "input"
+    many, optional = "vector" in wrappers, "optional" in wrappers
+    return replace(formal, role=role, kind=inner.name, many=many, optional=optional)
+
+
+def arguments_for(m: Machine, entry: Entry, given: Given) -> tuple[list[Argument], list[Tensor]]:
+    """The arguments of a call, and the outputs among them."""
+    arguments, outputs = [], []
+    for formal in entry.formals:
+        if formal.role == "context":
+            named = formal.type.is_context and formal.type.name not in ("Context", "DeviceContext")
+            value: Value = Instance(formal.type if named else Type(m.target.context))
+        elif formal.role == "attribute":
+            value = given.values.get(formal.name, terms.argument("attr", formal.name))
+            if formal.type.name == "DataType":
+                m.dtype_attributes.add(value)
+        else:
+            tensor = _tensor(formal, given)
+            outputs += [tensor] if formal.role == "output" else []
+            value = _wrapped(formal, tensor, given)
+        arguments.append(Argument(value))
+    return arguments, outputs
+
+
+def _tensor(formal: Formal, given: Given) -> Tensor:
+    name, is_input = formal.name, formal.role == "input"
+
+    def make(label: str) -> Tensor:
+        dtype = terms.argument("input" if is_input else "initial", label)
+        why = Evidence(formal.place, f"the dtype of input `{label}`") if is_input else None
+        cell = Cell(given.contents.get(label) or Held(dtype, is_input, why))
+        return Tensor(cell, formal.kind, formal.role, label, is_input, frozenset([name]))
+
+    tensor = make(name)
+    for part in _SPARSE_PARTS.get(formal.kind, ()) if is_input else ():
+        tensor.parts[part] = make(f"{name}.{part}").view("DenseTensor")
+    return tensor
+
+
+def _wrapped(formal: Formal, tensor: Tensor, given: Given) -> Value:
+    """A tensor in the pointer, vector or optional that the parameter has around it."""
+    may_lack = formal.optional or formal.role == "output"
+    present = given.present.get(
+        formal.name, terms.argument("given", formal.name) if may_lack else True
+    )
+    if formal.many:
+        item = Pointer(tensor, present if formal.role == "output" else True)
+        vector = Vector([item], Type(formal.kind, pointers=1), deps=tensor.deps)
+        return Pointer(vector, present, optional=True) if formal.type.name == "optional" else vector
+    if formal.kind == "MetaTensor" and not formal.type.pointers and formal.type.name != "optional":
+        tensor.present = present
+        return tensor
+    wrapped = formal.type.pointers or formal.optional
+    return Pointer(tensor, present, not formal.type.pointers) if wrapped else tensor

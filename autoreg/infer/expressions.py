@@ -1,0 +1,221 @@
+"""Evaluating expressions."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from autoreg.cxx import syntax
+from autoreg.cxx.statements import read_spelled
+from autoreg.cxx.syntax import Expression
+from autoreg.infer import calls, contents, logic, names, objects, reach, terms, variables, vectors
+from autoreg.infer.machine import Machine, PathEnds
+from autoreg.infer.terms import Condition, Term, Value
+from autoreg.infer.values import (
+    Argument,
+    Cell,
+    Closure,
+    Instance,
+    Pack,
+    Pointer,
+    Tensor,
+    Type,
+    Vector,
+)
+from autoreg.model.dtypes import byte_size
+from autoreg.model.places import Evidence
+
+
+def evaluate(m: Machine, expression: Expression) -> Value:
+    value = _EVALUATE[type(expression)](m, expression)
+    return m.read(value) if isinstance(value, Cell) else value
+
+
+def argument(m: Machine, expression: Expression) -> Argument:
+    """A value, with the variable or field that holds it if there is one."""
+    value = _EVALUATE[type(expression)](m, expression)
+    return Argument(m.read(value), value) if isinstance(value, Cell) else Argument(value)
+
+
+def arguments(m: Machine, listed: Iterable[Expression]) -> list[Argument]:
+    found: list[Argument] = []
+    for expression in listed:
+        each = argument(m, expression)
+        if isinstance(each.value, Pack):
+            found += [item for item in each.value.items if isinstance(item, Argument)]
+        else:
+            found.append(each)
+    return found
+
+
+def on_test(
+    m: Machine, test: syntax.Test, then: Callable[[], Value], otherwise: Callable[[], Value]
+) -> Value:
+    m.place = test.place
+    value = evaluate(m, test.value)
+    if m.tracer:
+        m.tracer.used(m, [value], "tested")
+    return on_condition(m, logic.truth(value), test, then, otherwise)
+
+
+def on_condition(
+    m: Machine,
+    condition: Condition,
+    test: syntax.Test,
+    then: Callable[[], Value],
+    otherwise: Callable[[], Value],
+) -> Value:
+    if isinstance(condition, Term):
+        contents.inspect(m, condition)
+        m.tests.setdefault(condition, test)
+        for atom in terms.atoms(condition):
+            if atom not in m.tests:
+                m.tests[atom] = test
+                m.operands.add(atom)
+        if m.tracer and m.state.decide(condition) is None:
+            then, otherwise = m.tracer.guarded(test, then, otherwise)
+    return m.branch(condition, then, otherwise)
+
+
+def _index(m: Machine, node: syntax.Index) -> Value:
+    owner, index = evaluate(m, node.owner), evaluate(m, node.index)
+    if m.tracer:
+        m.tracer.used(m, [owner, index], "read")
+    return logic.mapped(owner, lambda each: loaded(m, vectors.item_of(each, index)))
+
+
+def dereferenced(m: Machine, value: Value) -> Value:
+    if isinstance(value, Pointer):
+        return value.target
+    if isinstance(value, Vector):
+        return vectors.item_of(value)
+    if isinstance(value, Term) and value.op == "?":
+        return logic.mapped(value, lambda each: loaded(m, dereferenced(m, each)))
+    if isinstance(value, Term) and value.op == "attr":  # an optional attribute
+        return value
+    is_object = value is None or isinstance(value, Instance | Closure)
+    return value if is_object else terms.opaque(terms.deps_of([value]))
+
+
+def loaded(m: Machine, value: Value) -> Value:
+    return m.read(value) if isinstance(value, Cell) else value
+
+
+def _address(operand: Argument) -> Value:
+    value, cell = operand
+    if all(isinstance(leaf, Tensor | Vector | Instance) for leaf in terms.leaves(value)):
+        return logic.mapped(value, Pointer)
+    return Pointer(cell) if cell else value
+
+
+def _unary(m: Machine, node: syntax.Unary) -> Value:
+    symbol = node.operator
+    if symbol == "throw":
+        raise PathEnds
+    operand = argument(m, node.operand)
+    value = operand.value
+    if symbol == "*":
+        return dereferenced(m, value)
+    if symbol in ("&", "new"):
+        return _address(operand)
+    if symbol == "...":
+        return value
+    if m.tracer:
+        m.tracer.used(m, [value], "read")
+    if symbol == "!":
+        return terms.negation(logic.truth(value))
+    if symbol == "sizeof" and isinstance(value, Type) and value.dtype:
+        return logic.by_dtype(value.dtype, byte_size)
+    is_number = symbol == "-" and isinstance(value, int)
+    return logic.binary("-", 0, value) if is_number else terms.opaque(terms.deps_of([value]))
+
+
+def _binary(m: Machine, node: syntax.Binary) -> Value:
+    symbol, left = node.operator, evaluate(m, node.left)
+    if symbol in ("&&", "||"):
+        first = logic.truth(left)
+        if m.state.decide(first) == (symbol == "||"):
+            return first
+    right = evaluate(m, node.right)
+    if m.tracer:
+        m.tracer.used(m, [left, right], "read")
+    if symbol in ("&&", "||"):
+        return (terms.both if symbol == "&&" else terms.either)(first, logic.truth(right))
+    if symbol in ("+", "-") and isinstance(left, Vector):  # an iterator
+        return left
+    return right if symbol == "," else logic.binary(symbol, left, right)
+
+
+def _assign(m: Machine, node: syntax.Assign) -> Value:
+    value = evaluate(m, node.value)
+    if isinstance(node.target, syntax.Index):
+        owner = evaluate(m, node.target.owner)
+        if isinstance(owner, Vector) and not vectors.holds_tensors(owner):
+            owner.exact = False
+            vectors.append(m, owner, value)
+            return value
+    current, cell = argument(m, node.target)
+    m.place = node.place
+    if all(isinstance(leaf, Tensor) for leaf in terms.leaves(current)):
+        if isinstance(current, Tensor) and current.kind == "MetaTensor" and cell:
+            m.write(cell, objects.meta_view(value))
+        else:
+            contents.copy_into(m, current, value, "assigned from another tensor")
+        return current
+    if isinstance(current, Vector):
+        current.exact = False
+        vectors.extend(m, current, value)
+    elif cell is not None:
+        kind = cell.declared[0] if cell.declared else None
+        is_optional = kind is not None and kind.word == "optional"
+        m.write(cell, variables.converted(m, kind, value) if kind and is_optional else value)
+    elif not isinstance(value, Tensor):
+        why = m.evidence("stored where it can't be followed")
+        contents.lose(m, [value], why, terms.deps_of([current]))
+    return value
+
+
+def _conditional(m: Machine, node: syntax.Conditional) -> Value:
+    return on_test(
+        m, node.test, lambda: evaluate(m, node.then), lambda: evaluate(m, node.otherwise)
+    )
+
+
+def _lambda(m: Machine, node: syntax.Lambda) -> Value:
+    scope = m.scope.child()
+    for name, value in node.captures:
+        scope.names[name] = Cell(evaluate(m, value))
+    return Closure(node, scope)
+
+
+def _unparsed(m: Machine, node: syntax.Unparsed) -> Value:
+    found = [m.scope.names[word] for word in m.scope.names.keys() & node.words]
+    why = Evidence(node.place if node.place.file else m.place, "this code can't be parsed")
+    contents.lose(m, found, why)
+    deps = reach.deps_in(m, node.words)
+    for cell in found:
+        if isinstance(cell, Cell) and cell.settable and terms.is_constant(m.read(cell)):
+            m.write(cell, terms.opaque())
+    if "return" in node.words and "return" in m.frames[-1].exits:
+        m.branch(terms.opaque(), lambda: m.leave("return", terms.opaque()), lambda: None)
+    return terms.opaque(deps)
+
+
+def _literal(_: Machine, node: syntax.Literal) -> Value:
+    return terms.opaque() if isinstance(node.value, float) else node.value
+
+
+_EVALUATE: dict[type, Callable[[Machine, Any], Value]] = {
+    syntax.Name: lambda m, node: names.resolve(m, node),
+    syntax.Call: lambda m, node: calls.call(m, node),
+    syntax.Member: lambda m, node: objects.field(m, evaluate(m, node.owner), node.part.word),
+    syntax.Cast: lambda m, node: objects.cast(m, node.type, evaluate(m, node.operand)),
+    syntax.Spelled: lambda m, node: evaluate(m, read_spelled(node.text)),
+    syntax.Braces: lambda m, node: Vector([a.value for a in arguments(m, node.items)], exact=True),
+    syntax.Literal: _literal,
+    syntax.Index: _index,
+    syntax.Unary: _unary,
+    syntax.Binary: _binary,
+    syntax.Assign: _assign,
+    syntax.Conditional: _conditional,
+    syntax.Lambda: _lambda,
+    syntax.Unparsed: _unparsed,
+}

@@ -1,0 +1,235 @@
+"""Entering functions, constructors and lambdas."""
+
+from collections.abc import Callable
+
+from autoreg.cxx import limits, syntax
+from autoreg.cxx.syntax import Parameter, Statement
+from autoreg.infer import (
+    calls,
+    classes,
+    linking,
+    names,
+    objects,
+    overloads,
+    reach,
+    statements,
+    templates,
+    terms,
+    variables,
+)
+from autoreg.infer.machine import Frame, GiveUp, Machine, PathEnds
+from autoreg.infer.overloads import Bound
+from autoreg.infer.scopes import Scope
+from autoreg.infer.sites import Site
+from autoreg.infer.terms import Value
+from autoreg.infer.values import (
+    TENSOR_TYPES,
+    Argument,
+    Cell,
+    Closure,
+    Functions,
+    Instance,
+    Pack,
+    Trail,
+)
+
+_TELLING_RESULTS = TENSOR_TYPES | {"DataType", "auto", "bool", "Tensor"}
+_MOST_RECURSION = 2
+
+
+def call(
+    m: Machine, site: Site, target: Functions, this: Instance | None, note: str | None = None
+) -> Value:
+    note = f"through `{target.declarations[0].name}`" if note is None else note
+
+    def enter(bound: Bound) -> Value:
+        if not _is_telling(m, site, bound, this):
+            return (
+                calls.defer(m, site)
+                if _sets_any(bound)
+                else (terms.opaque(terms.deps_of(site.values) | {site.node}))
+            )
+        return _with_definition(
+            m,
+            bound,
+            site.arguments,
+            lambda found, given: run(m, found, given, this, note, site.node in m.wanted),
+        )
+
+    def choose() -> Value:
+        m.place = site.node.place
+        if found := overloads.select(m, target, site.arguments):
+            return _any_of(m, found, enter)
+        name = target.declarations[0].name
+        return calls.unresolved(m, name, [*site.arguments, Argument(this)], vendor=False)
+
+    return m.by_cases(choose)
+
+
+def _any_of(m: Machine, found: list[Bound], action: Callable[[Bound], Value]) -> Value:
+    """Where the overload isn't certain, the answer holds only if all of them give it."""
+    if len(found) == 1:
+        return action(found[0])
+    doubt = terms.opaque()
+    m.tests[doubt] = syntax.Test(
+        syntax.Literal(0), f"which `{found[0].declaration.name}` is meant", m.place
+    )
+    return m.branch(doubt, lambda: action(found[0]), lambda: _any_of(m, found[1:], action))
+
+
+def _sets_any(bound: Bound) -> bool:
+    """Whether a function can change what it is given."""
+    return any(
+        each.type and not each.type.const and (each.type.pointers or each.type.reference)
+        for each in bound.head.parameters
+    )
+
+
+def _is_telling(m: Machine, site: Site, bound: Bound, this: Instance | None) -> bool:
+    """Whether entering can show anything, now that the parameters' const is known."""
+    result = bound.head.type
+    if site.needed or (m.eager and result and result.word in _TELLING_RESULTS):
+        return True
+    if m.tracer and m.tracer.follows_any(m, [*site.values, this]):
+        return True
+    parameters = bound.head.parameters
+    for at, value in enumerate([*site.values, this]):
+        kind = parameters[at].type if at < min(len(parameters), len(site.arguments)) else None
+        const = kind is not None and kind.const and kind.word in TENSOR_TYPES
+        for tensor in reach.tensors(m, [value]):
+            if reach.is_followed(m, tensor):
+                return True
+            if not const and not tensor.readonly and (m.eager or tensor.role == "output"):
+                return True
+    return False
+
+
+def _with_definition(
+    m: Machine,
+    bound: Bound,
+    arguments: list[Argument],
+    action: Callable[[Bound, list[Argument]], Value],
+) -> Value:
+    missing = [each.default for each in bound.head.parameters[len(arguments) :] if not each.pack]
+    defaults = names.within(
+        m, bound.scope, lambda: [names.template_argument(m, d) for d in missing]
+    )
+    given = [*arguments, *map(Argument, defaults)]
+    if bound.declaration.body >= 0:
+        return action(bound, given)
+    if found := linking.definitions(m, bound, given):
+        return _any_of(m, found, lambda each: action(each, given))
+    text = bound.declaration.buffer.text[bound.declaration.start : bound.declaration.end]
+    if text.rstrip().endswith("default"):
+        return None
+    inside = bound.scope.child()
+    names.within(m, inside, lambda: _bind_parameters(m, bound.head.parameters, given))
+    bound_values = [inside.names[each.name] for each in bound.head.parameters if each.name]
+    visible = [Argument(m.read(each)) for each in bound_values if isinstance(each, Cell)]
+    is_paddles = bound.declaration.file.startswith("paddle/")
+    named = len(visible) == len(given)
+    return calls.unresolved(m, bound.declaration.name, visible if named else given, not is_paddles)
+
+
+def _bind_parameters(m: Machine, parameters: tuple[Parameter, ...], given: list[Argument]) -> None:
+    cells: dict[str, Value] = {}
+    for at, parameter in enumerate(parameters):
+        if parameter.pack:
+            cells[parameter.name] = Pack(tuple(given[at:]))
+        elif parameter.type and parameter.name:
+            default = None if at < len(given) else names.template_argument(m, parameter.default)
+            argument = given[at] if at < len(given) else Argument(default)
+            cells[parameter.name] = variables.bind(m, parameter.type, argument)
+    m.scope.names.update(cells)
+
+
+def run(
+    m: Machine,
+    bound: Bound,
+    arguments: list[Argument],
+    this: Instance | None,
+    note: str | None,
+    eager: bool = False,
+) -> Value:
+    """Run a definition. A constructor's initialisers run first."""
+    declaration, head, scope = bound.declaration, bound.head, bound.scope.child()
+    scope.this = None if head.static else this
+    key = declaration, names.within(m, scope, lambda: templates.bound_values(m, head.template))
+    if sum(frame.key == key for frame in m.frames) >= _MOST_RECURSION:
+        m.recursion = m.evidence(f"`{declaration.name}` calls itself without an end in sight")
+        raise PathEnds
+    build = m.build if scope.unit is m.scope.unit else m.target.build_in(scope.unit.file)
+    body = m.program.body(declaration, build)
+
+    def start() -> None:
+        m.build, m.eager = build, m.eager or eager
+        if scope.this and scope.owner and declaration.name.rpartition(":")[2] == scope.owner.name:
+            objects.run_initializers(m, scope.this, bound.scope, head.initializers)
+        if scope.this:
+            scope.names = {**scope.this.fields, **scope.names}
+
+    return _activate(m, Frame(key, head.type), scope, head.parameters, arguments, body, note, start)
+
+
+def run_closure(
+    m: Machine, closure: Closure, arguments: list[Argument], note: str | None = None
+) -> Value:
+    code = closure.code
+    if sum(frame.key is code for frame in m.frames) >= _MOST_RECURSION:
+        m.recursion = m.evidence("a lambda calls itself without an end in sight")
+        raise PathEnds
+    frame, scope = Frame(code), closure.scope.child()
+    return _activate(m, frame, scope, code.parameters, arguments, code.body, note, lambda: None)
+
+
+def _activate(
+    m: Machine,
+    frame: Frame,
+    scope: Scope,
+    parameters: tuple[Parameter, ...],
+    arguments: list[Argument],
+    body: Statement,
+    note: str | None,
+    start: Callable[[], None],
+) -> Value:
+    if len(m.frames) > limits.CALL_DEPTH:
+        raise GiveUp(m.evidence(f"calls nest deeper than the limit of {limits.CALL_DEPTH}"))
+    saved = m.scope, m.build, m.eager, m.trail, m.place, m.deducing
+    m.scope, m.deducing = scope, False
+    m.trail = Trail(m.place, note, m.trail) if note else m.trail
+    m.frames.append(frame)
+    try:
+        _bind_parameters(m, parameters, arguments)
+        start()
+        return m.catching("return", lambda: statements.execute(m, body))
+    finally:
+        m.frames.pop()
+        m.scope, m.build, m.eager, m.trail, m.place, m.deducing = saved
+
+
+def run_constructor(
+    m: Machine, constructors: Functions, instance: Instance, arguments: list[Argument]
+) -> bool:
+    """False if the class has no constructor for these arguments."""
+    found = overloads.select(m, constructors, arguments)
+    if not found:
+        return False
+    bound = found[0]
+    note = f"through the constructor of `{bound.declaration.name}`"
+    if bound.declaration.body < 0:
+        instance.kept += arguments
+    _with_definition(m, bound, arguments, lambda each, given: run(m, each, given, instance, note))
+    return True
+
+
+def linked_methods(m: Machine, site: Site, instance: Instance) -> Value:
+    """Methods of a class that this unit only declares, and another one defines."""
+    kind = instance.type
+    if not kind.declarations:
+        return None
+    like = kind.declarations[0]
+    context = linking.context_among([*(kind.arguments or ()), *site.values])
+    for unit in linking.units(m, m.scope.unit, kind.name, context, like.file):
+        if scope := linking.class_in(m, unit, kind, like):
+            return classes.member(m, scope, site.part)
+    return None

@@ -1,0 +1,97 @@
+"""What is known of the dtypes of a kernel's inputs."""
+
+from collections.abc import Sequence
+
+from autoreg.infer import terms
+from autoreg.infer.entry import Entry, Formal
+from autoreg.infer.runs import Outcome
+from autoreg.infer.state import State
+from autoreg.infer.terms import Term, Value
+from autoreg.infer.values import Held
+from autoreg.model import dtypes
+from autoreg.model.answers import Declared
+from autoreg.model.dtypes import DType
+from autoreg.model.operators import Operator
+from autoreg.model.places import Evidence
+from autoreg.model.registrations import Registration
+
+
+def by_operator_name(entry: Entry, operator: Operator) -> dict[str, Formal]:
+    """The kernel's parameters, by the operator's names for them."""
+    formals = [each for each in entry.formals if each.role in ("input", "attribute")]
+    return dict(zip(operator.kernel_parameters, formals, strict=False))
+
+
+def selector(entry: Entry, operators: Sequence[Operator]) -> list[Formal]:
+    """The inputs that select the kernel, and so are of its dtype."""
+    inputs = entry.having("input")
+    named = next((each for each in operators if each.data_type), None)
+    if named is None:
+        return inputs if len(inputs) == 1 else []
+    formals = by_operator_name(entry, named)
+    found = [formals[name] for name in named.data_type[:1] if name in formals]
+    return [each for each in found if each.role == "input"] if len(named.data_type) == 1 else []
+
+
+def known_from_the_start(
+    registration: Registration, entry: Entry, operators: Sequence[Operator], block: Declared
+) -> dict[str, Value]:
+    contents: dict[str, Value] = {}
+    for formal in selector(entry, operators):
+        why = Evidence(formal.place, f"input `{formal.name}` selects the kernel, so has its dtype")
+        contents[formal.name] = Held(terms.KERNEL, True, why)
+    for at, formal in enumerate(entry.having("input")):
+        table = {
+            key: value
+            for key, value in block.inputs.get(at, {}).items()
+            if value in dtypes.ALL_DTYPES
+        }
+        if table and formal.name not in contents:
+            why = Evidence(
+                registration.location, f"the block gives input `{formal.name}` this dtype"
+            )
+            contents[formal.name] = _per_dtype(
+                formal.name, {key: (value, why) for key, value in table.items()}
+            )
+    return contents
+
+
+def known_from_reads(outcome: Outcome) -> dict[str, Value]:
+    """Typed reads that all agree fix an input's dtype for the whole kernel."""
+    m, contents = outcome.machine, {}
+    wanted = {each[1] for each in outcome.deps if isinstance(each, tuple) and each[0] == "input"}
+    for name in sorted(wanted - outcome.given.contents.keys()):
+        fixed = {}
+        for dtype in m.target.dtypes:
+            reads = [
+                (each, why)
+                for state, value, why in m.typed_reads[name]
+                if dtype in state.dtypes
+                for each in _possible(value, State(frozenset([dtype]), {}, state.facts))
+            ]
+            if len({each for each, _ in reads}) == 1 and reads[0][0] is not None:
+                note = f"input `{name}` is {reads[0][1].note.removeprefix('its dtype is ')}"
+                fixed[dtype] = reads[0][0], Evidence(reads[0][1].location, note)
+        if fixed:
+            contents[name] = _per_dtype(name, fixed)
+    return contents
+
+
+def _possible(value: Value, state: State) -> list[DType | None]:
+    value = state.constant(state.narrow(value))
+    if isinstance(value, Term) and value.op == "?":
+        return _possible(value.args[1], state) + _possible(value.args[2], state)
+    return [value.args[0] if isinstance(value, Term) and value.op == "dtype" else None]
+
+
+def _per_dtype(name: str, table: dict[DType, tuple[DType, Evidence]]) -> Value:
+    """An input's content, by the kernel's dtype. It stays a named unknown for the others."""
+    groups: dict[Term, tuple[set[DType], Evidence]] = {}
+    for key, (value, why) in table.items():
+        term = terms.KERNEL if key == value else terms.dtype(value)
+        groups.setdefault(term, (set(), why))[0].add(key)
+    content: Value = Held(terms.argument("input", name), True)
+    for term, (keys, why) in groups.items():
+        held, among = Held(term, True, why), terms.among(frozenset(keys))
+        content = terms.compound("?", among, held, content) if isinstance(among, Term) else held
+    return content

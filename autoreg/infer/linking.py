@@ -1,0 +1,89 @@
+"""From a function's declaration to its definition, in this unit or in one built for the device."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from autoreg.cxx.outline import Declaration, Kind
+from autoreg.cxx.units import Unit
+from autoreg.infer import classes, names, overloads, templates
+from autoreg.infer.machine import Machine
+from autoreg.infer.overloads import Bound
+from autoreg.infer.scopes import Scope
+from autoreg.infer.terms import Value
+from autoreg.infer.values import Argument, Functions, Instance, Pointer, Type
+
+
+def definitions(m: Machine, declared: Bound, arguments: list[Argument]) -> list[Bound]:
+    """`arguments` include the declaration's defaults."""
+    head, scope = declared.head, declared.scope
+    if head.pattern is not None:
+        pattern = head.pattern
+        explicit = names.within(
+            m, scope, lambda: tuple(names.template_argument(m, each) for each in pattern)
+        )
+    else:
+        explicit = names.within(m, scope, lambda: templates.bound_values(m, head.template))
+    owner = scope.owner if declared.declaration.member else None
+    context = context_among(
+        [*explicit, *((owner and owner.arguments) or ()), *(a.value for a in arguments)]
+    )
+    word = owner.name if owner else declared.declaration.name
+    build = m.build
+    try:
+        for unit in units(m, scope.unit, word, context, declared.declaration.file):
+            m.build = build if unit is scope.unit else m.target.build_in(unit.file)
+            for functions in _candidates(m, unit, declared):
+                functions.explicit = explicit
+                if found := overloads.select(m, functions, arguments):
+                    return found
+    finally:
+        m.build = build
+    return []
+
+
+def units(m: Machine, home: Unit, word: str, context: str | None, header: str) -> Iterator[Unit]:
+    yield home
+    for path in m.world.may_define(word, context or m.target.context, header, home.file):
+        if path != home.file:
+            yield m.world.unit(path)
+
+
+def context_among(values: list[Value]) -> str | None:
+    for value in values:
+        value = value.target if isinstance(value, Pointer) else value
+        kind = value.type if isinstance(value, Instance) else value
+        if (
+            isinstance(kind, Type)
+            and kind.is_context
+            and kind.name not in ("DeviceContext", "Context")
+        ):
+            return kind.name
+    return None
+
+
+def _defined(m: Machine, unit: Unit, name: str, like: Declaration) -> list[Declaration]:
+    """`void phi::f()` at file level defines `f` of namespace `phi` too."""
+    found = [each for each in unit.named(name) if each.namespace == like.namespace]
+    if like.namespace and "::" not in name:
+        found += unit.named(f"{like.namespace[-1]}::{name}")
+    return names.compiled(m, [d for d in found if d.kind is Kind.FUNCTION and d.body >= 0])
+
+
+def _candidates(m: Machine, unit: Unit, declared: Bound) -> Iterator[Functions]:
+    declaration, owner = declared.declaration, declared.scope.owner
+    if not declaration.member or owner is None:
+        yield Functions(_defined(m, unit, declaration.name, declaration), Scope({}, unit, ()))
+        return
+    inside = class_in(m, unit, owner, declaration)
+    if inside is not None:
+        members = classes.own_members(m, inside, declaration.name)
+        yield Functions([each for each in members if each.body >= 0], inside)
+        yield Functions(_defined(m, unit, f"{owner.name}::{declaration.name}", declaration), inside)
+
+
+def class_in(m: Machine, unit: Unit, kind: Type, like: Declaration) -> Scope | None:
+    """A class as another unit sees it, which may specialise it."""
+    found = [each for each in unit.named(kind.name) if each.namespace == like.namespace]
+    home = Scope({}, unit, like.namespace)
+    there = replace(kind, declarations=tuple(names.compiled(m, found)), outer=home)
+    return names.within(m, home, lambda: classes.scope_of(m, there))

@@ -1,0 +1,175 @@
+"""Truth, equality and arithmetic over values."""
+
+import operator
+from collections.abc import Callable
+
+from autoreg.infer import terms
+from autoreg.infer.terms import KERNEL, Condition, Term, Value
+from autoreg.infer.values import UNKNOWN, Closure, Functions, Pointer, Tensor, Type
+from autoreg.model.dtypes import ALL_DTYPES, DType
+
+# `proto::VarType` codes, which older operators use for their dtype attributes.
+PROTO_DTYPES: dict[int, DType] = {
+    0: "bool",
+    1: "int16",
+    2: "int32",
+    3: "int64",
+    4: "float16",
+    5: "float32",
+    6: "float64",
+    20: "uint8",
+    21: "int8",
+    22: "bfloat16",
+    23: "complex64",
+    24: "complex128",
+    25: "pstring",
+    32: "float8_e4m3fn",
+    33: "float8_e5m2",
+}
+PROTO_CODES = {dtype: code for code, dtype in PROTO_DTYPES.items()}
+_DTYPE_OPS = frozenset(["dtype", "kernel", "input", "initial", "from_proto", "lost"])
+_FOLD: dict[str, Callable[[int, int], int]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": lambda left, right: left * right % 2**63 if left * right > 2**63 else left * right,
+    "&": operator.and_,
+    "|": operator.or_,
+}
+
+
+def truth(value: Value) -> Condition:
+    if isinstance(value, Term):
+        if value.op == "?":
+            return terms.select(value.args[0], truth(value.args[1]), truth(value.args[2]))
+        return value
+    if isinstance(value, Pointer | Tensor):
+        return value.present
+    if value is None or isinstance(value, int):
+        return bool(value)
+    return isinstance(value, Closure | Functions) or terms.opaque(terms.deps_of([value]))
+
+
+def is_dtype(value: Value) -> bool:
+    return all(isinstance(leaf, Term) and leaf.op in _DTYPE_OPS for leaf in terms.leaves(value))
+
+
+def mapped(value: Value, change: Callable[[Value], Value]) -> Value:
+    """Apply a pure function to every alternative."""
+    if isinstance(value, Term) and value.op == "?":
+        then, otherwise = mapped(value.args[1], change), mapped(value.args[2], change)
+        same = type(then) is type(otherwise) and then == otherwise
+        return then if same else terms.compound("?", value.args[0], then, otherwise)
+    return change(value)
+
+
+def from_proto(code: Value) -> Value:
+    """The dtype that a `proto::VarType` code stands for."""
+    if isinstance(code, int) and code in PROTO_DTYPES:
+        return terms.dtype(PROTO_DTYPES[code])
+    if not isinstance(code, Term):
+        return terms.UNDEFINED
+    if code.op == "?":
+        return mapped(code, from_proto)
+    if code.op == "proto":
+        return code.args[0]
+    return terms.compound("from_proto", code) if code.op == "attr" else code
+
+
+def equal(left: Value, right: Value) -> Condition:
+    for one, other in ((left, right), (right, left)):
+        if isinstance(one, Term) and one.op == "?":
+            return terms.select(one.args[0], equal(one.args[1], other), equal(one.args[2], other))
+    if isinstance(left, Type) and isinstance(right, Type):
+        return same_type(left, right)
+    if left is None or isinstance(left, bool) or (terms.is_constant(left) and right is not None):
+        left, right = right, left
+    if right is None or right is False:
+        return terms.negation(truth(left))
+    if right is True:
+        return truth(left)
+    if isinstance(left, Term):
+        return _equal_term(left, right)
+    if isinstance(right, Term):
+        return _equal_term(right, left)
+    if isinstance(left, int | str) and isinstance(right, int | str):
+        return left == right
+    return terms.opaque(terms.deps_of((left, right)))
+
+
+def _equal_term(left: Term, right: Value) -> Condition:
+    if left == right and left.op != "lost":
+        return True
+    if left.op == "proto" and (isinstance(right, int) or terms.is_op(right, "proto")):
+        return equal(left.args[0], from_proto(right))
+    if isinstance(right, Term) and right.op == "dtype":
+        if left is KERNEL:
+            return terms.among(frozenset(right.args) - {"undefined"})
+        if left.op == "dtype" or (left.op == "input" and right is terms.UNDEFINED):
+            return False
+        if left.op == "from_proto":
+            return right.args[0] in PROTO_CODES and equal(left.args[0], PROTO_CODES[right.args[0]])
+    if isinstance(right, Term) and left.op == right.op == "enum":
+        return False
+    if left is KERNEL and isinstance(right, Term):
+        left, right = right, left
+    return terms.compound("==", left, right)
+
+
+def same_type(left: Type, right: Type) -> Condition:
+    if UNKNOWN in (left.name, right.name):
+        return terms.opaque(left.deps | right.deps)
+    if left.name != right.name or left.pointers != right.pointers:
+        # A template whose source is missing may be an alias of anything.
+        unresolved = any(
+            each.arguments and not each.declarations and each.name[0].isupper()
+            for each in (left, right)
+        )
+        return unresolved and terms.opaque()
+    result: Condition = True
+    for one, other in zip(left.arguments or (), right.arguments or (), strict=False):
+        result = terms.both(result, equal(one, other))
+    return result
+
+
+def binary(symbol: str, left: Value, right: Value) -> Value:
+    """Any binary operator but `&&`, `||` and the comma."""
+    if symbol in ("==", "!="):
+        return equal(left, right) if symbol == "==" else terms.negation(equal(left, right))
+    if symbol in ("<", ">=", ">", "<="):
+        less = _less(left, right) if symbol in ("<", ">=") else _less(right, left)
+        return terms.negation(less) if symbol.endswith("=") else less
+    if symbol in _FOLD and isinstance(left, int) and isinstance(right, int):
+        return _FOLD[symbol](left, right)
+    return terms.opaque(terms.deps_of((left, right)))
+
+
+def _less(left: Value, right: Value) -> Condition:
+    if isinstance(left, int) and isinstance(right, int):
+        return left < right
+    if isinstance(left, Term) and left.op == "?":
+        return terms.select(left.args[0], _less(left.args[1], right), _less(left.args[2], right))
+    if isinstance(right, Term) and right.op == "?":
+        return terms.select(right.args[0], _less(left, right.args[1]), _less(left, right.args[2]))
+    if terms.is_op(left, "proto") and right == 0:
+        return False
+    return terms.compound("<", left, right)
+
+
+def by_dtype(dtype: Value, function: Callable[[DType], Value], moves_only: bool = False) -> Value:
+    """A function of a dtype, as a choice on it. With `moves_only`, most dtypes map to themselves."""
+
+    def apply(each: Value) -> Value:
+        if isinstance(each, Term) and each.op == "dtype":
+            return each if each is terms.UNDEFINED else function(each.args[0])
+        groups: dict[Value, Condition] = {}
+        for name in ALL_DTYPES:
+            if (result := function(name)) != terms.dtype(name):
+                groups[result] = terms.either(
+                    groups.get(result, False), equal(each, terms.dtype(name))
+                )
+        choice = each if moves_only else groups.popitem()[0]
+        for result, condition in groups.items():
+            choice = terms.compound("?", condition, result, choice) if condition else choice
+        return choice
+
+    return mapped(dtype, apply)

@@ -1,0 +1,213 @@
+"""One run of the interpreter: the current path, the call stack, and what was learned."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import reduce
+from typing import TYPE_CHECKING
+
+from autoreg.cxx import limits, syntax
+from autoreg.cxx.conditions import Build
+from autoreg.cxx.outline import Declaration
+from autoreg.infer import terms
+from autoreg.infer.scopes import Scope
+from autoreg.infer.state import State, join, merge
+from autoreg.infer.terms import Condition, Term, Value
+from autoreg.infer.values import Cell, Trail, serials
+from autoreg.model.places import Evidence, Location
+
+if TYPE_CHECKING:
+    from autoreg.infer.tracing import Tracer
+    from autoreg.infer.world import Target, World
+
+Exit = tuple[State, Value]
+
+
+class PathEnds(Exception):
+    """The current path throws, or has left through an exit that is recorded."""
+
+
+class Undetermined(Exception):
+    """A choice among declarations needs `condition` settled. See `Machine.by_cases`."""
+
+    def __init__(self, condition: Term) -> None:
+        super().__init__()
+        self.condition = condition
+
+
+class SubstitutionFailure(Exception):
+    """An `enable_if` doesn't hold, so the declaration that it stands in doesn't apply."""
+
+
+class GiveUp(Exception):
+    """Nothing can be said about any output."""
+
+    def __init__(self, evidence: Evidence) -> None:
+        super().__init__(evidence.note)
+        self.evidence = evidence
+
+
+@dataclass(slots=True)
+class Frame:
+    """A function being run. `key` tells its instantiations apart; `exits` are by keyword."""
+
+    key: object = None
+    result: syntax.TypeName | None = None
+    exits: dict[str, list[Exit]] = field(default_factory=dict)
+
+
+class Machine:
+    """`wanted` holds the calls to enter, and the inputs to follow, though no output is at stake.
+
+    A run enters only the calls that can reach an output. Whatever else it skips is named in the
+    `deps` of the values that it affects, so that another run can want it if an answer rests on it.
+    """
+
+    def __init__(
+        self, world: World, target: Target, scope: Scope, wanted: frozenset[object] = frozenset()
+    ) -> None:
+        self.world = world
+        self.program = world.program
+        self.target = target
+        self.wanted = wanted
+        self.scope = scope
+        self.build: Build = target.build_in(scope.unit.file)
+        self.state = State(frozenset(target.dtypes), {}, {})
+        self.frames = [Frame()]
+        self.trail: Trail | None = None
+        self.place = Location(scope.unit.file, 1)
+        self.eager = False  # inside a wanted call, where local tensors are followed too
+        self.steps = 0
+        self.doubts = 0  # counts conditions on types that were let pass undecided
+        self.deducing = False
+        self.resolving: list[Declaration] = []  # aliases and constants under evaluation
+        self.recursion: Evidence | None = None
+        self.tests: dict[Term, syntax.Test] = {}
+        self.typed_reads: dict[str, list[tuple[State, Value, Evidence]]] = defaultdict(list)
+        self.inspected: set[str] = set()  # inputs whose dtype is compared or dispatched on
+        self.operands: set[Term] = set()  # keys of `tests` that are only a part of their test
+        self.dtype_attributes: set[Value] = set()  # attributes of type DataType
+        self.assumes_inputs = True
+        self.unrolls = False  # whether counted loops run turn by turn
+        self.tracer: Tracer | None = None
+
+    def step(self) -> None:
+        self.steps += 1
+        if self.steps > limits.STEPS:
+            raise GiveUp(self.evidence(f"the analysis passed its limit of {limits.STEPS:,} steps"))
+
+    @contextmanager
+    def deduction(self, active: bool = True) -> Iterator[None]:
+        """While declarations are being compared, a failed `enable_if` rules one out."""
+        before, self.deducing = self.deducing, active
+        try:
+            yield
+        finally:
+            self.deducing = before
+
+    def evidence(self, note: str) -> Evidence:
+        return Evidence(self.place, note)
+
+    def read(self, cell: Cell) -> Value:
+        return self.state.read(cell)
+
+    def write(self, cell: Cell, value: Value) -> None:
+        self.state.store[cell] = value
+
+    def assume(self, condition: Condition) -> None:
+        """Go on only where the condition holds."""
+        verdict = self.state.decide(condition)
+        if verdict is False:
+            raise PathEnds
+        if verdict is None and isinstance(condition, Term):
+            self.state = self.state.turned(condition, True)
+
+    def branch(
+        self, condition: Condition, then: Callable[[], Value], otherwise: Callable[[], Value]
+    ) -> Value:
+        """Run the arms that the condition allows, and join them."""
+        before = self.state
+        verdict = before.decide(condition)
+        if verdict is not None or not isinstance(condition, Term):
+            return then() if verdict else otherwise()
+        new, scope, ends = next(serials), self.scope, []
+        for holds, arm in ((True, then), (False, otherwise)):
+            self.state, self.scope = before.turned(condition, holds), scope
+            try:
+                value = arm()
+                ends.append((self.state, value))
+            except PathEnds:
+                pass
+            except (Undetermined, SubstitutionFailure):
+                self.state = before
+                raise
+        if not ends:
+            raise PathEnds
+        self.scope = scope
+        self.state, value = ends[0]
+        if len(ends) == 2:
+            self.state = join(condition, ends[0][0], ends[1][0], before.path, new)
+            value = merge(condition, value, ends[1][1])
+        return value
+
+    def each(self, value: Value, action: Callable[[Value], Value]) -> Value:
+        """Act on every alternative of a value, each on its own path."""
+        if not isinstance(value, Term) or value.op != "?":
+            return action(value)
+        self.step()
+        test, then, otherwise = value.args
+        return self.branch(
+            test, lambda: self.each(then, action), lambda: self.each(otherwise, action)
+        )
+
+    def settle(self, condition: Condition) -> bool | None:
+        """The truth of a condition on types; None if no case split could tell."""
+        verdict = self.state.decide(condition)
+        if verdict is None and isinstance(condition, Term):
+            if terms.UNSTABLE not in condition.deps and not any(
+                atom.op == "name" for atom in terms.atoms(condition)
+            ):
+                open_atoms = (a for a in terms.atoms(condition) if self.state.decide(a) is None)
+                raise Undetermined(next(open_atoms))
+            self.doubts += 1
+        return verdict
+
+    def by_cases(self, action: Callable[[], Value]) -> Value:
+        """Run `action`, split into the cases that it needs settled before it changes anything."""
+        scope, build = self.scope, self.build
+        try:
+            return action()
+        except Undetermined as need:
+            self.step()
+            self.scope, self.build, condition = scope, build, need.condition
+        return self.branch(condition, lambda: self.by_cases(action), lambda: self.by_cases(action))
+
+    def leave(self, keyword: str, value: Value = None) -> None:
+        """End this path with a `return`, `break` or `continue`."""
+        self.frames[-1].exits.setdefault(keyword, []).append((self.state, value))
+        raise PathEnds
+
+    def catching(self, keyword: str, action: Callable[[], Value]) -> Value:
+        """Run `action`, and join its end with the paths that left it by `keyword`."""
+        frame, path, scope, new = self.frames[-1], self.state.path, self.scope, next(serials)
+        outer = frame.exits.get(keyword, [])
+        exits = frame.exits[keyword] = []
+        try:
+            value = action()
+            exits.append((self.state, value))
+        except PathEnds:
+            if not exits:
+                raise
+        finally:
+            frame.exits[keyword], self.scope = outer, scope
+        state, value = exits.pop()
+        for earlier, its_value in reversed(exits):
+            taken = reduce(terms.both, earlier.path[len(path) :], True)
+            condition = taken if isinstance(taken, Term) else terms.opaque()
+            state = join(condition, earlier, state, path, new)
+            value = merge(condition, its_value, value)
+        self.state = state
+        return value

@@ -1,0 +1,228 @@
+"""What a name stands for: a variable, a type, a constant or some functions."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TypeVar
+
+from autoreg.cxx import syntax
+from autoreg.cxx.conditions import UndecidedError
+from autoreg.cxx.outline import Declaration, Kind
+from autoreg.cxx.syntax import Name, Part, TypeName
+from autoreg.infer import builtins, classes, expressions, templates, terms
+from autoreg.infer.machine import Machine
+from autoreg.infer.scopes import LocalAlias, PerBuild, Scope
+from autoreg.infer.terms import Term, Value
+from autoreg.infer.values import Cell, Functions, Pack, Type, unknown_type
+
+_Result = TypeVar("_Result")
+
+
+def within(m: Machine, scope: Scope, action: Callable[[], _Result]) -> _Result:
+    outer = m.scope
+    m.scope = scope
+    try:
+        return action()
+    finally:
+        m.scope = outer
+
+
+def resolve(m: Machine, name: Name) -> Value:
+    """A Cell for a variable. A name that has no declaration in sight gives a `name` term."""
+    if len(name.parts) == 1 and isinstance(found := m.scope.names.get(name.word), Cell):
+        return found
+    if m.deducing:
+        return _resolve(m, name)
+    return m.by_cases(lambda: _resolve(m, name))
+
+
+def _resolve(m: Machine, name: Name) -> Value:
+    m.step()
+    value, used = _start(m, name)
+    for part in name.parts[used:]:
+        value = _member(m, value, part)
+    return value
+
+
+def _start(m: Machine, name: Name) -> tuple[Value, int]:
+    """The meaning of the first parts of a name that are more than a namespace, and their count."""
+    first, scope = name.parts[0], m.scope
+    if not name.rooted:
+        if first.word in scope.names:
+            return _local(m, scope.names[first.word], first), 1
+        if scope.owner and (found := classes.member(m, scope, first)) is not None:
+            return found, 1
+    path: tuple[str, ...] = ()
+    for used, part in enumerate(name.parts, 1):
+        path += (part.word,)
+        if found := builtins.lookup(m, name.parts, used):
+            return found
+        if declarations := find(m, path, name.rooted):
+            return meaning(m, declarations, part, scope), used
+        if part.arguments is not None and used < len(name.parts):
+            return unknown_type(
+                f"`{'::'.join(path)}` has no source that can be read", m.place
+            ), used
+    if name.parts[-1].arguments is not None:
+        return Type(name.word, template_arguments(m, name.parts[-1])), len(path)
+    return Term("name", path[-2:]), len(path)
+
+
+def find(m: Machine, path: tuple[str, ...], rooted: bool = False) -> list[Declaration]:
+    """The declarations of a name that this build may compile."""
+    scope = m.scope
+    found = scope.unit.find(path, () if rooted else scope.namespace)
+    for opened in scope.opened:
+        found = found or scope.unit.find(opened + path, scope.namespace)
+    return compiled(m, found)
+
+
+def compiled(m: Machine, declarations: list[Declaration]) -> list[Declaration]:
+    return [each for each in declarations if m.build.allows(each.guards) is not False]
+
+
+def in_this_build(m: Machine, rivals: list[Declaration]) -> list[Declaration]:
+    """Of declarations that can't all be compiled together, those that are."""
+    if len(rivals) < 2:
+        return rivals
+    taken = [each for each in rivals if m.build.takes(each.guards)]
+    if len({each.file for each in taken}) > 1:
+        guards = m.scope.unit.include_guards
+        taken = [each for each in taken if m.build.takes(guards.get(each.file, ()))] or taken
+    return taken or rivals
+
+
+def _local(m: Machine, bound: Value, part: Part) -> Value:
+    if isinstance(bound, PerBuild):
+        if m.build.forks:
+            raise UndecidedError(bound.guard)
+        return unknown_type(f"`{part.word}` depends on `#if {bound.guard}`", m.place)
+    if isinstance(bound, LocalAlias):
+        kind = bound.type
+        bound = within(m, bound.scope, lambda: template_argument(m, kind))
+    if part.arguments is not None and isinstance(bound, Type) and bound.arguments is None:
+        if bound.declarations and bound.outer:
+            return meaning(m, list(bound.declarations), part, bound.outer)
+        return replace(bound, arguments=template_arguments(m, part))
+    if part.arguments is not None and isinstance(bound, Functions):
+        return replace(bound, explicit=template_arguments(m, part))
+    return bound
+
+
+def meaning(m: Machine, declarations: list[Declaration], part: Part, home: Scope) -> Value:
+    """What declarations of one name stand for. `home` is their class's scope, or any of their unit."""
+    by_kind = {each.kind for each in declarations}
+    kind = next(each for each in _PRECEDENCE if each in by_kind)
+    found = [each for each in declarations if each.kind is kind]
+    arguments = None if part.arguments is None else template_arguments(m, part)
+    if not found[0].member:
+        home = Scope({}, home.unit, found[0].namespace)
+    if kind is Kind.FUNCTION:
+        return Functions(found, home, arguments)
+    if kind in (Kind.CLASS, Kind.ENUM):
+        return Type(found[0].name, arguments, 0, tuple(found), home)
+    if kind is Kind.ENUMERATOR:
+        return classes.enumerator(m, found[0], part.word, home)
+    if kind in (Kind.ALIAS, Kind.VARIABLE):
+        return _alias_or_constant(m, in_this_build(m, found), arguments, home)
+    return Term("name", (part.word,))
+
+
+_PRECEDENCE = (Kind.CLASS, Kind.ENUM, Kind.FUNCTION, Kind.ALIAS, Kind.VARIABLE, *Kind)
+
+
+def _alias_or_constant(
+    m: Machine, found: list[Declaration], arguments: tuple[Value, ...] | None, home: Scope
+) -> Value:
+    declaration = found[0]
+    head = m.program.head(declaration, m.build)
+    if head.template and arguments is None:
+        return Type(declaration.name, None, 0, (declaration,), home)
+    if declaration in m.resolving or (head.template and len(found) > 1):
+        return Term("name", (declaration.name,))
+    scope = home.child()
+    m.resolving.append(declaration)
+    try:
+        within(m, scope, lambda: templates.bind(m, head.template, arguments or ()))
+        if declaration.kind is Kind.ALIAS and head.type:
+            return within(m, scope, lambda: template_argument(m, head.type))
+        if head.value is not None and head.type is not None and head.type.const:
+            value = head.value
+            value = (
+                value.items[0]
+                if isinstance(value, syntax.Braces) and len(value.items) == 1
+                else value
+            )
+            return within(m, scope, lambda: expressions.evaluate(m, value))
+    finally:
+        m.resolving.pop()
+    return Term("name", (declaration.name,))
+
+
+def _member(m: Machine, owner: Value, part: Part) -> Value:
+    owner = definite(m, owner)
+    if isinstance(owner, Term) and owner.op == "name":
+        return Term("name", (owner.args[-1], part.word))
+    if not isinstance(owner, Type):
+        return terms.opaque()
+    if (found := builtins.member(m, owner, part)) is not None:
+        return found
+    if owner.declarations and owner.declarations[0].kind is Kind.ENUM and owner.outer:
+        return classes.enumerator(m, owner.declarations[-1], part.word, owner.outer)
+    scope = classes.scope_of(m, owner)
+    if scope and (found := classes.member(m, scope, part)) is not None:
+        return found
+    if terms.is_op(next(iter(owner.arguments or ()), None), "lost") and not owner.declarations:
+        return owner
+    if not owner.declarations and owner.arguments is None:
+        return Term("name", (owner.name, part.word))
+    return unknown_type(f"`{owner.name}::{part.word}` can't be resolved", m.place, owner.deps)
+
+
+def definite(m: Machine, value: Value) -> Value:
+    """One alternative of a choice among types."""
+    while isinstance(value, Term) and value.op == "?":
+        verdict = m.settle(value.args[0])
+        if verdict is None:
+            return unknown_type(
+                "this type depends on a condition that is unknown", m.place, value.deps
+            )
+        value = value.args[1 if verdict else 2]
+    return value
+
+
+def template_argument(m: Machine, node: TypeName | syntax.Expression | None) -> Value:
+    """A type or a constant."""
+    if node is None:
+        return unknown_type("this type can't be read", m.place)
+    if not isinstance(node, TypeName):
+        return expressions.evaluate(m, node)
+    if isinstance(node.base, Name):
+        value = resolve(m, node.base)
+        value = m.read(value) if isinstance(value, Cell) else value
+    else:
+        value = templates.type_of_argument(m, expressions.argument(m, node.base))
+        value = value or unknown_type("this `decltype` can't be evaluated", m.place)
+    if isinstance(value, Term) and value.op == "name" and node.pointers:
+        value = Type(value.args[-1])
+    return value.pointer(node.pointers) if isinstance(value, Type) else value
+
+
+def template_arguments(m: Machine, part: Part) -> tuple[Value, ...]:
+    found: list[Value] = []
+    for node in part.arguments or ():
+        value = template_argument(m, node)
+        found += value.items if isinstance(value, Pack) else [value]
+    return tuple(found)
+
+
+def as_type(m: Machine, value: Value) -> Type:
+    value = m.state.narrow(value)
+    if isinstance(value, Term) and value.op == "name":
+        return Type(value.args[-1])
+    if isinstance(value, Type):
+        return value
+    return unknown_type("this type can't be evaluated", m.place, terms.deps_of([value]))
+
+
+def type_of(m: Machine, node: TypeName) -> Type:
+    return as_type(m, template_argument(m, node))

@@ -1,0 +1,67 @@
+"""Conditions, spelled for people."""
+
+from autoreg.infer import terms
+from autoreg.infer.machine import Machine
+from autoreg.infer.terms import Term, Value
+from autoreg.model import dtypes
+from autoreg.model.places import Location
+from autoreg.model.rules import Condition
+
+
+def condition_of(m: Machine, condition: Term, fallback: Location) -> Condition:
+    """In the kernel's own parameter names where that is possible, and else as the source has it."""
+    tests = [m.tests[each] for each in (condition, *terms.atoms(condition)) if each in m.tests]
+    place = tests[0].place if tests else fallback
+    names = terms.names_in(condition.deps)
+    if exact := spelled(condition):
+        return Condition(exact, names, place, exact=True)
+    return Condition(_as_written(m, condition), names, place)
+
+
+def _as_written(m: Machine, condition: Term) -> str:
+    if condition in m.tests and condition not in m.operands:
+        return m.tests[condition].text
+    negated = terms.negation(condition)
+    if isinstance(negated, Term) and negated in m.tests and negated not in m.operands:
+        return f"!({m.tests[negated].text})"
+    if condition.op == "!":
+        return f"!({_as_written(m, condition.args[0])})"
+    if condition.op == "&&":
+        parts = (spelled(each) or _as_written(m, each) for each in condition.args)
+        return " && ".join(dict.fromkeys(f"({part})" if "||" in part else part for part in parts))
+    return f"part of ({m.tests[condition].text})" if condition in m.tests else "a run-time value"
+
+
+def spelled(value: Value) -> str | None:
+    """A term as C++ over the kernel's parameters. None if it has no such spelling."""
+    if not isinstance(value, Term):
+        if isinstance(value, str):
+            return f'"{value}"'
+        return str(value).lower() if isinstance(value, int) else None
+    op, args = value.op, value.args
+    if op in ("attr", "given", "tensor"):
+        return str(args[0])
+    if op == "input":
+        return f"{args[0]}{'()' if '.' in args[0] else ''}.dtype()"
+    if op == "dtype":
+        return dtypes.to_enum(args[0])
+    if op not in ("!", "&&", "==", "<", ".", "from_proto"):
+        return None
+    if op == "!" and args[0].op in ("==", "<", "&&"):
+        return _negated(args[0])
+    operands = [spelled(each) for each in (args[:1] if op == "." else args)]
+    if None in operands:
+        return None
+    if op == "&&":
+        return " && ".join(f"({each})" if each and "||" in each else str(each) for each in operands)
+    if op in ("!", ".", "from_proto"):
+        forms = {"!": "!{}", ".": "{}." + str(args[-1]), "from_proto": "TransToPhiDataType({})"}
+        return forms[op].replace("{}", str(operands[0]))
+    return f" {op} ".join(map(str, operands))
+
+
+def _negated(condition: Term) -> str | None:
+    is_and = condition.op == "&&"
+    operands = [spelled(terms.negation(each) if is_and else each) for each in condition.args]
+    symbol = {"&&": "||", "==": "!=", "<": ">="}[condition.op]
+    return None if None in operands else f" {symbol} ".join(map(str, operands))

@@ -1,0 +1,82 @@
+"""`owner.method(...)`, by the kind of owner."""
+
+from autoreg.infer import calls, contents, expressions, names, reach, terms, vectors
+from autoreg.infer.machine import Machine
+from autoreg.infer.primitives import tensors
+from autoreg.infer.sites import Site
+from autoreg.infer.terms import Term, Value
+from autoreg.infer.values import Cell, Instance, Native, Pointer, Tensor, Vector
+
+_PURE = frozenset(["size", "empty", "numel", "dims", "to", "GetData", "FromTensor", "dtype", "GetType", "length", "at"])
+_PLACES = {"CPUContext": "CPU", "OneDNNContext": "CPU", "GPUContext": "GPU", "XPUContext": "XPU"}
+
+
+def call(m: Machine, site: Site, owner: Value, cell: Cell | None, arrow: bool) -> Value:
+    if m.tracer:
+        m.tracer.used(m, [owner], f"read with `{site.word}()`")
+    if site.word in ("Alloc", "HostAlloc") and not _has_source(owner):
+        return tensors.alloc(m, site)
+    if isinstance(owner, Pointer):
+        if not arrow:
+            return _of_pointer(m, site, owner, cell)
+        target = expressions.loaded(m, owner.target)
+        return m.each(target, lambda each: call(m, site, each, None, False))
+    if isinstance(owner, Tensor):
+        return tensors.method(m, site, owner)
+    if isinstance(owner, Vector):
+        if arrow:  # an iterator
+            return m.each(vectors.item_of(owner), lambda each: call(m, site, each, None, True))
+        return vectors.method(m, owner, site.word, site.values)
+    if isinstance(owner, Native):
+        return owner.call(m, site)
+    if isinstance(owner, Instance):
+        if owner.type.is_context or owner.type.name == "DenseTensorMeta":
+            return _of_context(site, owner)
+        if site.part.arguments is not None and calls.is_worth_entering(m, site, owner):
+            site.explicit = names.template_arguments(m, site.part)
+            site.part = site.part._replace(arguments=None)
+        return calls.call_method(m, site, owner)
+    if owner is None:
+        return None if arrow else _of_pointer(m, site, Pointer(None, present=False), cell)
+    return _of_unknown(m, site, owner, cell)
+
+
+def _has_source(owner: Value) -> bool:
+    target = owner.target if isinstance(owner, Pointer) else owner
+    return isinstance(target, Instance) and bool(target.type.declarations)
+
+
+def _of_pointer(m: Machine, site: Site, pointer: Pointer, cell: Cell | None) -> Value:
+    """The methods of optionals and smart pointers."""
+    if site.word in ("is_initialized", "has_value"):
+        return pointer.present
+    if site.word == "reset" and cell:
+        m.write(cell, next(iter(site.values), None))
+    if site.word in ("get", "value") and pointer.optional:
+        return pointer.target
+    return None if pointer.target is None else Pointer(pointer.target, pointer.present)
+
+
+def _of_context(site: Site, context: Instance) -> Value:
+    if site.word == "GetPlace" and context.type.name in _PLACES:
+        return Term("name", (_PLACES[context.type.name], "Place"))
+    return terms.opaque(terms.deps_of(site.values))
+
+
+def _of_unknown(m: Machine, site: Site, owner: Value, cell: Cell | None) -> Value:
+    if isinstance(owner, Term):
+        if site.word == "GetType" and owner.op == "name" and owner.args[-1] == "Place":
+            return Term("enum", owner.args[:1])
+        if owner.op in ("attr", ".") and site.word in _PURE and not site.arguments:
+            return owner if site.word == "to" else terms.compound(".", owner, site.word + "()")
+        if owner.op != "opaque" and cell and cell.settable and site.word not in _PURE:
+            m.write(cell, terms.opaque(terms.deps_of([owner, *site.values])))
+    deps = terms.deps_of([owner])
+    if site.word in tensors.READS_ITS_ARGUMENT or not reach.tensors(m, site.values):
+        if m.tracer:
+            m.tracer.used(m, site.values, f"passed to `{site.word}`")
+        if cell and site.word in tensors.READS_ITS_ARGUMENT and isinstance(owner, Term):
+            tensor = contents.materialized(m, cell)
+            return tensors.method(m, site, tensor)
+        return calls.without_source(m, site.arguments, deps)
+    return calls.unresolved(m, site.word, site.arguments, True, deps)

@@ -1,0 +1,187 @@
+"""The tensor API: what sets, copies or shows a tensor's dtype."""
+
+from collections.abc import Callable
+
+from autoreg.infer import contents, logic, names, objects, terms
+from autoreg.infer.machine import Machine
+from autoreg.infer.sites import Site
+from autoreg.infer.terms import Value
+from autoreg.infer.values import Held, Pointer, Tensor, element, new_tensor
+
+READS_ITS_ARGUMENT = frozenset(["ShareDataWith", "ShareBufferWith", "ShareDataNoCheckWith"])
+_CHAINED = frozenset(["Resize", "ShareInplaceVersionCounterWith"])
+_VALUES = frozenset(
+    ["value", "mutable_value", "values", "mutable_values", "non_zero_elements", "mutable_non_zero_elements"]
+)
+_INDICES = frozenset(["indices", "crows", "cols"])
+
+Method = Callable[[Machine, Site, Tensor], Value]
+
+
+def type_argument(m: Machine, site: Site) -> Value:
+    """The dtype of the call's first template argument."""
+    return contents.as_dtype(m, names.template_argument(m, (site.part.arguments or (None,))[0]))
+
+
+def data_pointer(dtype: Value, deps: terms.Deps = terms.NO_DEPS) -> Value:
+    return terms.opaque(deps, element(dtype).pointer())
+
+
+def alloc(m: Machine, site: Site) -> Value:
+    """`ctx.Alloc<X>(tensor)`, or `ctx.Alloc(tensor, dtype)`."""
+    return _allocate(m, site, site.values[0], site.values[1:]) if site.values else terms.opaque()
+
+
+def _allocate(m: Machine, site: Site, target: Value, rest: list[Value]) -> Value:
+    if site.part.arguments:
+        dtype = type_argument(m, site)
+        contents.set_dtype(m, target, dtype, f"allocated as {site.spelled_type}")
+        return data_pointer(dtype)
+    given = contents.as_dtype(m, rest[0]) if rest else terms.UNDEFINED
+
+    def allocate(tensor: Tensor) -> None:
+        own = contents.dtype_of(m, tensor)
+        dtype = logic.mapped(given, lambda each: own if each is terms.UNDEFINED else each)
+        if dtype == own:
+            _give_storage(m, tensor, "allocated with the dtype that it already has")
+        else:
+            m.write(tensor.cell, contents.held(m, dtype, "allocated with this dtype argument"))
+
+    contents.each_tensor(m, target, allocate)
+    return terms.opaque()
+
+
+def _give_storage(m: Machine, tensor: Tensor, note: str) -> None:
+    def stored(content: Value) -> Value:
+        assert isinstance(content, Held)
+        if content.written:
+            return content
+        dtype = content.dtype
+        if dtype is terms.UNDEFINED:
+            dtype = terms.lost(m.evidence("gets storage before it has a dtype"))
+        return Held(dtype, True, m.evidence(note), m.trail, content if content.why else None)
+
+    m.write(tensor.cell, logic.mapped(m.read(tensor.cell), stored))
+
+
+def method(m: Machine, site: Site, tensor: Tensor) -> Value:
+    word = site.word
+    if handler := _METHODS.get(word):
+        return handler(m, site, tensor)
+    if word in _CHAINED:
+        return tensor
+    if word in _VALUES:
+        values = tensor.view("DenseTensor")
+        return Pointer(values) if word.startswith("mutable") else values
+    if (part := word.removeprefix("mutable_").removeprefix("non_zero_")) in _INDICES:
+        indices = objects.part_of(tensor, part)
+        return Pointer(indices) if word.startswith("mutable") else indices
+    if m.tracer:
+        m.tracer.used(m, site.values, f"passed to `{word}`")
+    if tensor.name and not site.arguments and tensor.role == "input":
+        return terms.compound(".", terms.argument("tensor", tensor.name), word + "()")
+    return terms.opaque(tensor.deps | terms.deps_of(site.values))
+
+
+def _mutable_data(m: Machine, site: Site, tensor: Tensor) -> Value:
+    """`mutable_data<X>(place)`, `mutable_data(place, dtype)` or `AllocateFrom(allocator, dtype)`."""
+    return _allocate(m, site, tensor, site.values[1:2] if not _is_size(site.values[1:2]) else [])
+
+
+def _is_size(values: list[Value]) -> bool:
+    return bool(values) and isinstance(values[0], int)
+
+
+def _data(m: Machine, site: Site, tensor: Tensor) -> Value:
+    if not site.part.arguments or site.spelled_type == "void":
+        if tensor.role == "output" and not tensor.readonly:
+            _give_storage(m, tensor, "written in place, with the dtype that it already has")
+        return terms.opaque(tensor.deps)
+    dtype = type_argument(m, site)
+    contents.read_as(m, tensor, dtype, f"read as {site.spelled_type}")
+    return data_pointer(dtype, tensor.deps)
+
+
+def _dtype(m: Machine, site: Site, tensor: Tensor) -> Value:
+    return contents.dtype_of(m, tensor)
+
+
+def _set_dtype(m: Machine, site: Site, tensor: Tensor) -> Value:
+    if site.values and not (tensor.kind.startswith("Sparse") and _is_written(m, tensor)):
+        dtype = contents.as_dtype(m, site.values[-1])
+        contents.set_dtype(m, tensor, dtype, f"its dtype is set by `{site.word}`")
+    return None
+
+
+def _is_written(m: Machine, tensor: Tensor) -> bool:
+    return any(getattr(each, "written", False) for each in terms.leaves(m.read(tensor.cell)))
+
+
+def _set_meta(m: Machine, site: Site, tensor: Tensor) -> Value:
+    if site.values and not tensor.kind.startswith("Sparse"):
+        dtype = objects.meta_dtype(m, site.values[0])
+        if dtype != contents.dtype_of(m, tensor):
+            contents.set_dtype(m, tensor, dtype, "takes the dtype of this meta")
+    return None
+
+
+def _share(m: Machine, site: Site, tensor: Tensor) -> Value:
+    """`ShareBufferWith(source, true)` shares only the buffer."""
+    if not site.values:
+        return tensor
+    only_buffer = logic.truth(site.values[1]) if len(site.values) > 1 else False
+    m.branch(
+        only_buffer,
+        lambda: _give_storage(m, tensor, "shares a buffer, and keeps its dtype"),
+        lambda: contents.copy_into(
+            m, tensor, site.values[0], f"takes its dtype from `{site.word}`"
+        ),
+    )
+    return tensor
+
+
+def _reset_holder(m: Machine, site: Site, tensor: Tensor) -> Value:
+    _give_storage(m, tensor, f"gets storage from `{site.word}`, and keeps its dtype")
+    return None
+
+
+def _slice(m: Machine, site: Site, tensor: Tensor) -> Value:
+    piece = new_tensor(m.read(tensor.cell), deps=tensor.deps)
+    return piece if site.word == "Slice" else objects.vector_of(piece)
+
+
+def _set_member(m: Machine, site: Site, tensor: Tensor) -> Value:
+    objects.set_members(m, tensor, site.values)
+    return None
+
+
+def _element(m: Machine, site: Site, tensor: Tensor) -> Value:
+    """A TensorArray has one dtype for all its elements."""
+    return tensor.view("DenseTensor")
+
+
+def _append(m: Machine, site: Site, tensor: Tensor) -> Value:
+    if site.values:
+        contents.copy_into(m, tensor, site.values[0], "given this element")
+    return None
+
+
+def _initialized(m: Machine, site: Site, tensor: Tensor) -> Value:
+    return tensor.present if tensor.kind == "MetaTensor" else terms.opaque(tensor.deps)
+
+
+_METHODS: dict[str, Method] = {
+    **dict.fromkeys(("mutable_data", "AllocateFrom"), _mutable_data),
+    **dict.fromkeys(("dtype", "type"), _dtype),
+    **dict.fromkeys(("set_type", "set_dtype", "ResetHolderWithType"), _set_dtype),
+    **dict.fromkeys((*READS_ITS_ARGUMENT, "share_meta"), _share),
+    **dict.fromkeys(("ResetHolder", "ResizeAndAllocate"), _reset_holder),
+    **dict.fromkeys(("Slice", "Split", "Chunk"), _slice),
+    **dict.fromkeys(("at", "front", "back"), _element),
+    **dict.fromkeys(("push_back", "emplace_back"), _append),
+    "data": _data,
+    "meta": lambda m, _, tensor: objects.tensor_meta(contents.dtype_of(m, tensor)),
+    "set_meta": _set_meta,
+    "SetMember": _set_member,
+    "initialized": _initialized,
+}

@@ -1,0 +1,130 @@
+"""Running a function until nothing that its outputs rest on has been skipped."""
+
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+from autoreg.cxx import syntax
+from autoreg.cxx.conditions import UndecidedError
+from autoreg.cxx.limits import LimitError
+from autoreg.cxx.program import DamagedError
+from autoreg.infer import functions, terms
+from autoreg.infer.entry import Entry, Given, arguments_for
+from autoreg.infer.machine import GiveUp, Machine, PathEnds, SubstitutionFailure, Undetermined
+from autoreg.infer.scopes import Scope
+from autoreg.infer.sites import Site
+from autoreg.infer.state import State
+from autoreg.infer.terms import Deps, Term, Value
+from autoreg.infer.tracing import Tracer
+from autoreg.infer.values import Held
+from autoreg.infer.world import Target, World
+from autoreg.model.places import Guard
+
+_Result = TypeVar("_Result")
+_MOST_ROUNDS = 16
+_MOST_BUILDS = 8
+_PYTHON_FRAMES = 20_000  # the interpreter takes some dozens of frames per C++ call
+
+
+@dataclass(slots=True)
+class Outcome:
+    """The outputs' contents at the end. `state` is None if every path throws."""
+
+    machine: Machine
+    entry: Entry
+    given: Given
+    contents: list[Value]
+    state: State | None
+
+    @property
+    def deps(self) -> Deps:
+        """All that the outputs' dtypes rest on."""
+        found: set[object] = set()
+        for content in self.contents:
+            dtypes = {
+                leaf.dtype if leaf.written else None
+                for leaf in terms.leaves(content)
+                if isinstance(leaf, Held)
+            }
+            found |= terms.deps_of(dtypes)
+            if len(dtypes - {None}) > 1:
+                found |= terms.deps_of([content])
+            elif isinstance(content, Term) and dtypes - {None, terms.KERNEL}:
+                found |= _deps_of_type_tests(content)
+        return frozenset(found)
+
+
+def _deps_of_type_tests(choice: Term) -> Deps:
+    """What may show that a path isn't taken at all: tests that no argument of the kernel enters."""
+    tests = [each for each in terms.atoms(choice.args[0]) if not terms.names_in(each.deps)]
+    inner = [_deps_of_type_tests(each) for each in choice.args[1:] if isinstance(each, Term)]
+    return terms.deps_of(tests).union(*inner)
+
+
+def guarded(m: Machine, action: Callable[[], _Result]) -> _Result:
+    """Turn each way in which the analysis can fail into a GiveUp that has a place."""
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), _PYTHON_FRAMES))
+    try:
+        return action()
+    except DamagedError as error:
+        raise GiveUp(error.evidence) from None
+    except LimitError as error:
+        raise GiveUp(m.evidence(str(error))) from None
+    except RecursionError:
+        raise GiveUp(m.evidence("this code nests too deeply to be followed")) from None
+    except (SubstitutionFailure, Undetermined):
+        raise GiveUp(m.evidence("these templates can't be resolved")) from None
+
+
+def run_once(
+    world: World, target: Target, entry: Entry, given: Given, tracer: Tracer | None = None
+) -> Outcome:
+    scope = entry.functions.scope
+    m = Machine(world, target, Scope({}, scope.unit, scope.namespace), given.wanted)
+    m.tracer, m.place = tracer, entry.place
+    arguments, outputs = arguments_for(m, entry, given)
+    node = syntax.Call(syntax.Literal(0), (), entry.place)
+    site = Site(node, syntax.Part(""), arguments, needed=True)
+    try:
+        guarded(m, lambda: functions.call(m, site, entry.functions, None, note=""))
+    except PathEnds:
+        if m.recursion:
+            raise GiveUp(m.recursion) from None
+        return Outcome(m, entry, given, [each.cell.initial for each in outputs], None)
+    return Outcome(m, entry, given, [m.read(each.cell) for each in outputs], m.state)
+
+
+def run(
+    world: World,
+    target: Target,
+    entry: Entry,
+    given: Given,
+    learn: Callable[[Outcome], Given] = lambda outcome: outcome.given,
+) -> Outcome:
+    """Run again while skipped calls and inputs matter, or `learn` settles something new."""
+    for _ in range(_MOST_ROUNDS):
+        outcome = run_once(world, target, entry, given)
+        skipped = {
+            each
+            for each in outcome.deps - given.wanted
+            if isinstance(each, syntax.Call) or (isinstance(each, tuple) and each[0] == "input")
+        }
+        following = replace(given, wanted=given.wanted | skipped) if skipped else learn(outcome)
+        if following is given:
+            return outcome
+        given = following
+    raise GiveUp(outcome.machine.evidence("its dtypes pass through too many calls to be followed"))
+
+
+def in_each_build(
+    target: Target, action: Callable[[Target], _Result]
+) -> list[tuple[Target, _Result]]:
+    """Run `action` once, or once per side of each `#if` that it can't do without deciding."""
+    results, pending = [], [target]
+    for each in pending:
+        try:
+            results.append((each, action(replace(each, forks=len(pending) < 2 * _MOST_BUILDS))))
+        except UndecidedError as error:
+            pending += [each.narrowed(Guard(error.guard.condition, side)) for side in (True, False)]
+    return results

@@ -1,0 +1,47 @@
+"""What names mean at some point of the code."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from autoreg.cxx import syntax
+from autoreg.cxx.outline import Declaration
+from autoreg.cxx.units import Path, Unit
+from autoreg.infer.terms import Value
+from autoreg.infer.values import Instance, Type
+from autoreg.model.places import Guard
+
+
+@dataclass(slots=True, eq=False)
+class Scope:
+    """`names` holds Cells for variables, and values for template parameters and aliases.
+
+    Inside a class, `owner` is its type and `definition` the specialisation that was chosen.
+    """
+
+    names: dict[str, Value]
+    unit: Unit
+    namespace: Path
+    owner: Type | None = None
+    definition: Declaration | None = None
+    this: Instance | None = None
+    opened: tuple[Path, ...] = ()  # by `using namespace` in a block
+
+    def child(self) -> Scope:
+        inside = self.owner, self.definition, self.this, self.opened
+        return Scope(self.names.copy(), self.unit, self.namespace, *inside)
+
+
+@dataclass(slots=True, eq=False)
+class LocalAlias:
+    """`using X = ...;` or `using a::X;` in a block, evaluated where it is used."""
+
+    type: syntax.TypeName
+    scope: Scope
+
+
+@dataclass(slots=True, eq=False)
+class PerBuild:
+    """A name that the arms of an `#if` declare differently."""
+
+    guard: Guard

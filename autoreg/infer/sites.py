@@ -1,0 +1,34 @@
+"""A call whose arguments have been evaluated."""
+
+from dataclasses import dataclass, replace
+
+from autoreg.cxx import syntax
+from autoreg.infer.terms import Value
+from autoreg.infer.values import Argument
+
+
+@dataclass(slots=True)
+class Site:
+    """`needed` if an answer rests on what the call does. `explicit` overrides `part`'s arguments."""
+
+    node: syntax.Call
+    part: syntax.Part
+    arguments: list[Argument]
+    needed: bool = False
+    explicit: tuple[Value, ...] | None = None
+
+    @property
+    def word(self) -> str:
+        return self.part.word
+
+    @property
+    def values(self) -> list[Value]:
+        return [each.value for each in self.arguments]
+
+    @property
+    def spelled_type(self) -> str:
+        """The first template argument, as written."""
+        return getattr(next(iter(self.part.arguments or ()), None), "text", "")
+
+    def renamed(self, part: syntax.Part) -> "Site":
+        return replace(self, part=part)

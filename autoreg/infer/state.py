@@ -1,0 +1,154 @@
+"""The contents of all cells on one path, with what is known on it, and how paths join."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+from autoreg.infer import terms
+from autoreg.infer.terms import Condition, Term, Value
+from autoreg.infer.values import Cell, Held, Type, element
+from autoreg.model.dtypes import DType
+
+_LARGEST_CHOICE = 600
+
+
+@dataclass(slots=True, eq=False)
+class State:
+    """`dtypes` are the kernel dtypes that can take this path, and `path` the turns that it took.
+
+    `facts` maps a condition to its truth, and the 1-tuple of a term to the constant that it equals.
+    """
+
+    dtypes: frozenset[DType]
+    store: dict[Cell, Value]
+    facts: dict[object, Value]
+    path: tuple[Term, ...] = ()
+
+    def copy(self) -> State:
+        return State(self.dtypes, self.store.copy(), self.facts.copy(), self.path)
+
+    def read(self, cell: Cell) -> Value:
+        return self.narrow(self.store.get(cell, cell.initial))
+
+    def narrow(self, value: Value) -> Value:
+        """Take the turns of a `?` term that this path decides."""
+        while isinstance(value, Term) and value.op == "?":
+            if (verdict := self.decide(value.args[0])) is None:
+                break
+            value = value.args[1 if verdict else 2]
+        return value
+
+    def decide(self, condition: Condition) -> bool | None:
+        if isinstance(condition, bool):
+            return condition
+        op, args = condition.op, condition.args
+        if op == "in":
+            return True if self.dtypes <= args[0] else (None if self.dtypes & args[0] else False)
+        if op == "!":
+            verdict = self.decide(args[0])
+            return None if verdict is None else not verdict
+        if (known := self.facts.get(condition)) is not None:
+            return bool(known)
+        if op == "&&":
+            verdicts = self.decide(args[0]), self.decide(args[1])
+            return False if False in verdicts else (None if None in verdicts else True)
+        if op in ("==", "<"):
+            left, right = self.constant(args[0]), self.constant(args[1])
+            if op == "==" and terms.is_constant(left) and terms.is_constant(right):
+                return left == right if type(left) is type(right) else None
+            if isinstance(left, int) and isinstance(right, int):
+                return left < right
+        return None
+
+    def constant(self, value: Value) -> Value:
+        """The constant that a term is known to equal, or else the term."""
+        if value is terms.KERNEL and len(self.dtypes) == 1:
+            return terms.dtype(next(iter(self.dtypes)))
+        return self.facts.get((value,), value) if isinstance(value, Term) else value
+
+    def assume(self, condition: Term, holds: bool = True) -> None:
+        op, args = condition.op, condition.args
+        if op == "in":
+            self.dtypes = self.dtypes & args[0] if holds else self.dtypes - args[0]
+        elif op == "!":
+            self.assume(args[0], not holds)
+        elif op == "&&" and holds:
+            self.assume(args[0])
+            self.assume(args[1])
+        else:
+            if op == "&&":
+                for known, other in (args, args[::-1]):
+                    if self.decide(known):
+                        self.assume(other, False)
+            elif op == "==" and holds and terms.is_constant(args[1]):
+                self.facts[args[0],] = args[1]
+            self.facts[condition] = holds
+
+    def turned(self, condition: Term, holds: bool) -> State:
+        """A copy that has taken one side of a branch."""
+        state = self.copy()
+        state.assume(condition, holds)
+        turn = condition if holds else terms.negation(condition)
+        if isinstance(turn, Term):
+            state.path += (turn,)
+        return state
+
+
+def merge(condition: Term, then: Value, otherwise: Value) -> Value:
+    """The value that is `then` if the condition holds, and else `otherwise`."""
+    if isinstance(then, Term) and then.op == "?" and then.args[0] is condition:
+        then = then.args[1]
+    if isinstance(otherwise, Term) and otherwise.op == "?" and otherwise.args[0] is condition:
+        otherwise = otherwise.args[2]
+    if then is otherwise:
+        return then
+    if isinstance(then, Held) and isinstance(otherwise, Held):
+        if _same(then, otherwise):
+            return _more_telling(then, otherwise)
+    elif isinstance(then, Type) and isinstance(otherwise, Type) and then.dtype and otherwise.dtype:
+        return element(merge(condition, then.dtype, otherwise.dtype))
+    elif type(then) is type(otherwise) and then == otherwise:
+        return then
+    elif terms.is_op(then, "opaque") and terms.is_op(otherwise, "opaque"):
+        return terms.opaque(terms.deps_of((condition, then, otherwise)))
+    choice = terms.compound("?", condition, then, otherwise)
+    return choice if choice.size <= _LARGEST_CHOICE else _flattened(choice)
+
+
+def _same(one: Held, other: Held) -> bool:
+    return one.written == other.written and one.dtype == other.dtype
+
+
+def _more_telling(one: Held, other: Held) -> Held:
+    """Prefer a line that names the dtype to one that copies it."""
+    best = other if one.source and not other.source else one
+    caveat = one.caveat or other.caveat
+    return best if best.caveat is caveat else replace(best, caveat=caveat)
+
+
+def _flattened(choice: Term) -> Value:
+    """The distinct alternatives of a choice that has grown too large, without their conditions."""
+    distinct: list[Value] = []
+    for leaf in terms.leaves(choice):
+        if not any(
+            _same(leaf, seen) if isinstance(leaf, Held) and isinstance(seen, Held) else leaf == seen
+            for seen in distinct
+        ):
+            distinct.append(leaf)
+    result = distinct.pop()
+    while distinct:
+        result = terms.compound("?", terms.opaque(), distinct.pop(), result)
+    return result
+
+
+def join(condition: Term, then: State, otherwise: State, path: tuple[Term, ...], new: int) -> State:
+    """Cells whose serial is `new` or above were made after the paths parted."""
+    store = {**otherwise.store, **then.store}
+    for cell in store:
+        one, other = then.store.get(cell, cell.initial), otherwise.store.get(cell, cell.initial)
+        if one is not other and (
+            cell.serial < new or (cell in then.store and cell in otherwise.store)
+        ):
+            store[cell] = merge(condition, one, other)
+    facts = {key: fact for key, fact in then.facts.items() if otherwise.facts.get(key) == fact}
+    return State(then.dtypes | otherwise.dtypes, store, facts, path)

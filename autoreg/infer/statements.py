@@ -1,0 +1,200 @@
+"""Running statements."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from autoreg.cxx import syntax
+from autoreg.cxx.conditions import build_of
+from autoreg.cxx.syntax import Statement
+from autoreg.infer import contents, expressions, logic, reach, terms, variables, vectors
+from autoreg.infer.machine import GiveUp, Machine
+from autoreg.infer.scopes import LocalAlias, PerBuild
+from autoreg.infer.terms import Condition, Term, Value
+from autoreg.infer.values import Cell, Pointer, Vector
+from autoreg.model.places import Evidence, Guard
+
+
+def execute(m: Machine, statement: Statement | None) -> None:
+    if statement is None:
+        return
+    if reach.matters(m, statement):
+        m.step()
+        form = statement.form
+        _EXECUTE[type(form)](m, form)
+    else:
+        reach.forget_assigned(m, statement)
+
+
+def _scoped(m: Machine, statements: Sequence[Statement | None]) -> None:
+    outer = m.scope
+    m.scope = outer.child()
+    for statement in statements:
+        execute(m, statement)
+    m.scope = outer
+
+
+def _alias(m: Machine, form: syntax.Alias) -> None:
+    m.scope.names[form.name] = LocalAlias(form.type, m.scope.child())
+
+
+def _import(m: Machine, form: syntax.Import) -> None:
+    if form.whole_namespace:
+        m.scope.opened += (tuple(part.word for part in form.name.parts),)
+    else:
+        m.scope.names[form.name.word] = LocalAlias(syntax.TypeName(form.name), m.scope.child())
+
+
+def _if(m: Machine, form: syntax.If) -> None:
+    outer = m.scope
+    if form.setup:
+        m.scope = outer.child()
+        execute(m, form.setup)
+    expressions.on_test(
+        m, form.test, lambda: _scoped(m, [form.then]), lambda: _scoped(m, [form.otherwise])
+    )
+    m.scope = outer
+
+
+def _build_if(m: Machine, form: syntax.BuildIf) -> None:
+    """Both arms of an `#if` run where the build doesn't say which is compiled."""
+    build, outer = m.build, m.scope
+    declared: list[dict[str, Value]] = []
+
+    def arm(statement: Statement | None, holds: bool) -> None:
+        m.scope = outer.child()
+        if verdict is None:
+            m.build = build_of((*build.guards, Guard(form.guard.condition, holds)), build.forks)
+        try:
+            inner = statement.form if statement else None
+            for each in inner.statements if isinstance(inner, syntax.Block) else [statement]:
+                execute(m, each)
+        finally:
+            m.build = build
+        declared.append(m.scope.names)
+
+    verdict = build.allows((form.guard,))
+    condition = Term("build", (form.guard,)) if verdict is None else verdict
+    if isinstance(condition, Term):
+        m.tests.setdefault(
+            condition, syntax.Test(syntax.Literal(0), f"#if {form.guard}", form.place)
+        )
+    m.branch(condition, lambda: arm(form.then, True), lambda: arm(form.otherwise, False))
+    m.scope = outer
+    first, last = declared[0], declared[-1]
+    for name in first.keys() | last.keys():
+        one, other = first.get(name, last.get(name)), last.get(name, first.get(name))
+        plain = all(isinstance(c, Cell) and terms.is_op(m.read(c), "opaque") for c in (one, other))
+        outer.names[name] = one if one is other or plain else PerBuild(form.guard)
+
+
+def _loop(m: Machine, form: syntax.Loop) -> None:
+    """The body runs once, with every scalar that it assigns to unknown."""
+    outer = m.scope
+    m.scope = outer.child()
+    execute(m, form.setup)
+    if m.unrolls and form.test and form.update:
+        m.catching("break", lambda: _unroll(m, form))
+        m.scope = outer
+        return
+    entered: Condition = True
+    items: list[Value] = [None]
+    if form.element and form.element.value:
+        sequence = expressions.evaluate(m, form.element.value)
+        items = _items(m, sequence)
+        entered = (isinstance(sequence, Vector) and sequence.exact) or terms.opaque()
+    elif form.test and not form.runs_first:
+        first = m.state.decide(logic.truth(expressions.evaluate(m, form.test.value)))
+        entered = terms.opaque() if first is None else first
+    if isinstance(entered, Term):
+        m.tests[entered] = form.test or syntax.Test(syntax.Literal(0), "for (...)", form.place)
+    once = form.runs_first and form.test is not None and form.test.text in ("0", "false")
+
+    def iterate() -> None:
+        for item in items:
+            if not once:
+                _forget_counters(m, form)
+            if form.element:
+                variables.declare_as(m, form.element, item)
+            m.catching("continue", lambda: _scoped(m, [form.body]))
+        if not once:
+            reach.forget_assigned(m, form.body)
+
+    m.branch(entered, lambda: m.catching("break", iterate), lambda: None)
+    m.scope = outer
+
+
+def _unroll(m: Machine, form: syntax.Loop) -> None:
+    while (
+        form.test
+        and (verdict := m.state.decide(logic.truth(expressions.evaluate(m, form.test.value))))
+        is not False
+    ):
+        if verdict is None:
+            raise GiveUp(Evidence(form.place, "the turns of this loop can't be counted"))
+        m.catching("continue", lambda: _scoped(m, [form.body]))
+        execute(m, form.update)
+
+
+def _forget_counters(m: Machine, form: syntax.Loop) -> None:
+    reach.forget_assigned(m, form.body)
+    if form.update:
+        reach.forget_assigned(m, form.update)
+
+
+def _items(m: Machine, sequence: Value) -> list[Value]:
+    target = sequence.target if isinstance(sequence, Pointer) else sequence
+    if isinstance(target, Vector) and target.items:
+        return list(target.items)
+    return [m.each(sequence, lambda each: vectors.item_of(each))]
+
+
+def _switch(m: Machine, form: syntax.Switch) -> None:
+    subject = expressions.evaluate(m, form.subject.value)
+    contents.inspect(m, subject)
+    labelled = [(at, case.label) for at, case in enumerate(form.cases) if case.label]
+    default = next((at for at, case in enumerate(form.cases) if not case.label), len(form.cases))
+
+    def run_from(start: int) -> None:
+        _scoped(m, [each for case in form.cases[start:] for each in case.statements])
+
+    def try_cases() -> None:
+        for at, label in labelled:
+            condition = logic.equal(subject, expressions.evaluate(m, label.value))
+            test = syntax.Test(label.value, f"{form.subject.text} == {label.text}", label.place)
+
+            def taken(start: int = at) -> None:
+                run_from(start)
+                m.leave("break")
+
+            expressions.on_condition(m, condition, test, taken, lambda: None)
+        run_from(default)
+
+    m.catching("break", try_cases)
+
+
+def _return(m: Machine, form: syntax.Return) -> None:
+    m.place = form.place
+    value = expressions.evaluate(m, form.value) if form.value else None
+    kind = m.frames[-1].result
+    m.leave("return", variables.converted(m, kind, value) if kind and form.value else value)
+
+
+def _jump(m: Machine, form: syntax.Jump) -> None:
+    if form.keyword not in m.frames[-1].exits:
+        raise GiveUp(Evidence(form.place, f"this `{form.keyword}` can't be followed"))
+    m.leave(form.keyword)
+
+
+_EXECUTE: dict[type, Callable[[Machine, Any], object]] = {
+    syntax.Block: lambda m, form: _scoped(m, form.statements),
+    syntax.Declare: lambda m, form: [variables.declare(m, each) for each in form.variables],
+    syntax.Evaluate: lambda m, form: expressions.evaluate(m, form.value),
+    syntax.Alias: _alias,
+    syntax.Import: _import,
+    syntax.If: _if,
+    syntax.BuildIf: _build_if,
+    syntax.Loop: _loop,
+    syntax.Switch: _switch,
+    syntax.Return: _return,
+    syntax.Jump: _jump,
+}

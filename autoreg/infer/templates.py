@@ -1,0 +1,173 @@
+"""Binding and deducing template arguments."""
+
+from dataclasses import replace
+from functools import lru_cache
+
+from autoreg.cxx import syntax
+from autoreg.cxx.lexer import WORD
+from autoreg.cxx.syntax import Name, Parameter, TypeName
+from autoreg.infer import logic, names, terms
+from autoreg.infer.machine import Machine
+from autoreg.infer.terms import Term, Value
+from autoreg.infer.values import (
+    UNKNOWN,
+    Argument,
+    Cell,
+    Closure,
+    Functions,
+    Instance,
+    Pack,
+    Pointer,
+    Tensor,
+    Type,
+    Vector,
+    element,
+    unknown_type,
+)
+from autoreg.model import dtypes
+
+Pattern = TypeName | syntax.Expression
+
+
+def bind_given(m: Machine, parameters: tuple[Parameter, ...], given: tuple[Value, ...]) -> set[str]:
+    """Bind the leading parameters in the current scope. Returns the names of the others."""
+    unbound = set()
+    for at, parameter in enumerate(parameters):
+        if parameter.pack:
+            m.scope.names[parameter.name] = Pack(given[at:])
+        elif at >= len(given):
+            unbound.add(parameter.name)
+            m.scope.names.pop(parameter.name, None)
+        elif parameter.type is None and terms.is_op(given[at], "name"):
+            m.scope.names[parameter.name] = names.as_type(m, given[at])
+        else:
+            m.scope.names[parameter.name] = given[at]
+    return unbound
+
+
+def bind_defaults(m: Machine, parameters: tuple[Parameter, ...], unbound: set[str]) -> None:
+    """Give the rest their defaults, which is also where an `enable_if` is put to the test."""
+    for parameter in parameters:
+        if parameter.type and m.deducing and may_fail(parameter.type):
+            names.template_argument(m, parameter.type)
+        if parameter.name not in unbound:
+            continue
+        if parameter.default is not None:
+            m.scope.names[parameter.name] = names.template_argument(m, parameter.default)
+        else:
+            note = f"template argument `{parameter.name}` can't be deduced"
+            m.scope.names[parameter.name] = unknown_type(note, m.place)
+
+
+def bind(m: Machine, parameters: tuple[Parameter, ...], given: tuple[Value, ...]) -> None:
+    bind_defaults(m, parameters, bind_given(m, parameters, given))
+
+
+def bound_values(m: Machine, parameters: tuple[Parameter, ...]) -> tuple[Value, ...]:
+    found: list[Value] = []
+    for parameter in parameters:
+        value = m.scope.names.get(parameter.name)
+        found += value.items if isinstance(value, Pack) else [value]
+    return tuple(found)
+
+
+def may_fail(kind: TypeName) -> bool:
+    """Whether a type may be an `enable_if`, or an alias of one."""
+    return "<" in kind.text
+
+
+@lru_cache(maxsize=20_000)
+def words_of(pattern: Pattern) -> frozenset[str]:
+    return frozenset(WORD.findall(getattr(pattern, "text", "")))
+
+
+def deduce(m: Machine, pattern: Pattern, actual: Value, unbound: set[str]) -> None:
+    """Bind the `unbound` parameters that `pattern` shows, as in `std::vector<T>*`."""
+    if not isinstance(pattern, TypeName) or not isinstance(pattern.base, Name):
+        return
+    if unbound.isdisjoint(words_of(pattern)):
+        return
+    if isinstance(actual, Type):
+        if actual.pointers < pattern.pointers:
+            return
+        actual = actual.pointer(-pattern.pointers)
+    last = pattern.base.parts[-1]
+    if len(pattern.base.parts) == 1 and last.word in unbound:
+        is_template = last.arguments is not None and isinstance(actual, Type)
+        m.scope.names[last.word] = (
+            replace(actual, arguments=None) if is_template and isinstance(actual, Type) else actual
+        )
+        unbound.remove(last.word)
+    elif not isinstance(actual, Type):
+        return
+    elif last.word == "complex" and actual.dtype:
+        for whole in ("complex64", "complex128"):
+            if m.settle(logic.equal(actual.dtype, terms.dtype(whole))):
+                actual = Type("complex", (element(terms.dtype(dtypes.to_real(whole))),))
+                break
+        else:
+            return
+    elif last.word != actual.name:
+        return
+    inside = actual.arguments if isinstance(actual, Type) else None
+    for inner, value in zip(last.arguments or (), inside or (), strict=False):
+        deduce(m, inner, value, unbound)
+
+
+def matches(
+    m: Machine,
+    parameters: tuple[Parameter, ...],
+    patterns: tuple[Pattern, ...],
+    actual: tuple[Value, ...],
+) -> bool:
+    """Whether a specialisation for `patterns` applies. Binds its parameters in the current scope.
+
+    A comparison that can't be decided passes, and adds to the machine's `doubts`.
+    """
+    unbound = bind_given(m, parameters, ())
+    pairs = list(zip(patterns, actual, strict=False))
+    for pattern, value in pairs:
+        deduce(m, pattern, value, unbound)
+    if unbound:
+        m.doubts += any(isinstance(value, Type) and value.name == UNKNOWN for value in actual)
+        return False
+    for pattern, value in pairs:
+        if isinstance(pattern, TypeName) and pattern.pack:
+            break
+        wanted = names.template_argument(m, pattern)
+        if wanted is value:
+            continue
+        if isinstance(value, Type) or isinstance(wanted, Type):
+            wanted, value = names.as_type(m, wanted), names.as_type(m, value)
+        if m.settle(logic.equal(wanted, value)) is False:
+            return False
+    return True
+
+
+def type_of_argument(m: Machine, argument: Argument) -> Type | None:
+    """The static type of an argument, where it is known."""
+    value, cell = argument
+    value = next((leaf for leaf in terms.leaves(value) if leaf is not None), None)
+    if isinstance(value, Tensor):
+        return Type(value.kind)
+    if isinstance(value, Instance):
+        return value.type
+    if isinstance(value, Closure | Functions):
+        return Type("<callable>")
+    if isinstance(value, Vector):
+        return value.element and Type("vector", (value.element,))
+    if isinstance(value, Pointer):
+        target = value.target
+        inner = Argument(m.read(target), target) if isinstance(target, Cell) else Argument(target)
+        found = type_of_argument(m, inner)
+        return found and (Type("optional", (found,)) if value.optional else found.pointer())
+    if cell and cell.declared and cell.declared[0].word != "auto":
+        kind, scope = cell.declared
+        return names.within(m, scope, lambda: names.type_of(m, kind))
+    if isinstance(value, Term):
+        if value.op == "opaque" and isinstance(value.args[1], Type):
+            return value.args[1]
+        return Type("DataType") if logic.is_dtype(value) else None
+    if isinstance(value, int):
+        return element(terms.dtype("bool" if isinstance(value, bool) else "int32"))
+    return None

@@ -1,0 +1,157 @@
+"""Symbolic values: dtypes, conditions and scalars that are known only by where they come from."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from autoreg.model.dtypes import ALL_DTYPES, DType
+from autoreg.model.places import Evidence
+
+Value = object  # a Term, a Python constant (None is nullptr), or one of the classes in `values`
+Deps = frozenset[object]
+NO_DEPS: Deps = frozenset()
+UNSTABLE = object()  # in `deps`: evaluating the same code again gives an unequal term
+
+
+class Term(NamedTuple):
+    """`deps` holds what the value rests on: the names of the kernel's arguments, the calls that
+    weren't entered, and the `input` and `initial` terms inside it.
+
+    | op | args | meaning |
+    |---|---|---|
+    | dtype | name | that dtype, or "undefined" |
+    | kernel | | the kernel's dtype, T |
+    | input, initial | name | the dtype of an input; the one an output got from InferMeta |
+    | attr, tensor | name | an attribute; an input, as the owner of a member |
+    | given | name | whether an optional input or an output is there |
+    | proto, from_proto | term | a dtype's `proto::VarType` code; the dtype of a code |
+    | lost | evidence | a dtype that the analysis lost track of |
+    | opaque | serial, type | any other value |
+    | name, enum | words | a constant that is equal to itself; one that is unequal to its siblings |
+    | in | dtypes | T is one of these |
+    | build | guard | an `#if` condition holds |
+    | ? | condition, a, b | a if the condition holds, else b |
+    | !, &&, ==, <, . | operands | as in C++; `.` is a member that takes no arguments |
+    """
+
+    op: str
+    args: tuple[Any, ...] = ()
+    deps: Deps = NO_DEPS
+    size: int = 1
+
+
+Condition = Term | bool
+KERNEL = Term("kernel")
+UNDEFINED = Term("dtype", ("undefined",))
+_DTYPES = {name: Term("dtype", (name,)) for name in ALL_DTYPES}
+_EVERY_DTYPE = frozenset(ALL_DTYPES)
+_UNSTABLE: Deps = frozenset([UNSTABLE])
+_LARGEST_CONDITION = 200
+_serials = itertools.count()
+
+
+def dtype(name: DType) -> Term:
+    return _DTYPES[name]
+
+
+def argument(op: str, name: str) -> Term:
+    """An `attr`, `given`, `input` or `initial` term. `x.indices` rests on the argument `x`."""
+    deps: set[object] = {name.partition(".")[0]}
+    if op in ("input", "initial"):
+        deps.add((op, name))
+    return Term(op, (name,), frozenset(deps))
+
+
+def deps_of(values: Iterable[Value]) -> Deps:
+    found = NO_DEPS
+    for value in values:
+        if more := getattr(value, "deps", None):
+            found = found | more if found else more
+    return found
+
+
+def compound(op: str, *operands: Value) -> Term:
+    size = 1 + sum(each.size for each in operands if isinstance(each, Term))
+    return Term(op, operands, deps_of(operands), size)
+
+
+def opaque(deps: Deps = NO_DEPS, kind: object = None) -> Term:
+    return Term("opaque", (next(_serials), kind), deps if UNSTABLE in deps else deps | _UNSTABLE)
+
+
+def lost(why: Evidence, deps: Deps = NO_DEPS) -> Term:
+    return Term("lost", (why,), deps | _UNSTABLE)
+
+
+def is_op(value: Value, op: str) -> bool:
+    return isinstance(value, Term) and value.op == op
+
+
+def is_constant(value: Value) -> bool:
+    return (
+        value.op in ("dtype", "enum") if isinstance(value, Term) else isinstance(value, int | str)
+    )
+
+
+def among(dtypes: frozenset[DType]) -> Condition:
+    return Term("in", (dtypes,)) if dtypes and dtypes != _EVERY_DTYPE else bool(dtypes)
+
+
+def negation(condition: Condition) -> Condition:
+    if isinstance(condition, bool):
+        return not condition
+    if condition.op == "!":
+        inner: Term = condition.args[0]
+        return inner
+    if condition.op == "in":
+        return among(_EVERY_DTYPE - condition.args[0])
+    return Term("!", (condition,), condition.deps, condition.size + 1)
+
+
+def both(left: Condition, right: Condition) -> Condition:
+    if isinstance(left, bool):
+        return left and right
+    if isinstance(right, bool):
+        return right and left
+    if left.op == right.op == "in":
+        return among(left.args[0] & right.args[0])
+    if left.size + right.size > _LARGEST_CONDITION:
+        return opaque(left.deps | right.deps)
+    return left if left == right else compound("&&", left, right)
+
+
+def either(left: Condition, right: Condition) -> Condition:
+    return negation(both(negation(left), negation(right)))
+
+
+def select(condition: Condition, then: Condition, otherwise: Condition) -> Condition:
+    if then == otherwise:
+        return then
+    if then is True:
+        return either(condition, otherwise)
+    if otherwise is True:
+        return either(negation(condition), then)
+    return either(both(condition, then), both(negation(condition), otherwise))
+
+
+def atoms(condition: Term) -> Iterator[Term]:
+    if condition.op in ("!", "&&"):
+        for operand in condition.args:
+            yield from atoms(operand)
+    else:
+        yield condition
+
+
+def leaves(value: Value) -> Iterator[Value]:
+    """The alternatives of a `?` term, or else the value itself."""
+    if isinstance(value, Term) and value.op == "?":
+        yield from leaves(value.args[1])
+        yield from leaves(value.args[2])
+    else:
+        yield value
+
+
+def names_in(deps: Deps) -> tuple[str, ...]:
+    return tuple(sorted(each for each in deps if isinstance(each, str)))

@@ -1,0 +1,213 @@
+"""The values that have an identity or a structure: tensors, pointers, objects and types."""
+
+from __future__ import annotations
+
+import itertools
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, NamedTuple
+
+from autoreg.cxx import syntax
+from autoreg.cxx.outline import Declaration
+from autoreg.infer import terms
+from autoreg.infer.terms import NO_DEPS, Condition, Deps, Term, Value
+from autoreg.model.places import Evidence, Location
+
+if TYPE_CHECKING:
+    from autoreg.infer.machine import Machine
+    from autoreg.infer.scopes import Scope
+    from autoreg.infer.sites import Site
+
+ELEMENT = "<element>"  # the name of every type that a tensor can hold; its argument is the dtype
+UNKNOWN = "<unknown>"
+TENSOR_TYPES = frozenset(
+    ["DenseTensor", "SelectedRows", "SparseCooTensor", "SparseCsrTensor", "TensorArray", "StringTensor", "ExtendedTensor", "TensorBase", "MetaTensor"]
+)
+serials = itertools.count()
+
+
+class Cell:
+    """A variable, a field or a tensor's dtype. It holds `initial` until a State says otherwise."""
+
+    __slots__ = ("declared", "initial", "serial", "settable")
+
+    def __init__(
+        self,
+        initial: Value,
+        declared: tuple[syntax.TypeName, Scope] | None = None,
+        settable: bool = False,
+    ) -> None:
+        self.initial = initial
+        self.declared = declared
+        self.settable = settable  # a local that a callee might set through a reference
+        self.serial = next(serials)
+
+
+class Trail(NamedTuple):
+    """A call on the way from the kernel to some line."""
+
+    place: Location
+    note: str
+    caller: Trail | None
+
+
+@dataclass(slots=True, eq=False)
+class Held:
+    """What a tensor's cell holds: its dtype, and the line that set it. `source` was copied."""
+
+    dtype: Value
+    written: bool
+    why: Evidence | None = None
+    trail: Trail | None = None
+    source: Held | None = None
+    caveat: Evidence | None = None
+
+
+@dataclass(slots=True, eq=False)
+class Tensor:
+    """A view of a tensor. Views of one tensor, such as a const one, share `cell`.
+
+    `role` is "input", "output" or "local". `present` is false for a missing MetaTensor.
+    """
+
+    cell: Cell
+    kind: str = "DenseTensor"
+    role: str = "local"
+    name: str = ""
+    readonly: bool = False
+    deps: Deps = NO_DEPS
+    present: Condition = True
+    parts: dict[str, Tensor] = field(default_factory=dict)  # a sparse tensor's index tensors
+
+    def view(self, kind: str | None = None, readonly: bool | None = None) -> Tensor:
+        readonly = self.readonly if readonly is None else readonly
+        return replace(self, kind=kind or self.kind, readonly=readonly)
+
+
+@dataclass(frozen=True, slots=True)
+class Pointer:
+    """A raw or smart pointer, or an optional. It points at a value, or at a scalar's Cell."""
+
+    target: Value
+    present: Condition = True
+    optional: bool = False
+
+    @property
+    def deps(self) -> Deps:
+        return terms.deps_of((self.target, self.present))
+
+
+@dataclass(slots=True, eq=False)
+class Vector:
+    """All that a sequence may ever hold. If `exact`, it holds just these items, in this order."""
+
+    items: list[Value]
+    element: Type | None = None
+    exact: bool = False
+    deps: Deps = NO_DEPS
+
+
+@dataclass(frozen=True, slots=True)
+class Type:
+    """`declarations` are those of a class: the primary template and its specialisations.
+
+    `arguments` is None for a template that is only named. `outer` is where the class was found.
+    """
+
+    name: str
+    arguments: tuple[Value, ...] | None = None
+    pointers: int = 0
+    declarations: tuple[Declaration, ...] = field(default=(), compare=False)
+    outer: Scope | None = field(default=None, compare=False)
+
+    @property
+    def dtype(self) -> Value:
+        """The dtype of an element type; None for any other."""
+        is_element = self.name == ELEMENT and not self.pointers
+        return self.arguments[0] if is_element and self.arguments else None
+
+    @property
+    def deps(self) -> Deps:
+        return terms.deps_of(self.arguments or ())
+
+    @property
+    def is_context(self) -> bool:
+        return self.name.endswith("Context") and not self.declarations
+
+    def pointer(self, levels: int = 1) -> Type:
+        return replace(self, pointers=self.pointers + levels) if levels else self
+
+
+class Argument(NamedTuple):
+    """`cell` is the variable that was named, for references and for its declared type."""
+
+    value: Value
+    cell: Cell | None = None
+
+
+@dataclass(slots=True, eq=False)
+class Instance:
+    """An object. Its constructor waits in `pending` until one of its members is needed."""
+
+    type: Type
+    fields: dict[str, Cell] = field(default_factory=dict)
+    pending: tuple[list[Argument], Location] | None = None
+    deps: Deps = NO_DEPS
+    kept: list[Argument] = field(default_factory=list)  # given to a constructor with no source
+    skipped: list[tuple[syntax.Call, str]] = field(default_factory=list)  # calls of its methods
+
+
+class Native(ABC):
+    """An object whose methods are implemented in Python."""
+
+    @abstractmethod
+    def call(self, m: Machine, site: Site) -> Value: ...
+
+
+@dataclass(slots=True, eq=False)
+class Closure:
+    code: syntax.Lambda
+    scope: Scope
+
+
+@dataclass(slots=True, eq=False)
+class Functions:
+    """The overloads that a name stands for, with any explicit template arguments.
+
+    For methods, `scope` is that of their class.
+    """
+
+    declarations: list[Declaration]
+    scope: Scope
+    explicit: tuple[Value, ...] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Pack:
+    """What a variadic parameter is bound to: Arguments, or a template's types and constants."""
+
+    items: tuple[Value, ...]
+
+
+def element(dtype: Value) -> Type:
+    return Type(ELEMENT, (dtype,))
+
+
+def unknown_type(note: str, place: Location, deps: Deps = NO_DEPS) -> Type:
+    return Type(UNKNOWN, (terms.lost(Evidence(place, note), deps),))
+
+
+def new_tensor(content: Value = None, kind: str = "DenseTensor", deps: Deps = NO_DEPS) -> Tensor:
+    return Tensor(Cell(content or Held(terms.UNDEFINED, written=False)), kind, deps=deps)
+
+
+def readonly(value: Value, wanted: bool = True) -> Value:
+    """A tensor, or a pointer to one, with const added or cast away."""
+    if isinstance(value, Tensor):
+        return value if value.readonly == wanted else value.view(readonly=wanted)
+    if isinstance(value, Pointer) and isinstance(value.target, Tensor):
+        return replace(value, target=readonly(value.target, wanted))
+    if isinstance(value, Term) and value.op == "?":
+        test, then, otherwise = value.args
+        return value._replace(args=(test, readonly(then, wanted), readonly(otherwise, wanted)))
+    return value

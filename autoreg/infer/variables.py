@@ -1,0 +1,101 @@
+"""Declaring variables, and converting a value to a declared type."""
+
+from autoreg.cxx import syntax
+from autoreg.infer import contents, expressions, names, objects, terms, vectors
+from autoreg.infer.machine import Machine
+from autoreg.infer.terms import Term, Value
+from autoreg.infer.values import (
+    Argument,
+    Cell,
+    Instance,
+    Pointer,
+    Tensor,
+    Type,
+    Vector,
+    new_tensor,
+    readonly,
+)
+
+_SCALARS = frozenset(
+    ["auto", "bool", "int", "int64_t", "int32_t", "size_t", "float", "double", "unsigned", "char", "void", "DDim", "DataType", "string", "dim3", "Scalar", "IntArray"]
+)
+
+
+def declare(m: Machine, variable: syntax.Variable) -> None:
+    m.place = variable.place
+    kind = variable.type
+    if variable.value is not None and not isinstance(variable.value, syntax.Braces):
+        argument = expressions.argument(m, variable.value)
+        m.place = variable.place
+        m.scope.names[variable.name] = bind(m, kind, argument, settable=not kind.const)
+        return
+    given = (
+        variable.value.items if isinstance(variable.value, syntax.Braces) else variable.arguments
+    )
+    arguments = expressions.arguments(m, given or ())
+    m.place = variable.place
+    value = initialized(m, kind, arguments, braced=variable.value is not None)
+    m.scope.names[variable.name] = Cell(value, (kind, m.scope), not kind.const)
+
+
+def initialized(
+    m: Machine, kind: syntax.TypeName, arguments: list[Argument], braced: bool = False
+) -> Value:
+    """The value of `Kind x(arguments)`."""
+    if not kind.pointers and not kind.reference and kind.word not in _SCALARS:
+        return objects.construct(m, names.type_of(m, kind), arguments, braced)
+    if kind.pointers and "[" in kind.text:
+        return _array(m, kind, arguments)
+    if len(arguments) == 1 and kind.word != "DDim":
+        return converted(m, kind, arguments[0].value)
+    return terms.opaque(terms.deps_of(each.value for each in arguments))
+
+
+def _array(m: Machine, kind: syntax.TypeName, arguments: list[Argument]) -> Value:
+    if kind.word in _SCALARS:
+        return terms.opaque(terms.deps_of(each.value for each in arguments))
+    element = names.type_of(m, kind).pointer(-1)
+    return objects.construct(m, Type("array", (element,)), arguments, braced=True)
+
+
+def declare_as(m: Machine, variable: syntax.Variable, value: Value) -> None:
+    m.scope.names[variable.name] = bind(m, variable.type, Argument(value))
+
+
+def bind(m: Machine, kind: syntax.TypeName, argument: Argument, settable: bool = False) -> Cell:
+    """The cell of a variable or a parameter. A reference to a variable is that variable's."""
+    value, cell = argument
+    if kind.reference and not kind.const and cell is not None:
+        return cell
+    declared = cell.declared if cell and kind.word == "auto" else (kind, m.scope)
+    return Cell(converted(m, kind, value), declared, settable)
+
+
+def converted(m: Machine, kind: syntax.TypeName, value: Value) -> Value:
+    """`value` as a `kind`: a copy of a tensor, a const view of one, or an object made from it."""
+    if isinstance(value, Term) and value.op == "?":
+        if any(isinstance(leaf, Tensor | Pointer) for leaf in terms.leaves(value)):
+            return m.each(value, lambda each: converted(m, kind, each))
+        return value
+    word = kind.word
+    if isinstance(value, Tensor | Pointer) and not kind.pointers:
+        if word == "bool":
+            return value.present
+        if word == "optional" and isinstance(value, Tensor):
+            return Pointer(readonly(value), value.present, optional=True)
+        if word == "MetaTensor":
+            value = objects.meta_view(value)
+        elif isinstance(value, Tensor) and not kind.reference and value.kind != "MetaTensor":
+            value = contents.duplicate(m, value)
+    elif isinstance(value, Vector) and value.element is None:  # from braces
+        if word in ("auto", "pair", "tuple"):
+            return value
+        items = [Argument(item) for item in value.items]
+        return objects.construct(m, names.type_of(m, kind), items, braced=True)
+    elif isinstance(value, Vector) and not kind.reference and not kind.pointers:
+        return vectors.copy(m, value)
+    elif isinstance(value, Instance) and value.type.name == "DenseTensorMeta":
+        return value if kind.reference else objects.tensor_meta(m.read(value.fields["dtype"]))
+    elif terms.is_op(value, "opaque") and word == "DenseTensor" and not kind.pointers:
+        return new_tensor(contents.content_of(m, value), deps=terms.deps_of([value]))
+    return readonly(value) if kind.const else value

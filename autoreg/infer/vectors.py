@@ -1,0 +1,109 @@
+"""Sequences. A Vector remembers all that it may hold, whatever the path."""
+
+from autoreg.infer import contents, terms
+from autoreg.infer.machine import Machine
+from autoreg.infer.state import merge
+from autoreg.infer.terms import Value
+from autoreg.infer.values import TENSOR_TYPES, UNKNOWN, Pointer, Tensor, Type, Vector, new_tensor
+
+SEQUENCES = frozenset(["vector", "small_vector", "array"])
+_MOST_ITEMS = 64
+
+
+def construct(m: Machine, kind: Type, given: list[Value], braced: bool) -> Value:
+    """A sequence of plain numbers is an opaque value that only remembers its type."""
+    first = next(iter(kind.arguments or ()), None)
+    element = first if isinstance(first, Type) else Type(UNKNOWN)
+    if element.dtype is not None and not any(map(_is_structured, given)):
+        return terms.opaque(terms.deps_of(given), Type("vector", (element,)))
+    vector = Vector([], element, exact=braced and bool(given))
+    for value in given:
+        if isinstance(value, Vector) and element.name not in SEQUENCES:
+            vector.exact = vector.exact and value.exact
+            extend(m, vector, value)
+        elif braced or _is_structured(value):
+            append(m, vector, value)
+        else:
+            vector.deps |= terms.deps_of([value])
+    return vector
+
+
+def _is_structured(value: Value) -> bool:
+    return any(isinstance(leaf, Tensor | Pointer) for leaf in terms.leaves(value))
+
+
+def holds_tensors(vector: Vector) -> bool:
+    element = vector.element
+    return element is not None and element.name in TENSOR_TYPES and not element.pointers
+
+
+def append(m: Machine, vector: Vector, value: Value) -> None:
+    if holds_tensors(vector):
+        if isinstance(value, Tensor) and value.kind != "MetaTensor":
+            value = contents.duplicate(m, value)
+        elif not _is_structured(value) and not isinstance(value, Tensor):
+            value = new_tensor(contents.content_of(m, value))
+        elif isinstance(value, Pointer):  # MetaTensor(&tensor)
+            value = value.target
+    if len(vector.items) < _MOST_ITEMS or _is_structured(value):
+        vector.items.append(value)
+    else:
+        vector.exact = False
+
+
+def extend(m: Machine, vector: Vector, source: Value) -> None:
+    if source is vector:
+        return
+    for leaf in terms.leaves(source):
+        for item in list(leaf.items) if isinstance(leaf, Vector) else [leaf]:
+            append(m, vector, item)
+
+
+def copy(m: Machine, source: Vector) -> Vector:
+    vector = Vector([], source.element, source.exact, source.deps)
+    extend(m, vector, source)
+    return vector
+
+
+def item_of(sequence: Value, index: Value = None) -> Value:
+    if isinstance(sequence, Pointer):
+        return sequence.target
+    if isinstance(sequence, Tensor) and sequence.kind == "TensorArray":
+        return sequence.view("DenseTensor")
+    if not isinstance(sequence, Vector):
+        return terms.opaque(terms.deps_of((sequence, index)))
+    items = sequence.items
+    if not items and sequence.element and holds_tensors(sequence):
+        items.append(new_tensor(kind=sequence.element.name))
+    if sequence.exact and isinstance(index, int) and 0 <= index < len(items):
+        return items[index]
+    result = items[-1] if items else terms.opaque(sequence.deps)
+    for item in items[:-1]:
+        result = merge(terms.opaque(), item, result)
+    return result
+
+
+def method(m: Machine, vector: Vector, word: str, given: list[Value]) -> Value:
+    """An iterator is the vector itself."""
+    if word in ("at", "front", "back"):
+        return item_of(vector, 0 if word == "front" else next(iter(given), None))
+    if word in ("begin", "end", "cbegin", "cend", "rbegin", "rend", "data"):
+        return vector
+    if word in (
+        "push_back",
+        "emplace_back",
+        "insert",
+        "assign",
+        "resize",
+        "swap",
+        "clear",
+        "erase",
+    ):
+        vector.exact = False
+        if word in ("push_back", "emplace_back") and len(given) == 1:
+            append(m, vector, given[0])
+        else:
+            for value in given:
+                if isinstance(value, Vector) or _is_structured(value):
+                    extend(m, vector, value)
+    return terms.opaque(vector.deps | terms.deps_of(vector.items))

@@ -1,0 +1,182 @@
+"""A checkout as one C++ program: its includes, its builds, and which files serve which device."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cache
+
+from autoreg.cxx.conditions import Build, build_of
+from autoreg.cxx.linker import Linker
+from autoreg.cxx.program import Program
+from autoreg.cxx.units import Unit
+from autoreg.infer.primitives.macros import DIALECT
+from autoreg.model.dtypes import DType
+from autoreg.model.places import Guard
+from autoreg.model.registrations import Registration
+from autoreg.paddle.checkout import Checkout
+
+_CONTEXTS = {
+    **dict.fromkeys(("CPU", "ALL_BACKEND"), "CPUContext"),
+    **dict.fromkeys(("GPU", "GPUDNN", "KPS"), "GPUContext"),
+    "XPU": "XPUContext",
+    "ONEDNN": "OneDNNContext",
+}
+# For each context, the kinds of file that may hold its definitions, best first.
+_HOMES = {
+    "CPUContext": ("cpu", ""),
+    "OneDNNContext": ("onednn", "cpu", ""),
+    "GPUContext": ("gpu", "gpudnn", ""),
+    "XPUContext": ("xpu", "", "gpu"),
+    "CustomContext": ("custom", ""),
+}
+_SOURCES = (".cc", ".cu", ".kps", ".cpp", ".mm", ".mlu")
+_DEVICE_COMPILERS = "__NVCC__ || __CUDACC__ || __HIPCC__ || __xpu__"
+_CUDA = "PADDLE_WITH_CUDA && !PADDLE_WITH_HIP"
+_HIP = "PADDLE_WITH_HIP && !PADDLE_WITH_CUDA"
+_USUALLY_OFF = ("_WIN32", "__APPLE__", "__CUDA_ARCH__", "PADDLE_WITH_XPU_KP", "__xpu__")
+
+
+@dataclass(frozen=True, slots=True)
+class Target:
+    """What a kernel is compiled for. Where it `forks`, an open `#if` is raised, not guessed."""
+
+    dtypes: tuple[DType, ...]
+    context: str
+    guards: tuple[Guard, ...] = ()
+    forks: bool = True
+
+    @staticmethod
+    def of(registration: Registration) -> Target:
+        context = _CONTEXTS.get(registration.backend.upper(), "CustomContext")
+        if registration.backend == "KPS" and build_of(registration.guards).allows(
+            (Guard("PADDLE_WITH_XPU_KP", True),)
+        ):
+            context = "XPUContext"
+        return Target(registration.dtypes, context, registration.guards)
+
+    def narrowed(self, guard: Guard) -> Target:
+        return replace(self, guards=(*self.guards, guard))
+
+    def build_in(self, file: str) -> Build:
+        return _build(self.guards, self.context, file.endswith((".cu", ".kps")), self.forks)
+
+
+@cache
+def _build(guards: tuple[Guard, ...], context: str, on_device: bool, forks: bool) -> Build:
+    """`guards`, and then each usual fact that they leave open."""
+    usual = [Guard(name, False) for name in _USUALLY_OFF]
+    if context == "GPUContext":
+        usual.append(Guard(f"({_CUDA}) || ({_HIP})", True))
+    elif context == "XPUContext":
+        usual += [
+            Guard("PADDLE_WITH_XPU", True),
+            Guard("PADDLE_WITH_CUDA || PADDLE_WITH_HIP", False),
+        ]
+    if on_device and context == "GPUContext":
+        nvcc = "PADDLE_WITH_CUDA && __NVCC__ && __CUDACC__ && !__HIPCC__"
+        hipcc = "PADDLE_WITH_HIP && __HIPCC__ && !__NVCC__ && !__CUDACC__"
+        usual.append(Guard(f"({nvcc}) || ({hipcc})", True))
+    elif not on_device:
+        usual.append(Guard(_DEVICE_COMPILERS, False))
+    for guard in usual:
+        if build_of(guards).allows((guard,)) is None:
+            guards += (guard,)
+    return build_of(guards, forks)
+
+
+@dataclass(slots=True)
+class Consulted:
+    """What answers have rested on: whole units, and searches for a word's definition.
+
+    A search is `likely` or `mentioning`, as the Linker's methods are called, with the word.
+    """
+
+    units: set[str] = field(default_factory=set)
+    searches: set[tuple[str, str]] = field(default_factory=set)
+
+
+class World:
+    def __init__(self, checkout: Checkout, earlier: World | None = None) -> None:
+        self.checkout = checkout
+        self.program = Program(self, DIALECT, earlier.program.files if earlier else None)
+        self.consulted = Consulted()
+        self._linker = Linker(self._sources, self.read)
+        self._units: dict[str, Unit] = {}
+        self._exists: dict[str, bool] = {}
+
+    def read(self, path: str) -> bytes:
+        tree, paddle = self.checkout.tree, self.checkout.paddle
+        return (paddle if paddle and not tree.exists(path) else tree).read(path)
+
+    def resolve(self, include: str, includer: str) -> str | None:
+        roots = (*self.checkout.include_roots(includer), "", posixpath.dirname(includer))
+        for root in roots:
+            path = (
+                posixpath.normpath(posixpath.join(root, include))
+                if root or "./" in include
+                else include
+            )
+            if path not in self._exists:
+                trees = filter(None, (self.checkout.tree, self.checkout.paddle))
+                inside = not path.startswith(("/", "../"))
+                self._exists[path] = inside and any(tree.exists(path) for tree in trees)
+            if self._exists[path]:
+                return path
+        return None
+
+    def unit(self, path: str) -> Unit:
+        if path not in self._units:
+            self._units[path] = Unit(self.program, path)
+        self.consulted.units.add(path)
+        return self._units[path]
+
+    def _sources(self) -> list[str]:
+        paddle = self.checkout.paddle
+        own = [path for path in self.checkout.sources() if path.endswith(_SOURCES)]
+        theirs = (
+            [path for path in paddle.files("paddle/phi") if path.endswith(_SOURCES)]
+            if paddle
+            else []
+        )
+        self.checkout.tree.prefetch(own)
+        return own + [path for path in theirs if "/tests/" not in path]
+
+    def may_define(self, word: str, context: str, header: str, caller: str) -> Iterator[str]:
+        """The source files that may define `word` for a context, the likeliest first."""
+        homes = _HOMES.get(context, ("",))
+        stem = posixpath.basename(header).partition(".")[0]
+        own = self.checkout.include_roots(caller)[0] if self.checkout.is_plugin else ""
+        for search in (self._linker.likely, self._linker.mentioning):
+            self.consulted.searches.add((search.__name__, word))
+            ranked = []
+            for path in search(word):
+                if self.checkout.is_plugin and not path.startswith("paddle/"):
+                    home = -1 if path.startswith(own) and not header.startswith("paddle/") else None
+                else:
+                    home = homes.index(_device(path)) if _device(path) in homes else None
+                if home is not None:
+                    ranked.append((home, not posixpath.basename(path).startswith(stem + "."), path))
+            yield from (path for *_, path in sorted(ranked))
+
+    def trusts_vendors(self, unit: Unit) -> bool:
+        return self.checkout.is_plugin and not self.program.problems(unit.files)
+
+    def why_missing(self, unit: Unit) -> str:
+        """Ends the sentence "passed to `f`, ..."."""
+        if problems := self.program.problems(unit.files):
+            return f"whose source can't be read: {problems[0]}"
+        if self.checkout.is_plugin and not self.checkout.paddle:
+            return "whose source isn't in this tree; if it is Paddle's, give --paddle DIR"
+        return "whose source can't be found"
+
+
+@cache
+def _device(path: str) -> str:
+    folders = path.split("/")[:-1]
+    for name in ("onednn", "gpudnn", "xpu", "custom", "cpu"):
+        if name in folders:
+            return name
+    on_gpu = "gpu" in folders or "kps" in folders or path.endswith((".cu", ".kps", ".cu.cc"))
+    return "gpu" if on_gpu else ""
