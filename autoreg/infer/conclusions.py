@@ -202,6 +202,8 @@ def _evidence(
     for leaf in sorted(found, key=lambda leaf: (bool(leaf.assumed), leaf.held.source is not None)):
         by_dtype.setdefault(leaf.dtype, leaf)
     shown = list(by_dtype.values())[:_MOST_WRITES_SHOWN]
+    if not isinstance(rule, rules.Either):
+        shown = [leaf for leaf in shown if leaf.dtype.op != "dtype"] or shown
     evidence = [each for leaf in shown for each in _story(leaf.held)]
     formals = {each.name: each for each in outcome.entry.formals}
     for part in _parts(rule):

@@ -92,7 +92,16 @@ def held(m: Machine, dtype: Value, note: str) -> Held:
 
 def set_dtype(m: Machine, target: Value, dtype: Value, note: str) -> None:
     content = held(m, dtype, note)
-    each_tensor(m, target, lambda tensor: m.write(tensor.cell, content))
+    each_tensor(m, target, lambda tensor: _store(m, tensor, content))
+
+
+def _store(m: Machine, tensor: Tensor, content: Value) -> None:
+    """A write that changes nothing leaves the evidence with the line that first named the dtype."""
+    now = m.read(tensor.cell)
+    if isinstance(now, Held) and isinstance(content, Held) and tensor.role == "output":
+        if now.written and now.dtype == content.dtype and not now.source and not now.caveat:
+            return
+    m.write(tensor.cell, content)
 
 
 def copied(m: Machine, source: Value, note: str) -> Value:
@@ -110,7 +119,7 @@ def copy_into(m: Machine, target: Value, source: Value, note: str) -> None:
     content = copied(m, source, note)
 
     def store(tensor: Tensor) -> None:
-        m.write(tensor.cell, content)
+        _store(m, tensor, content)
         if isinstance(source, Tensor):
             for name, part in source.parts.items():
                 tensor.parts.setdefault(name, new_tensor(m.read(part.cell)))

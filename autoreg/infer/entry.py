@@ -91,7 +91,7 @@ def kernel_entry(m: Machine, registration: Registration) -> Entry:
 
 def _defined_elsewhere(m: Machine, name: Name) -> Value:
     """For a tree that lacks the header which would declare the function."""
-    for unit in linking.units(m, m.scope.unit, name.word, None, m.scope.unit.file):
+    for unit in linking.units(m, m.scope.unit, name.word, m.target.context, m.scope.unit.file):
         found = names.within(m, Scope({}, unit, m.scope.namespace), lambda: names.resolve(m, name))
         if isinstance(found, Functions):
             return found

@@ -24,9 +24,9 @@ def definitions(m: Machine, declared: Bound, arguments: list[Argument]) -> list[
     else:
         explicit = names.within(m, scope, lambda: templates.bound_values(m, head.template))
     owner = scope.owner if declared.declaration.member else None
-    context = context_among(
-        [*explicit, *((owner and owner.arguments) or ()), *(a.value for a in arguments)]
-    )
+    named = [Type(each.type.word) for each in head.parameters if each.type]
+    named = [each for each in named if each.name not in scope.names]
+    context = context_among([*explicit, *((owner and owner.arguments) or ()), *named])
     word = owner.name if owner else declared.declaration.name
     build = m.build
     try:
@@ -43,7 +43,8 @@ def definitions(m: Machine, declared: Bound, arguments: list[Argument]) -> list[
 
 def units(m: Machine, home: Unit, word: str, context: str | None, header: str) -> Iterator[Unit]:
     yield home
-    for path in m.world.may_define(word, context or m.target.context, header, home.file):
+    device = context or m.target.context
+    for path in m.world.may_define(word, device, header, home.file, any_device=context is None):
         if path != home.file:
             yield m.world.unit(path)
 

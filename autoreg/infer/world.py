@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, cached_property
 
 from autoreg.cxx.conditions import Build, build_of
 from autoreg.cxx.linker import Linker
@@ -143,22 +143,38 @@ class World:
         self.checkout.tree.prefetch(own)
         return own + [path for path in theirs if "/tests/" not in path]
 
-    def may_define(self, word: str, context: str, header: str, caller: str) -> Iterator[str]:
+    def may_define(
+        self, word: str, context: str, header: str, caller: str, any_device: bool = False
+    ) -> Iterator[str]:
         """The source files that may define `word` for a context, the likeliest first."""
         homes = _HOMES.get(context, ("",))
-        stem = posixpath.basename(header).partition(".")[0]
+        stem = _stem(header)
         own = self.checkout.include_roots(caller)[0] if self.checkout.is_plugin else ""
-        for search in (self._linker.likely, self._linker.mentioning):
-            self.consulted.searches.add((search.__name__, word))
-            ranked = []
-            for path in search(word):
-                if self.checkout.is_plugin and not path.startswith("paddle/"):
-                    home = -1 if path.startswith(own) and not header.startswith("paddle/") else None
-                else:
-                    home = homes.index(_device(path)) if _device(path) in homes else None
-                if home is not None:
-                    ranked.append((home, not posixpath.basename(path).startswith(stem + "."), path))
-            yield from (path for *_, path in sorted(ranked))
+
+        def rank(path: str) -> int | None:
+            if self.checkout.is_plugin and not path.startswith("paddle/"):
+                return -1 if path.startswith(own) else None
+            if _device(path) in homes:
+                return homes.index(_device(path))
+            return len(homes) if any_device else None
+
+        def best_first(paths: Iterable[str]) -> list[str]:
+            ranked = ((rank(path), _stem(path) != stem, path) for path in paths)
+            return [each[2] for each in sorted(each for each in ranked if each[0] is not None)]
+
+        self.consulted.searches.add(("likely", word))
+        yield from best_first(self._linker.likely(word))
+        self.consulted.searches.add(("mentioning", word))
+        namesakes = self._by_stem.get(stem, ())
+        yield from best_first(path for path in namesakes if word.encode() in self.read(path))
+        yield from best_first(self._linker.mentioning(word))
+
+    @cached_property
+    def _by_stem(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for path in self._sources():
+            found.setdefault(_stem(path), []).append(path)
+        return found
 
     def trusts_vendors(self, unit: Unit) -> bool:
         return self.checkout.is_plugin and not self.program.problems(unit.files)
@@ -170,6 +186,10 @@ class World:
         if self.checkout.is_plugin and not self.checkout.paddle:
             return "whose source isn't in this tree; if it is Paddle's, give --paddle DIR"
         return "whose source can't be found"
+
+
+def _stem(path: str) -> str:
+    return path.rpartition("/")[2].partition(".")[0]
 
 
 @cache
