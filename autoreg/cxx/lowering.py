@@ -99,6 +99,10 @@ def _name(lowering: Lowering, node: Node) -> Expression:
     text = lowering.text(node)
     if text.isidentifier():
         return _plain_name(text)
+    if text.startswith("typeid"):  # compares as its type does
+        text = text.partition("(")[2][:-1]
+    elif text.startswith("decltype"):
+        return _OPAQUE
     return spelling.name(text) or lowering.unparsed(node)
 
 
@@ -195,17 +199,34 @@ def _parenthesized(lowering: Lowering, node: Node) -> Expression:
 
 _LOWER: dict[str, Callable[[Lowering, Node], Expression]] = {
     **dict.fromkeys(
-        ["identifier", "qualified_identifier", "template_function", "template_type", "type_identifier", "primitive_type", "sized_type_specifier", "dependent_name", "this"],
+        [
+            "identifier",
+            "qualified_identifier",
+            "template_function",
+            "template_type",
+            "type_identifier",
+            "primitive_type",
+            "sized_type_specifier",
+            "dependent_name",
+            "this",
+        ],
         _name,
     ),
     **dict.fromkeys(_CONSTANTS, lambda _, node: syntax.Literal(_CONSTANTS[node.type])),
     **dict.fromkeys(
-        ["char_literal", "concatenated_string", "raw_string_literal", "user_defined_literal", "alignof_expression", "offsetof_expression", "delete_expression"],
+        [
+            "char_literal",
+            "concatenated_string",
+            "raw_string_literal",
+            "user_defined_literal",
+            "alignof_expression",
+            "offsetof_expression",
+            "delete_expression",
+        ],
         lambda *_: _OPAQUE,
     ),
     "string_literal": lambda lowering, node: syntax.Literal(lowering.text(node)[1:-1]),
     "number_literal": _number,
-    "decltype": _name,
     "field_expression": _member,
     "call_expression": _call,
     "compound_literal_expression": _call,

@@ -5,7 +5,17 @@ import re
 from autoreg.cxx.lexer import blank
 
 ATTRIBUTE_WORDS = frozenset(
-    ["__global__", "__device__", "__host__", "__forceinline__", "__inline__", "__restrict__", "__restrict", "__shared__", "__constant__"]
+    [
+        "__global__",
+        "__device__",
+        "__host__",
+        "__forceinline__",
+        "__inline__",
+        "__restrict__",
+        "__restrict",
+        "__shared__",
+        "__constant__",
+    ]
 )
 
 
@@ -29,6 +39,7 @@ _NO_OPERATOR = r"[^<>(){};?\"=]++|=="
 _TEMPLATE_ARGUMENTS = re.compile(
     rf"(?=<)(?<=\w)(?!<[<=]){_angles(_NO_OPERATOR, 8)}(?!\s*[\d\"-])",
 )
+_TYPE_OPERATOR = re.compile(r"(?:typeid|decltype)\s*\((?:[^();]++|\([^();]*+\))*+\)")
 _LOGIC = re.compile(r"&&\s*[\w!(]|\|\||==")
 
 
@@ -53,6 +64,7 @@ def templates(text: str) -> str:
     read from the unmasked text instead.
     """
     text = _DISAMBIGUATOR.sub(lambda match: blank(match[0]), text)
+    text = _TYPE_OPERATOR.sub(lambda match: "_" * len(match[0]), text)
     return _TEMPLATE_ARGUMENTS.sub(_fuse, text)
 
 

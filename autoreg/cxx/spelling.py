@@ -13,7 +13,23 @@ _PIECE = re.compile(r"\s*([A-Za-z_]\w*|::|\.\.\.|\[[^\]]*\]|\S)")
 _NESTING = re.compile(r"->|<<|<=|[=!]=|\s>=|[<>(){}\[\],=]")
 _BUILTIN = frozenset(["unsigned", "signed", "long", "short", "int", "char", "double"])
 _SPECIFIERS = frozenset(
-    ["typename", "template", "struct", "class", "enum", "volatile", "static", "inline", "extern", "virtual", "explicit", "friend", "mutable", "thread_local", "register"]
+    [
+        "typename",
+        "template",
+        "struct",
+        "class",
+        "enum",
+        "volatile",
+        "static",
+        "inline",
+        "extern",
+        "virtual",
+        "explicit",
+        "friend",
+        "mutable",
+        "thread_local",
+        "register",
+    ]
 )
 _TYPE_PARAMETER = re.compile(
     r"\s*(?:template\s*<.*>\s*)?(?:typename|class)\b\s*(\.\.\.)?\s*(\w*)\s*", re.DOTALL
@@ -63,6 +79,8 @@ def declarator(text: str) -> tuple[TypeName, str] | None:
             continue
         if piece in ("const", "constexpr"):
             found.const = found.const or not found.pointers
+        elif piece == "::" and base is not None:
+            return None
         elif piece == "::":
             rooted, expecting = rooted or not parts, True
         elif piece == "decltype" and (inside := _parenthesized(text, position)):

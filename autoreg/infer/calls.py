@@ -85,7 +85,12 @@ def _site(m: Machine, node: syntax.Call, part: syntax.Part, needed: bool) -> Sit
 
 
 def is_worth_entering(m: Machine, site: Site, this: Value = None) -> bool:
-    if site.needed or m.eager or (m.tracer and m.tracer.follows_any(m, [*site.values, this])):
+    if (
+        site.needed
+        or site.passes_code
+        or m.eager
+        or (m.tracer and m.tracer.follows_any(m, [*site.values, this]))
+    ):
         return True
     return any(
         (each.role == "output" and not each.readonly) or reach.is_followed(m, each)

@@ -33,8 +33,11 @@ def _choose(m: Machine, kind: Type, outer: Scope, found: list[Declaration]) -> S
         if len(arguments) < len(template) and template[-1].default is not None:
             arguments = names.within(m, outer.child(), lambda t=template: _filled(m, t, arguments))
     doubts, matching = m.doubts, {}
+    variadic = any(parameter.pack for each in primaries for parameter in heads[each].template)
     for each in found:
         if (pattern := heads[each].pattern) is not None and each.body >= 0:
+            if variadic and not _counts_match(pattern, arguments):
+                continue
             scope = outer.child()
             try:
                 if names.within(
@@ -61,6 +64,12 @@ def _choose(m: Machine, kind: Type, outer: Scope, found: list[Declaration]) -> S
     scope.definition, scope.namespace, scope.this = chosen, chosen.namespace, None
     scope.names[kind.name] = Type(kind.name, arguments or None, 0, kind.declarations, outer)
     return scope
+
+
+def _counts_match(pattern: tuple[templates.Pattern, ...], arguments: tuple[Value, ...]) -> bool:
+    if pattern and isinstance(pattern[-1], syntax.TypeName) and pattern[-1].pack:
+        return len(arguments) >= len(pattern) - 1
+    return len(arguments) == len(pattern)
 
 
 def _filled(

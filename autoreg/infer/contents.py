@@ -138,22 +138,17 @@ def read_as(m: Machine, tensor: Tensor, dtype: Value, note: str) -> None:
     """A typed read throws on a mismatch, so it tells what a tensor of doubtful dtype holds."""
     if any(terms.is_op(leaf, "lost") for leaf in terms.leaves(dtype)):
         return
-    content = m.read(tensor.cell)
-    if isinstance(content, Held) and isinstance(content.dtype, Term):
+
+    def refine(content: Value) -> Value:
+        assert isinstance(content, Held) and isinstance(content.dtype, Term)
         if content.dtype.op == "input":
             learn_input(m, content.dtype, dtype, note)
-        if content.dtype.op not in ("initial", "lost") and (
-            content.written or tensor.role != "output"
-        ):
-            return
+        unset = tensor.role == "output" and not content.written
+        return held(m, dtype, note) if unset or content.dtype.op in ("lost", "initial") else content
 
-    def refine(each: Value) -> Value:
-        assert isinstance(each, Held)
-        doubtful = terms.is_op(each.dtype, "lost") or terms.is_op(each.dtype, "initial")
-        unset = tensor.role == "output" and not each.written
-        return held(m, dtype, note) if doubtful or unset else each
-
-    m.write(tensor.cell, logic.mapped(content, refine))
+    before = m.read(tensor.cell)
+    if (after := logic.mapped(before, refine)) is not before:
+        m.write(tensor.cell, after)
 
 
 def learn_input(m: Machine, input_dtype: Term, dtype: Value, note: str) -> None:

@@ -88,7 +88,7 @@ def _sets_any(bound: Bound) -> bool:
 def _is_telling(m: Machine, site: Site, bound: Bound, this: Instance | None) -> bool:
     """Whether entering can show anything, now that the parameters' const is known."""
     result = bound.head.type
-    if site.needed or (m.eager and result and result.word in _TELLING_RESULTS):
+    if site.needed or site.passes_code or (m.eager and result and result.word in _TELLING_RESULTS):
         return True
     if m.tracer and m.tracer.follows_any(m, [*site.values, this]):
         return True
@@ -166,7 +166,7 @@ def run(
         if scope.this and scope.owner and declaration.name.rpartition(":")[2] == scope.owner.name:
             objects.run_initializers(m, scope.this, bound.scope, head.initializers)
         if scope.this:
-            scope.names = {**scope.this.fields, **scope.names}
+            scope.names = {**scope.this.fields, **scope.names, "this": Cell(Pointer(scope.this))}
 
     return _activate(m, Frame(key, head.type), scope, head.parameters, arguments, body, note, start)
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from autoreg.cxx import syntax
 from autoreg.infer.terms import Value
-from autoreg.infer.values import Argument
+from autoreg.infer.values import Argument, Functions
 
 
 @dataclass(slots=True)
@@ -24,6 +24,11 @@ class Site:
     @property
     def values(self) -> list[Value]:
         return [each.value for each in self.arguments]
+
+    @property
+    def passes_code(self) -> bool:
+        """Whether a function is handed over, which the callee may keep and call later."""
+        return any(isinstance(each.value, Functions) for each in self.arguments)
 
     @property
     def spelled_type(self) -> str:

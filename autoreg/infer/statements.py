@@ -101,7 +101,7 @@ def _loop(m: Machine, form: syntax.Loop) -> None:
     if form.element and form.element.value:
         sequence = expressions.evaluate(m, form.element.value)
         items = _items(m, sequence)
-        entered = (isinstance(sequence, Vector) and sequence.exact) or terms.opaque()
+        entered = (isinstance(sequence, Vector) and bool(sequence.items)) or terms.opaque()
     elif form.test and not form.runs_first:
         first = m.state.decide(logic.truth(expressions.evaluate(m, form.test.value)))
         entered = terms.opaque() if first is None else first

@@ -128,6 +128,8 @@ def matches(
     pairs = list(zip(patterns, actual, strict=False))
     for pattern, value in pairs:
         deduce(m, pattern, value, unbound)
+    if patterns and isinstance(patterns[-1], TypeName) and patterns[-1].pack:
+        m.scope.names[patterns[-1].word] = Pack(actual[len(patterns) - 1 :])
     if unbound:
         m.doubts += any(isinstance(value, Type) and value.name == UNKNOWN for value in actual)
         return False

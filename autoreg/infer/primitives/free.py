@@ -1,6 +1,7 @@
 """Free functions with a fixed meaning. A handler returns NotImplemented for a namesake."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from autoreg.cxx import syntax
 from autoreg.infer import calls, contents, logic, names, objects, terms, vectors
@@ -202,7 +203,7 @@ _HANDLERS: dict[str, Handler] = {
     **dict.fromkeys(
         ("static_cast", "reinterpret_cast", "dynamic_cast", "const_cast"), _static_cast
     ),
-    **dict.fromkeys(("move", "forward", "ref", "cref", "typeid", "type_index"), _first),
+    **dict.fromkeys(("move", "forward", "ref", "cref", "type_index"), _first),
     **dict.fromkeys(("UNLIKELY", "LIKELY", "back_inserter"), _first),
     **dict.fromkeys(("make_shared", "make_unique"), _make_pointer),
     **dict.fromkeys(("make_pair", "make_tuple"), lambda _, site: Vector(site.values, exact=True)),
@@ -215,6 +216,7 @@ _HANDLERS: dict[str, Handler] = {
     "ToComplex": _dtype_function(dtypes.to_complex),
     "make_optional": _make_optional,
     "swap": _swap,
+    "call_once": lambda m, site: calls.call_value(m, replace(site, arguments=[]), site.values[-1]),
     "copy": _copy_range,
     "abort": _end,
 }

@@ -7,8 +7,21 @@ from autoreg.infer.sites import Site
 from autoreg.infer.terms import Term, Value
 from autoreg.infer.values import Cell, Instance, Native, Pointer, Tensor, Vector
 
-_PURE = frozenset(["size", "empty", "numel", "dims", "to", "GetData", "FromTensor", "dtype", "GetType", "length", "at"])
-_PLACES = {"CPUContext": "CPU", "OneDNNContext": "CPU", "GPUContext": "GPU", "XPUContext": "XPU"}
+_PURE = frozenset(
+    [
+        "size",
+        "empty",
+        "numel",
+        "dims",
+        "to",
+        "GetData",
+        "FromTensor",
+        "dtype",
+        "GetType",
+        "length",
+        "at",
+    ]
+)
 
 
 def call(m: Machine, site: Site, owner: Value, cell: Cell | None, arrow: bool) -> Value:
@@ -58,8 +71,8 @@ def _of_pointer(m: Machine, site: Site, pointer: Pointer, cell: Cell | None) -> 
 
 
 def _of_context(site: Site, context: Instance) -> Value:
-    if site.word == "GetPlace" and context.type.name in _PLACES:
-        return Term("name", (_PLACES[context.type.name], "Place"))
+    if site.word == "GetPlace":
+        return tensors.place_of(context.type.name)
     return terms.opaque(terms.deps_of(site.values))
 
 

@@ -11,8 +11,16 @@ from autoreg.infer.values import Held, Pointer, Tensor, element, new_tensor
 READS_ITS_ARGUMENT = frozenset(["ShareDataWith", "ShareBufferWith", "ShareDataNoCheckWith"])
 _CHAINED = frozenset(["Resize", "ShareInplaceVersionCounterWith"])
 _VALUES = frozenset(
-    ["value", "mutable_value", "values", "mutable_values", "non_zero_elements", "mutable_non_zero_elements"]
+    [
+        "value",
+        "mutable_value",
+        "values",
+        "mutable_values",
+        "non_zero_elements",
+        "mutable_non_zero_elements",
+    ]
 )
+_DEVICES = {"CPUContext": "CPU", "OneDNNContext": "CPU", "GPUContext": "GPU", "XPUContext": "XPU"}
 _INDICES = frozenset(["indices", "crows", "cols"])
 
 Method = Callable[[Machine, Site, Tensor], Value]
@@ -102,6 +110,14 @@ def _data(m: Machine, site: Site, tensor: Tensor) -> Value:
     return data_pointer(dtype, tensor.deps)
 
 
+def place_of(context: str, tensor: Tensor | None = None) -> Value:
+    """Where a context runs. Only in a CPU kernel are its tensors sure to be there too."""
+    device = _DEVICES.get(context)
+    if device is None or (tensor and device != "CPU"):
+        return terms.opaque(tensor.deps if tensor else terms.NO_DEPS)
+    return terms.Term("name", (device, "Place"))
+
+
 def _dtype(m: Machine, site: Site, tensor: Tensor) -> Value:
     return contents.dtype_of(m, tensor)
 
@@ -180,6 +196,7 @@ _METHODS: dict[str, Method] = {
     **dict.fromkeys(("at", "front", "back"), _element),
     **dict.fromkeys(("push_back", "emplace_back"), _append),
     "data": _data,
+    "place": lambda m, _, tensor: place_of(m.target.context, tensor),
     "meta": lambda m, _, tensor: objects.tensor_meta(contents.dtype_of(m, tensor)),
     "set_meta": _set_meta,
     "SetMember": _set_member,
