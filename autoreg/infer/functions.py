@@ -30,6 +30,7 @@ from autoreg.infer.values import (
     Functions,
     Instance,
     Pack,
+    Pointer,
     Trail,
 )
 

@@ -15,6 +15,7 @@ from autoreg.infer.terms import Term, Value
 from autoreg.infer.values import Cell, Functions, Pack, Type, unknown_type
 
 _Result = TypeVar("_Result")
+_MOST_RECURSION = 24  # of one alias or constant inside its own evaluation
 
 
 def within(m: Machine, scope: Scope, action: Callable[[], _Result]) -> _Result:
@@ -137,7 +138,7 @@ def _alias_or_constant(
     head = m.program.head(declaration, m.build)
     if head.template and arguments is None:
         return Type(declaration.name, None, 0, (declaration,), home)
-    if declaration in m.resolving or (head.template and len(found) > 1):
+    if m.resolving.count(declaration) > _MOST_RECURSION or (head.template and len(found) > 1):
         return Term("name", (declaration.name,))
     scope = home.child()
     m.resolving.append(declaration)

@@ -1,11 +1,11 @@
 """`owner.method(...)`, by the kind of owner."""
 
-from autoreg.infer import calls, contents, expressions, names, reach, terms, vectors
+from autoreg.infer import calls, contents, expressions, names, reach, templates, terms, vectors
 from autoreg.infer.machine import Machine
 from autoreg.infer.primitives import tensors
 from autoreg.infer.sites import Site
 from autoreg.infer.terms import Term, Value
-from autoreg.infer.values import Cell, Instance, Native, Pointer, Tensor, Vector
+from autoreg.infer.values import Argument, Cell, Instance, Native, Pointer, Tensor, Vector
 
 _PURE = frozenset(
     [
@@ -92,4 +92,9 @@ def _of_unknown(m: Machine, site: Site, owner: Value, cell: Cell | None) -> Valu
             tensor = contents.materialized(m, cell)
             return tensors.method(m, site, tensor)
         return calls.without_source(m, site.arguments, deps)
+    kind = templates.type_of_argument(m, Argument(owner, cell))
+    if kind and kind.name in ("shared_ptr", "unique_ptr") and kind.arguments:
+        kind = names.as_type(m, kind.arguments[0])
+    if kind and kind.declarations:  # only its class is known
+        return call(m, site, Instance(kind.pointer(-kind.pointers), deps=deps), None, False)
     return calls.unresolved(m, site.word, site.arguments, True, deps)
