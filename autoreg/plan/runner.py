@@ -10,8 +10,11 @@ from autoreg.model.findings import Checked
 from autoreg.model.registrations import Registration
 from autoreg.paddle.checkout import Checkout
 from autoreg.plan.findings import check_one
+from autoreg.plan.workers import spread
 
 Tick = Callable[[int, int], None]  # called with how many are done, and how many there are
+
+_FILES_PER_JOB = 12  # with fewer, reading the same headers again costs more than a worker saves
 
 
 class Runner:
@@ -30,12 +33,20 @@ class Runner:
     ) -> list[Checked]:
         """The findings of `registrations` in their order; by default, those of the whole tree."""
         asked = self.checkout.registrations() if registrations is None else list(registrations)
-        for done, registration in enumerate(asked, 1):
+        by_file: dict[str, list[Registration]] = {}
+        for registration in asked:
             if registration not in self._checked:
-                self._checked[registration] = check_one(self.analyzer, registration)
+                by_file.setdefault(registration.location.file, []).append(registration)
+        groups = sorted(by_file.values(), key=lambda group: group[0].backend)
+        jobs = min(self.jobs, len(groups) // _FILES_PER_JOB)
+        for done, (at, checked) in enumerate(spread(self._check_all, groups, jobs), 1):
+            self._checked.update(zip(groups[at], checked, strict=True))
             if progress:
-                progress(done, len(asked))
+                progress(done, len(groups))
         return [self._checked[registration] for registration in asked]
+
+    def _check_all(self, registrations: list[Registration]) -> list[Checked]:
+        return [check_one(self.analyzer, registration) for registration in registrations]
 
     def edited(self, checkout: Checkout) -> Runner:
         """A runner for an edited form of this checkout. It stays in this process, uncached."""
