@@ -16,7 +16,29 @@ CONTEXTS = frozenset(
     for device in ("CPU", "GPU", "XPU", "OneDNN", "Custom", "Device", "GPUPinned")
 )
 _OPAQUE_TYPES = frozenset(
-    ["void", "char", "DataType", "DenseTensorMeta", "DDim", "Scalar", "IntArray", "vector", "optional", "Place", "shared_ptr", "unique_ptr", "small_vector", "array", "EigenVector", "EigenMatrix", "EigenTensor", "EigenScalar", "CppTypeToDataType", "DataTypeToCppType"]
+    [
+        "void",
+        "char",
+        "DataType",
+        "DenseTensorMeta",
+        "DDim",
+        "Scalar",
+        "IntArray",
+        "vector",
+        "optional",
+        "Place",
+        "shared_ptr",
+        "unique_ptr",
+        "small_vector",
+        "variant",
+        "array",
+        "EigenVector",
+        "EigenMatrix",
+        "EigenTensor",
+        "EigenScalar",
+        "CppTypeToDataType",
+        "DataTypeToCppType",
+    ]
 )
 _ELEMENTS = {spelling: element(terms.dtype(dtype)) for spelling, dtype in dtypes.CPP_NAMES.items()}
 _PROTO_NAMES = {"FP16": "float16", "FP32": "float32", "FP64": "float64", "BF16": "bfloat16"}

@@ -1,6 +1,9 @@
 """Calls: what is called, and whether it is worth entering."""
 
+from dataclasses import replace
+
 from autoreg.cxx import syntax
+from autoreg.cxx.outline import Kind
 from autoreg.infer import (
     builtins,
     contents,
@@ -58,8 +61,8 @@ def call(m: Machine, node: syntax.Call, needed: bool = False) -> Value:
     if not cheap and not is_worth_entering(m, site, this):
         return defer(m, site)
     target = expressions.evaluate(m, callee)
-    if isinstance(target, Term | Type) and not cheap and len(callee.parts) == 1:
-        target = _by_arguments(m, callee) or target if not _is_declared(target) else target
+    if not cheap and len(callee.parts) == 1 and not callee.rooted:
+        target = _with_namesakes(m, callee, target)
     m.place = node.place
     return call_value(m, site, target)
 
@@ -72,10 +75,15 @@ def _is_declared(target: Term | Type) -> bool:
     )
 
 
-def _by_arguments(m: Machine, name: syntax.Name) -> Value:
+def _with_namesakes(m: Machine, name: syntax.Name, target: Value) -> Value:
     """Argument-dependent look-up: tensors and contexts bring namespace `phi` along."""
     found = names.find(m, ("phi", name.word), rooted=True)
-    return names.meaning(m, found, name.parts[0], m.scope) if found else None
+    found = [each for each in found if each.kind is Kind.FUNCTION]
+    if isinstance(target, Functions) and not target.declarations[0].member:
+        return replace(target, declarations=list(dict.fromkeys(target.declarations + found)))
+    if found and isinstance(target, Term | Type) and not _is_declared(target):
+        return names.meaning(m, found, name.parts[0], m.scope)
+    return target
 
 
 def _site(m: Machine, node: syntax.Call, part: syntax.Part, needed: bool) -> Site:

@@ -57,7 +57,8 @@ def _start(m: Machine, name: Name) -> tuple[Value, int]:
         path += (part.word,)
         if found := builtins.lookup(m, name.parts, used):
             return found
-        if declarations := find(m, path, name.rooted):
+        declarations = find(m, path, name.rooted)
+        if declarations and declarations[0].kind is not Kind.NAMESPACE_ALIAS:
             return meaning(m, declarations, part, scope), used
         if part.arguments is not None and used < len(name.parts):
             return unknown_type(
@@ -100,7 +101,7 @@ def _local(m: Machine, bound: Value, part: Part) -> Value:
     if isinstance(bound, LocalAlias):
         kind = bound.type
         bound = within(m, bound.scope, lambda: template_argument(m, kind))
-    if part.arguments is not None and isinstance(bound, Type) and bound.arguments is None:
+    if part.arguments is not None and isinstance(bound, Type):
         if bound.declarations and bound.outer:
             return meaning(m, list(bound.declarations), part, bound.outer)
         return replace(bound, arguments=template_arguments(m, part))
@@ -205,7 +206,13 @@ def template_argument(m: Machine, node: TypeName | syntax.Expression | None) -> 
         value = value or unknown_type("this `decltype` can't be evaluated", m.place)
     if isinstance(value, Term) and value.op == "name" and node.pointers:
         value = Type(value.args[-1])
-    return value.pointer(node.pointers) if isinstance(value, Type) else value
+    if not isinstance(value, Type):
+        return value
+    return (
+        replace(value.pointer(node.pointers), const=True)
+        if node.const
+        else value.pointer(node.pointers)
+    )
 
 
 def template_arguments(m: Machine, part: Part) -> tuple[Value, ...]:

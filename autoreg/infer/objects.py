@@ -24,6 +24,7 @@ from autoreg.infer.values import (
     UNKNOWN,
     Argument,
     Cell,
+    Closure,
     Functions,
     Instance,
     Pointer,
@@ -33,6 +34,7 @@ from autoreg.infer.values import (
     new_tensor,
     readonly,
 )
+from autoreg.model import dtypes
 
 _META = Type("DenseTensorMeta")
 _SMART_POINTERS = ("shared_ptr", "unique_ptr")
@@ -43,6 +45,8 @@ def construct(m: Machine, kind: Type, arguments: list[Argument], braced: bool = 
     first = given[0] if given else None
     if kind.pointers or kind.name in ("DataType", "function", *_SMART_POINTERS):
         return first if given or kind.name != "DataType" else terms.opaque()
+    if isinstance(first, Functions | Closure) and len(given) == 1 and not kind.declarations:
+        return first
     if kind.name in TENSOR_TYPES:
         return _tensor(m, kind.name, given)
     if kind.name in vectors.SEQUENCES:
@@ -163,6 +167,8 @@ def cast(m: Machine, kind: syntax.TypeName, value: Value) -> Value:
         and kind.word in TENSOR_TYPES
     ):
         return Pointer(value.target.view(kind.word), value.present)
+    if isinstance(value, Pointer) and kind.word in dtypes.CPP_NAMES and kind.pointers:
+        return terms.opaque(value.deps)
     return value
 
 

@@ -9,9 +9,11 @@ from autoreg.infer import terms
 from autoreg.infer.machine import Machine
 from autoreg.infer.terms import Term, Value
 from autoreg.infer.values import (
+    TENSOR_TYPES,
     Argument,
     Cell,
     Closure,
+    Held,
     Instance,
     Pack,
     Pointer,
@@ -26,6 +28,7 @@ _ASSIGNED = re.compile(
 )
 _LEAVES = frozenset(["return", "throw", "goto", "PADDLE_THROW", "PD_THROW"])
 _JUMPS = frozenset(["break", "continue"])
+_DECISIVE_TYPES = TENSOR_TYPES | {"DataType", "Type", "bool", "auto", "optional"}
 _LOOP = re.compile(r"(?:for|while|do)\b")
 _CHECKS = frozenset(["PADDLE_ENFORCE", "PADDLE_ENFORCE_EQ", "PADDLE_ENFORCE_NE", "PD_CHECK"])
 
@@ -67,8 +70,17 @@ def inside(m: Machine, value: Value) -> Iterable[Value]:
 
 
 def is_followed(m: Machine, tensor: Tensor) -> bool:
-    """Whether this run wants to see how an input is read."""
-    return tensor.role == "input" and ("input", tensor.name) in m.wanted
+    """Whether this run wants to see how a tensor is read, even where it can't be changed."""
+    if not m.wanted:
+        return False
+    contents = terms.leaves(m.read(tensor.cell))
+    return any(
+        isinstance(each, Held)
+        and isinstance(each.dtype, Term)
+        and each.dtype.op == "input"
+        and ("input", each.dtype.args[0]) in m.wanted
+        for each in contents
+    )
 
 
 @lru_cache(maxsize=50_000)
@@ -97,7 +109,7 @@ def matters(m: Machine, statement: Statement) -> bool:
         if m.tracer and m.tracer.follows(value):
             return True
         if isinstance(value, Term) and value.op != "?":
-            if value.op == "opaque":
+            if value.op == "opaque" and not _may_become_known(cell):
                 continue
             if cell.settable and value.op == "dtype":
                 return True
@@ -106,6 +118,11 @@ def matters(m: Machine, statement: Statement) -> bool:
         if word in assigned(statement):
             return True
     return False
+
+
+def _may_become_known(cell: Cell) -> bool:
+    """Whether a variable's type is one whose values can decide a dtype."""
+    return cell.declared is not None and cell.declared[0].word in _DECISIVE_TYPES
 
 
 def _is_live(m: Machine, cell: Cell, value: Value) -> bool:

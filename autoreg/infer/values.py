@@ -21,7 +21,17 @@ if TYPE_CHECKING:
 ELEMENT = "<element>"  # the name of every type that a tensor can hold; its argument is the dtype
 UNKNOWN = "<unknown>"
 TENSOR_TYPES = frozenset(
-    ["DenseTensor", "SelectedRows", "SparseCooTensor", "SparseCsrTensor", "TensorArray", "StringTensor", "ExtendedTensor", "TensorBase", "MetaTensor"]
+    [
+        "DenseTensor",
+        "SelectedRows",
+        "SparseCooTensor",
+        "SparseCsrTensor",
+        "TensorArray",
+        "StringTensor",
+        "ExtendedTensor",
+        "TensorBase",
+        "MetaTensor",
+    ]
 )
 serials = itertools.count()
 
@@ -119,6 +129,7 @@ class Type:
     pointers: int = 0
     declarations: tuple[Declaration, ...] = field(default=(), compare=False)
     outer: Scope | None = field(default=None, compare=False)
+    const: bool = field(default=False, compare=False)
 
     @property
     def dtype(self) -> Value:

@@ -4,7 +4,16 @@ from autoreg.infer import contents, terms
 from autoreg.infer.machine import Machine
 from autoreg.infer.state import merge
 from autoreg.infer.terms import Value
-from autoreg.infer.values import TENSOR_TYPES, UNKNOWN, Pointer, Tensor, Type, Vector, new_tensor
+from autoreg.infer.values import (
+    TENSOR_TYPES,
+    UNKNOWN,
+    Pointer,
+    Tensor,
+    Type,
+    Vector,
+    new_tensor,
+    readonly,
+)
 
 SEQUENCES = frozenset(["vector", "small_vector", "array"])
 _MOST_ITEMS = 64
@@ -45,6 +54,8 @@ def append(m: Machine, vector: Vector, value: Value) -> None:
             value = new_tensor(contents.content_of(m, value))
         elif isinstance(value, Pointer):  # MetaTensor(&tensor)
             value = value.target
+    if vector.element and vector.element.const:
+        value = readonly(value)
     if len(vector.items) < _MOST_ITEMS or _is_structured(value):
         vector.items.append(value)
     else:
