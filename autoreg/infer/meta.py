@@ -1,54 +1,96 @@
 """Finding an operator's InferMeta, and running it on the kernel's own arguments."""
 
-from dataclasses import replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
 
 from autoreg.cxx import spelling
-from autoreg.infer import logic, names, runs, terms
+from autoreg.cxx.outline import Declaration
+from autoreg.infer import logic, meta_arguments, names, runs, terms
 from autoreg.infer.entry import Entry, Formal, Given, entry_of
 from autoreg.infer.inputs import by_operator_name
 from autoreg.infer.machine import GiveUp, Machine
 from autoreg.infer.scopes import Scope
-from autoreg.infer.terms import Value
+from autoreg.infer.terms import Term, Value
 from autoreg.infer.values import Functions, Held
 from autoreg.infer.world import Target, World
-from autoreg.model.operators import Operator
+from autoreg.model.operators import Operator, Shaper
 from autoreg.model.places import Evidence
 
+FOLDER = "paddle/phi/infermeta"
 
-def find(world: World, target: Target, function: str, sparse: bool = False) -> Entry | None:
+
+@dataclass(frozen=True, slots=True)
+class Bound:
+    """An InferMeta function, and the kernel's parameter that gets the same argument as each of its.
+
+    A source is None for a parameter that the kernel lacks.
+    """
+
+    world: World
+    target: Target
+    entry: Entry
+    sources: tuple[Formal | None, ...]
+
+    @property
+    def definition(self) -> Declaration | None:
+        defined = (each for each in self.entry.functions.declarations if each.body >= 0)
+        return next((each for each in defined if each.place == self.entry.place), None)
+
+    def pairs(self) -> Iterator[tuple[Formal, Formal | None]]:
+        return zip(self.entry.formals, self.sources, strict=True)
+
+    def run(self, given: Given) -> Mapping[str, Value] | None:
+        """What each output holds afterwards, by the kernel's names. None if every path throws."""
+        formals, values = [], dict(given.values)
+        for formal, source in self.pairs():
+            name = source.name if source else f"meta_{formal.name}"
+            formals.append(replace(formal, name=name, optional=not source or source.optional))
+            if source and (formal.type.name == "DataType") != (source.type.name == "DataType"):
+                convert = to_code if source.type.name == "DataType" else logic.from_proto
+                values[name] = convert(values.get(name, terms.argument("attr", name)))
+        entry = replace(self.entry, formals=tuple(formals))
+        outcome = runs.run(self.world, self.target, entry, replace(given, values=values))
+        outputs = (formal.name for formal in entry.having("output"))
+        return dict(zip(outputs, outcome.contents, strict=True)) if outcome.state else None
+
+
+def to_code(dtype: Value) -> Value:
+    """The `proto::VarType` code of a `DataType` attribute; -1 stands for `UNDEFINED`."""
+    if isinstance(dtype, Term) and dtype.op == "dtype":
+        return logic.PROTO_CODES.get(dtype.args[0], -1)
+    return terms.compound("proto", dtype)
+
+
+def bind(world: World, target: Target, kernel_name: str, kernel: Entry, shaper: Shaper) -> Bound:
+    """The shaper's InferMeta. Raises GiveUp if it can't be read."""
+    entry = find(world, target, shaper.infer_meta or "")
+    if entry is None:
+        note = f"the source of `{shaper.infer_meta}` can't be found"
+        raise GiveUp(Evidence(shaper.location, note))
+    return Bound(world, target, entry, meta_arguments.sources(entry, kernel, kernel_name, shaper))
+
+
+def find(world: World, target: Target, function: str) -> Entry | None:
     """The definition of an InferMeta function, under its own parameter names."""
     name = spelling.name(function)
-    if name is None:
-        return None
-    paths = world.may_define(name.word, "CPUContext", "paddle/", "")
-    for path in (each for each in paths if "infermeta" in each or "infer_meta" in each):
-        namespace = ("phi", "sparse") if sparse else ("phi",)
-        m = Machine(world, target, Scope({}, world.unit(path), namespace))
-        found = runs.guarded(m, lambda m=m: names.resolve(m, name))  # type: ignore[misc]
+    for path in _files_for(world, name.word) if name else ():
+        assert name is not None
+        m = Machine(world, target, Scope({}, world.unit(path), ("phi",)))
+        found = runs.guarded(m, partial(names.resolve, m, name))
         if isinstance(found, Functions) and any(each.body >= 0 for each in found.declarations):
-            return runs.guarded(m, lambda m=m, found=found: entry_of(m, found))  # type: ignore[misc]
+            return runs.guarded(m, partial(entry_of, m, found))
     return None
 
 
-def in_kernel_terms(meta: Entry, kernel: Entry, operator: Operator | None) -> Entry:
-    """`meta` with each parameter named as the kernel's that gets the same argument.
-
-    Without an operator that lists them, InferMeta takes the kernel's arguments in order. A
-    parameter that the kernel lacks gets a name that starts with `meta_`.
-    """
-    arguments = [each for each in kernel.formals if each.role in ("input", "attribute")]
-    sources: list[Formal | None] = list(arguments)
-    if operator and operator.infer_meta_parameters and operator.kernel_parameters:
-        sources = list(map(by_operator_name(kernel, operator).get, operator.infer_meta_parameters))
-    queues = {False: iter(sources), True: iter(kernel.having("output"))}
-    formals = []
-    for formal in meta.formals:
-        source = next(queues[formal.role == "output"], None)
-        if source is None or source.role != formal.role:
-            formals.append(replace(formal, name=f"meta_{formal.name}", optional=True))
-        else:
-            formals.append(replace(formal, name=source.name, optional=source.optional))
-    return replace(meta, formals=tuple(formals))
+def _files_for(world: World, word: str) -> Iterator[str]:
+    """Source files first; a few InferMeta functions are inline."""
+    paths = world.may_define(word, "CPUContext", "paddle/", "")
+    yield from (path for path in paths if "infermeta" in path or "infer_meta" in path)
+    headers = (world.checkout.paddle or world.checkout.tree).files(FOLDER)
+    yield from (
+        each for each in headers if each.endswith(".h") and word.encode() in world.read(each)
+    )
 
 
 def initial_contents(
@@ -57,22 +99,17 @@ def initial_contents(
     """What each output holds before the kernel runs: InferMeta's dtype, or its in-place input's."""
     operators = world.checkout.operators
     known = operators.for_kernel(kernel_name)
-    named = [(each.infer_meta, each) for each in known if each.infer_meta]
-    named = named or [
-        (each.infer_meta, None) for each in operators.shapers(kernel_name) if each.infer_meta
-    ]  # type: ignore[misc]
     contents = _in_place(kernel, known, given)
-    is_sparse = any(each.kind.startswith("Sparse") for each in kernel.formals)
-    for function, operator in named[:1]:
-        try:
-            if meta := find(world, target, function, is_sparse):
-                meta = in_kernel_terms(meta, kernel, operator)
-                outcome = runs.run(world, target, meta, Given(given.contents))
-                for formal, content in zip(meta.having("output"), outcome.contents, strict=True):
-                    content = _before_the_kernel(content, formal, contents.get(formal.name))
-                    contents[formal.name] = content
-        except GiveUp:
-            continue
+    shapers = [Shaper.of(each) for each in known if each.infer_meta]
+    shapers = shapers or [each for each in operators.shapers(kernel_name) if each.infer_meta]
+    if not shapers:
+        return contents
+    try:
+        after = bind(world, target, kernel_name, kernel, shapers[0]).run(Given(given.contents))
+    except GiveUp:
+        return contents
+    for name, content in (after or {}).items():
+        contents[name] = _before_the_kernel(content, name, contents.get(name))
     return contents
 
 
@@ -83,20 +120,22 @@ def _in_place(kernel: Entry, operators: tuple[Operator, ...], given: Given) -> d
         for output, formal in zip(operator.outputs, kernel.having("output"), strict=False):
             if source := formals.get(operator.inplace.get(output, "")):
                 why = Evidence(operator.location, f"it is input `{source.name}`, changed in place")
-                own = given.contents.get(source.name) or Held(
-                    terms.argument("input", source.name), True
-                )
-                contents[formal.name] = logic.mapped(
-                    own, lambda held, why=why: Held(held.dtype, False, why)
-                )  # type: ignore[attr-defined,misc]
+                unknown = Held(terms.argument("input", source.name), True)
+                own = given.contents.get(source.name, unknown)
+                contents[formal.name] = logic.mapped(own, partial(_unwritten, why))
     return contents
 
 
-def _before_the_kernel(content: Value, output: Formal, otherwise: Value) -> Value:
+def _unwritten(why: Evidence, held: Value) -> Value:
+    assert isinstance(held, Held)
+    return Held(held.dtype, False, why)
+
+
+def _before_the_kernel(content: Value, output: str, otherwise: Value) -> Value:
     def unwritten(held: Value) -> Value:
         assert isinstance(held, Held)
         return replace(held, written=False) if held.written else otherwise or held
 
-    if isinstance(content, terms.Term) and content.args[0] == terms.argument("given", output.name):
+    if isinstance(content, Term) and content.args[0] == terms.argument("given", output):
         content = content.args[1]
     return logic.mapped(content, unwritten)

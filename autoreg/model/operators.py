@@ -72,3 +72,8 @@ class Shaper:
     method: str | None = None
     by_position: bool = False
     signatures: tuple[Signature, ...] = ()
+
+    @staticmethod
+    def of(operator: Operator) -> "Shaper":
+        """The InferMeta that one definition names, whether or not the executor runs it."""
+        return Shaper(operator.name, operator.location, operator, operator.infer_meta)

@@ -153,14 +153,14 @@ class Operators:
             kernel_parameters=tuple(self.argument(operator, legacy) for legacy in arguments),
         )
 
-    def _static_definition(self, op_type: str, kernel: str) -> Operator | None:
+    def static_definition(self, op_type: str, kernel: str) -> Operator | None:
         """The definition that static graphs use, even if it names another of its kernels."""
         signed = [found for found in self._signatures.of_kernel(kernel) if found.op_type == op_type]
         named = [op for op in self.for_kernel(kernel) if op.name == self.name_of(op_type)]
         return min([*named, *map(self._bind, signed)], key=lambda op: op.mode, default=None)
 
     def _shaper(self, op_type: str, kernel: str) -> Shaper | None:
-        operator = self._static_definition(op_type, kernel)
+        operator = self.static_definition(op_type, kernel)
         declared = operator.infer_meta if operator else None
         fluid = self._fluid.find(op_type)
         if fluid is None:

@@ -1,0 +1,114 @@
+"""Runs one of the executor's `op_type` branches on a kernel's own arguments."""
+
+from collections.abc import Callable
+
+from autoreg.cxx import preprocess
+from autoreg.cxx.buffer import Buffer
+from autoreg.cxx.lexer import blank_literals, decode, line_of
+from autoreg.cxx.outline import Kind
+from autoreg.cxx.statements import read_body
+from autoreg.cxx.syntax import Block
+from autoreg.infer import contents, logic, runs, statements, terms
+from autoreg.infer.entry import Formal, Given
+from autoreg.infer.machine import Machine, PathEnds
+from autoreg.infer.meta import to_code
+from autoreg.infer.primitives.macros import DIALECT
+from autoreg.infer.scopes import Scope
+from autoreg.infer.sites import Site
+from autoreg.infer.terms import Value
+from autoreg.infer.values import Cell, Functions, Held, Native, new_tensor
+from autoreg.infer.world import Target, World
+from autoreg.model.places import Evidence, Location
+from autoreg.paddle.executor import Branch
+
+Lookup = Callable[[str], Formal | None]  # the kernel's parameter for an argument's legacy name
+
+# The executor's own source for these digs through variables that don't exist here.
+_PRIMITIVES = """
+auto GetInputDType = [](auto& context, auto name) { return context.InputDType(name); };
+auto InputExisted = [](auto& context, auto name) { return context.HasInput(name); };
+"""
+_WITHOUT_SOURCE = {
+    "InferDTypeFromAttr": """
+auto InferDTypeFromAttr = [](auto& op, auto& context, auto name) {
+  return TransToPhiDataType(op.Attr<int>(name));
+};
+"""
+}
+
+
+class _Arguments(Native):
+    """Stands for both `op` and `runtime_ctx`."""
+
+    def __init__(self, lookup: Lookup, given: Given) -> None:
+        self._lookup = lookup
+        self._given = given
+
+    def call(self, m: Machine, site: Site) -> Value:
+        name = next(iter(site.values), None)
+        formal = self._lookup(name) if isinstance(name, str) else None
+        if formal and formal.role == "attribute" and site.word == "Attr":
+            return self._attribute(m, formal)
+        if formal and formal.role == "input" and site.word == "InputDType":
+            unknown = Held(terms.argument("input", formal.name), True)
+            return contents.dtype_of(m, new_tensor(self._given.contents.get(formal.name, unknown)))
+        if formal and formal.role == "input" and site.word == "HasInput":
+            present = terms.argument("given", formal.name) if formal.optional else True
+            return self._given.present.get(formal.name, present)
+        return terms.opaque()
+
+    def _attribute(self, m: Machine, formal: Formal) -> Value:
+        """A program stores a `DataType` as its proto code."""
+        value = self._given.values.get(formal.name, terms.argument("attr", formal.name))
+        if formal.type.name != "DataType":
+            return value
+        m.dtype_attributes.add(value)
+        return to_code(value)
+
+
+def run_branch(
+    world: World, target: Target, branch: Branch, op_type: str, lookup: Lookup, given: Given
+) -> Value:
+    """What the branch leaves as the output's dtype, in a Held. None if it throws."""
+    span = branch.body
+    unit = world.unit(span.file)
+    scope = Scope({}, unit, unit.namespace_at(span.start))
+    result, arguments = Cell(terms.UNDEFINED), Cell(_Arguments(lookup, given))
+    _bind_helpers(world, scope)
+    prelude = _PRIMITIVES + "".join(v for k, v in _WITHOUT_SOURCE.items() if k not in scope.names)
+    text = decode(world.read(span.file))
+    place = Location(span.file, line_of(text, span.start))
+    m = Machine(world, target, scope)
+    m.place, m.eager = place, True
+
+    def run() -> None:
+        _execute(m, prelude.replace("\n", " "), place)
+        scope.names.update(op=arguments, runtime_ctx=arguments, op_type=Cell(op_type))
+        scope.names[branch.variable] = result
+        _execute(m, text[span.start : span.end], place)
+
+    try:
+        runs.guarded(m, run)
+    except PathEnds:
+        return None
+    m.place = branch.location
+    why = Evidence(branch.location, "this branch gives the dtype, in place of InferMeta")
+    return Held(logic.mapped(m.read(result), lambda each: contents.as_dtype(m, each)), True, why)
+
+
+def _bind_helpers(world: World, scope: Scope) -> None:
+    """Give the file's own functions this scope, so that they see the primitives too."""
+    for declaration in world.program.file(scope.unit.file).declarations:
+        if declaration.kind is Kind.FUNCTION and declaration.body >= 0:
+            overloads = scope.names.setdefault(declaration.name, Functions([], scope))
+            assert isinstance(overloads, Functions)
+            overloads.declarations.append(declaration)
+
+
+def _execute(m: Machine, code: str, place: Location) -> None:
+    """Run statements in the Machine's own scope."""
+    buffer = preprocess.clean(Buffer(blank_literals(f"{{{code}}}"), place), DIALECT)
+    block = read_body(buffer).form
+    assert isinstance(block, Block)
+    for statement in block.statements:
+        statements.execute(m, statement)

@@ -1,0 +1,179 @@
+"""A search for arguments under which two symbolic dtypes part ways.
+
+A kernel and its InferMeta rarely spell a rule alike (`flag ? a : b`, `if (!flag) ...`, one arm per
+proto code), so they are compared case by case. A *variable* is an attribute, an input's dtype or
+presence, or a measure such as `x.numel()`. Each takes the few values that either side tells apart.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass, field
+
+from autoreg.infer import logic, terms
+from autoreg.infer.terms import KERNEL, UNDEFINED, Term, Value
+from autoreg.infer.values import Held
+
+Case = dict[Term, Value]
+
+_VARIABLES = frozenset(["attr", "given", "input", "."])
+_OPERATORS = frozenset(["!", "&&", "==", "<", "?", "proto", "from_proto"])
+_USUAL_DTYPES = ("int64", "int32", "float32")
+_MOST_CASES = 5_000
+
+
+class TooManyCasesError(Exception):
+    pass
+
+
+@dataclass(slots=True)
+class Ends:
+    """What an output may hold in one case: each dtype with its write, and whether it may lack one.
+
+    Of the variables that are still open, `deciding` ones choose between dtypes, and `others` only
+    say whether there is one.
+    """
+
+    dtypes: dict[Value, Held] = field(default_factory=dict)
+    unset: bool = False
+    deciding: list[Term] = field(default_factory=list)
+    others: list[Term] = field(default_factory=list)
+
+
+class Cases:
+    """The cases that `contents` tell apart. The `assumed` inputs are of the kernel's dtype."""
+
+    def __init__(
+        self, contents: Iterable[Value], dtype_attributes: Collection[Value], assumed: set[Term]
+    ) -> None:
+        self._dtype_attributes = dtype_attributes
+        self._assumed = assumed
+        self._compared: dict[Term, dict[Value, None]] = defaultdict(dict)
+        self._codes: set[Term] = set()
+        self._dtypes = dict.fromkeys(map(terms.dtype, _USUAL_DTYPES))
+        self._visited = 0
+        for term in (term for content in contents for term in subterms(content)):
+            self._note(term)
+
+    def search(self, case: Case, open_in: Callable[[Case], list[Term] | None]) -> Iterator[Case]:
+        """The complete cases below `case`. `open_in` gives the variables left, or None to prune."""
+        self._visited += 1
+        if self._visited > _MOST_CASES:
+            raise TooManyCasesError
+        variables = open_in(case)
+        if variables == []:
+            yield case
+        for variable in (variables or ())[:1]:
+            for value in self._domain(variable, case):
+                yield from self.search({**case, variable: value}, open_in)
+
+    def ends(self, content: Value, case: Case, held: Held | None = None) -> Ends:
+        if isinstance(content, Held):
+            return self.ends(content.dtype, case, content) if content.written else Ends(unset=True)
+        if isinstance(content, Term) and content.op == "?":
+            return self._choice(content, case, held)
+        dtype = self._value(content, case)
+        if held is None or dtype == UNDEFINED or _is_absent(content, case):
+            return Ends(unset=True)
+        if terms.is_op(dtype, "initial"):
+            return Ends(unset=True)
+        return Ends({dtype: held}, deciding=list(self._open(dtype, case)))
+
+    def truth(self, condition: Value, case: Case) -> bool | None:
+        if not isinstance(condition, Term):
+            return bool(condition)
+        op, args = condition.op, condition.args
+        if op == "in":
+            return any(terms.dtype(name) == case[KERNEL] for name in args[0])
+        if op == "!":
+            inner = self.truth(args[0], case)
+            return None if inner is None else not inner
+        if op == "&&":
+            parts = [self.truth(each, case) for each in args]
+            return False if False in parts else (None if None in parts else True)
+        if op in ("==", "<"):
+            left, right = (self._value(each, case) for each in args)
+            if op == "<":
+                return left < right if isinstance(left, int) and isinstance(right, int) else None
+            return left == right if terms.is_constant(left) and terms.is_constant(right) else None
+        value = self._value(condition, case)
+        return bool(value) if isinstance(value, int) else None
+
+    def _choice(self, choice: Term, case: Case, held: Held | None) -> Ends:
+        condition, *arms = choice.args
+        if (verdict := self.truth(condition, case)) is not None:
+            return self.ends(arms[not verdict], case, held)
+        then, otherwise = (self.ends(arm, case, held) for arm in arms)
+        decides = then.dtypes and otherwise.dtypes and then.dtypes.keys() != otherwise.dtypes.keys()
+        own = list(self._open(condition, case))
+        return Ends(
+            {**otherwise.dtypes, **then.dtypes},
+            then.unset or otherwise.unset,
+            [*(own if decides else ()), *then.deciding, *otherwise.deciding],
+            [*own, *then.others, *otherwise.others],
+        )
+
+    def _value(self, value: Value, case: Case) -> Value:
+        if not isinstance(value, Term):
+            return value
+        if value.op in ("proto", "from_proto"):
+            inner = self._value(value.args[0], case)
+            if value.op == "from_proto" and isinstance(inner, int):
+                return logic.from_proto(inner)
+            if isinstance(inner, Term) and inner.op == "dtype":
+                return logic.PROTO_CODES.get(inner.args[0], -1)
+        elif value.op in _VARIABLES or value.op == "kernel":
+            return case.get(KERNEL if value in self._assumed else value, value)
+        return value
+
+    def _open(self, value: Value, case: Case) -> Iterator[Term]:
+        if not isinstance(value, Term) or value in self._assumed:
+            return
+        if value.op in _VARIABLES and value not in case:
+            yield value
+        elif value.op in _OPERATORS and (value.op != "&&" or self.truth(value, case) is None):
+            for operand in value.args:
+                yield from self._open(operand, case)
+
+    def _note(self, term: Term) -> None:
+        if term.op == "from_proto":
+            self._codes.add(term.args[0])
+        elif term.op == "dtype" and term != UNDEFINED:
+            self._dtypes[term] = None
+        elif term.op in ("==", "<"):
+            for variable, constant in (term.args, term.args[::-1]):
+                if isinstance(variable, Term) and terms.is_constant(constant):
+                    self._compared[variable][constant] = None
+
+    def _domain(self, variable: Term, case: Case) -> Iterable[Value]:
+        compared = list(self._compared[variable])
+        if variable.op == "input" or variable in self._dtype_attributes:
+            return dict.fromkeys([*self._dtypes, *compared, case[KERNEL]])
+        numbers = [n + step for step in (0, -1, 1) for n in compared if isinstance(n, int)]
+        if variable in self._codes:
+            codes = [logic.PROTO_CODES.get(dtype.args[0]) for dtype in self._dtypes]
+            numbers += [code for code in codes if code is not None]
+        if numbers:
+            return dict.fromkeys(numbers)
+        return [*compared, "another"] if compared else [True, False]
+
+
+def subterms(value: Value) -> Iterator[Term]:
+    """Every term in an output's content."""
+    seen, pending = set(), [value]
+    while pending:
+        each = pending.pop()
+        if isinstance(each, Held):
+            pending.append(each.dtype)
+        elif isinstance(each, Term) and id(each) not in seen:
+            seen.add(id(each))
+            pending += reversed(each.args) if each.op in _OPERATORS else ()
+            yield each
+
+
+def lacks_an_input(case: Case, inputs: Collection[str]) -> bool:
+    return any(case.get(terms.argument("given", name)) is False for name in inputs)
+
+
+def _is_absent(dtype: Value, case: Case) -> bool:
+    """Whether this is the dtype of an optional input that isn't there."""
+    return isinstance(dtype, Term) and dtype.op == "input" and lacks_an_input(case, dtype.args)

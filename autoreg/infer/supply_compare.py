@@ -1,0 +1,210 @@
+"""Compares the dtype that a kernel gives an output with the one that a supplier announces."""
+
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass, replace
+
+from autoreg.infer import inputs, runs, terms
+from autoreg.infer.entry import Given
+from autoreg.infer.machine import GiveUp
+from autoreg.infer.phrasing import spelled
+from autoreg.infer.runs import Outcome
+from autoreg.infer.supply_cases import (
+    Case,
+    Cases,
+    Ends,
+    TooManyCasesError,
+    lacks_an_input,
+    subterms,
+)
+from autoreg.infer.terms import KERNEL, Term, Value
+from autoreg.infer.values import Held
+from autoreg.model.dtypes import DType
+from autoreg.model.places import Evidence, Location
+from autoreg.model.supply import Supply, Verdict
+
+_MOST_RERUNS = 40
+_MOST_VARIABLES_SHOWN = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Supplier:
+    """`run` gives what one output holds afterwards, in the kernel's terms; None if it throws."""
+
+    name: str
+    location: Location
+    run: Callable[[Given], Value]
+
+
+def compare(kernel: Outcome, index: int, dtypes: Collection[DType], supplier: Supplier) -> Supply:
+    """The verdict for these kernel dtypes. Raises GiveUp if the supplier can't be run."""
+    kernel = _with_inputs_of(supplier, kernel)
+    try:
+        verdict, evidence = _Comparison(kernel, index, dtypes, supplier).verdict()
+    except TooManyCasesError:
+        note = "there are too many cases to compare"
+        verdict, evidence = Verdict.CANT_TELL, [Evidence(supplier.location, note)]
+    return Supply(verdict, supplier.name, tuple(dict.fromkeys(evidence)))
+
+
+def without_outputs(kernel: Outcome) -> Given:
+    """What is known before the supplier runs."""
+    outputs = {formal.name for formal in kernel.entry.having("output")}
+    return Given(
+        {name: held for name, held in kernel.given.contents.items() if name not in outputs}
+    )
+
+
+def _rerun(kernel: Outcome, given: Given) -> Outcome:
+    return runs.run(kernel.machine.world, kernel.machine.target, kernel.entry, given)
+
+
+def _with_inputs_of(supplier: Supplier, kernel: Outcome) -> Outcome:
+    """The kernel's run, with what its typed reads say of the inputs that the supplier uses."""
+    supplied = supplier.run(without_outputs(kernel))
+    used = {term.args[0] for term in subterms(supplied) if term.op == "input"}
+    if not used:
+        return kernel
+    wanted = kernel.given.wanted | {("input", name) for name in used}
+    if wanted != kernel.given.wanted:
+        kernel = _rerun(kernel, replace(kernel.given, wanted=wanted))
+    held: list[Value] = [Held(terms.argument("input", name), True) for name in used]
+    known = inputs.known_from_reads(replace(kernel, contents=held))
+    given = replace(kernel.given, contents={**kernel.given.contents, **known})
+    return _rerun(kernel, given) if known else kernel
+
+
+class _Comparison:
+    def __init__(
+        self, kernel: Outcome, index: int, dtypes: Collection[DType], supplier: Supplier
+    ) -> None:
+        self._kernel, self._index, self._dtypes, self._supplier = kernel, index, dtypes, supplier
+        self._output = kernel.entry.having("output")[index]
+        self._inputs = [formal.name for formal in kernel.entry.having("input")]
+        self._both = kernel.contents[index], supplier.run(without_outputs(kernel))
+        self._reruns: dict[frozenset[tuple[Term, Value]], tuple[Value, Value] | None] = {}
+        m = kernel.machine
+        assumed = {
+            terms.argument("input", name)
+            for name in self._inputs
+            if m.assumes_inputs and name not in m.inspected and not m.typed_reads[name]
+        }
+        self._cases = Cases(self._both, m.dtype_attributes, assumed)
+
+    def verdict(self) -> tuple[Verdict, list[Evidence]]:
+        where = self._supplier.location
+        if self._both[1] is None:
+            return Verdict.CANT_TELL, [Evidence(where, "every path throws")]
+        for case, made, given in self._faults(self._differ):
+            return self._difference(case, made, given)
+        for case, _, given in self._faults(self._is_unset):
+            writes = _writes(self._cases.ends(self._both[1], {KERNEL: case[KERNEL]}))
+            always = "" if given.dtypes or writes else " on any path"
+            note = f"`{self._output.name}` gets no dtype{always or _when(case) or ' on some path'}"
+            return Verdict.UNSET, [Evidence(where, note), *writes]
+        ends = [self._cases.ends(self._both[1], case) for case in self._starts()]
+        writes = [write for each in ends for write in _writes(each)]
+        return Verdict.AGREES, writes or [Evidence(where, "gives the same dtype")]
+
+    def _starts(self) -> list[Case]:
+        present = terms.argument("given", self._output.name)
+        return [{KERNEL: terms.dtype(dtype), present: True} for dtype in self._dtypes]
+
+    def _faults(
+        self, test: Callable[[Case, Ends, Ends], list[Term] | None]
+    ) -> Iterator[tuple[Case, Ends, Ends]]:
+        """The cases that `test` finds, and finds again when both sides are run on just that case.
+
+        Symbolic contents forget the paths that throw, so a case may be one that can't come about.
+        """
+
+        def ends(both: tuple[Value, Value], case: Case) -> tuple[Ends, Ends]:
+            return self._cases.ends(both[0], case), self._cases.ends(both[1], case)
+
+        for start in self._starts():
+            for case in self._cases.search(start, lambda c: test(c, *ends(self._both, c))):
+                pinned = self._pinned(case)
+                if pinned and test(case, *(found := ends(pinned, case))) is not None:
+                    yield case, *found
+
+    def _differ(self, _: Case, made: Ends, given: Ends) -> list[Term] | None:
+        """None where no dtypes can differ, and else the variables that may still settle that."""
+        dtypes = {*made.dtypes, *given.dtypes}
+        if not made.dtypes or not given.dtypes or len(dtypes) == 1:
+            return None
+        return [*made.deciding, *given.deciding, *given.others, *made.others]
+
+    def _is_unset(self, case: Case, made: Ends, given: Ends) -> list[Term] | None:
+        """An output that goes with a missing optional input, and isn't written, is missing too."""
+        if not given.unset and all(map(terms.is_constant, given.dtypes)):
+            return None
+        if lacks_an_input(case, self._inputs):
+            return [*given.others, *given.deciding, *made.others] if made.dtypes else None
+        return [*given.others, *given.deciding] or ([] if given.unset else None)
+
+    def _pinned(self, case: Case) -> tuple[Value, Value] | None:
+        """Both contents with the case's arguments as constants. None if either side throws."""
+        pins = frozenset(each for each in case.items() if each[0].op in ("attr", "input", "given"))
+        if len(pins) == 1:
+            return self._both
+        if pins not in self._reruns:
+            if len(self._reruns) == _MOST_RERUNS:
+                raise TooManyCasesError
+            self._reruns[pins] = self._run_both(dict(pins))
+        return self._reruns[pins]
+
+    def _run_both(self, pins: Case) -> tuple[Value, Value] | None:
+        def pinned(given: Given) -> Given:
+            def of(op: str) -> dict[str, Value]:
+                return {term.args[0]: value for term, value in pins.items() if term.op == op}
+
+            held = {name: Held(dtype, True) for name, dtype in of("input").items()}
+            present = {name: bool(value) for name, value in of("given").items()}
+            return Given({**given.contents, **held}, of("attr"), present, given.wanted)
+
+        supplied = self._supplier.run(pinned(without_outputs(self._kernel)))
+        if supplied is None:
+            return None
+        try:
+            kernel = _rerun(self._kernel, pinned(self._kernel.given))
+        except GiveUp:
+            return self._both
+        return (kernel.contents[self._index], supplied) if kernel.state else None
+
+    def _difference(self, case: Case, made: Ends, given: Ends) -> tuple[Verdict, list[Evidence]]:
+        where = self._supplier.location
+        for dtype in (*given.dtypes, *made.dtypes):
+            if isinstance(dtype, Term) and dtype.op == "lost":
+                return Verdict.CANT_TELL, [dtype.args[0]]
+            if not terms.is_op(dtype, "dtype"):
+                return Verdict.CANT_TELL, [Evidence(where, "a dtype can't be evaluated")]
+        if made.dtypes.keys() == given.dtypes.keys():
+            note = "it and the kernel choose by conditions that can't be compared"
+            return Verdict.CANT_TELL, [Evidence(where, note)]
+        theirs, ours = next((a, b) for a in given.dtypes for b in made.dtypes if a != b)
+        said, written = given.dtypes[theirs].why, made.dtypes[ours].why
+        note = (
+            f"`{self._output.name}` is set to {_word(theirs)}, but the kernel produces "
+            f"{_word(ours)}{_when(case, with_dtype=True)}"
+        )
+        return Verdict.DISAGREES, [
+            Evidence(said.location if said else where, note),
+            *filter(None, [written]),
+        ]
+
+
+def _writes(ends: Ends) -> list[Evidence]:
+    return [held.why for held in ends.dtypes.values() if held.why]
+
+
+def _word(value: Value) -> str:
+    return str(value.args[-1] if isinstance(value, Term) else value).lower()
+
+
+def _when(case: Case, with_dtype: bool = False) -> str:
+    """` when `flag` is true and `weights` is absent`."""
+    dtype, _, *chosen = case.items()
+    parts = [f"the kernel's dtype is {_word(dtype[1])}"] if with_dtype else []
+    for variable, value in chosen[:_MOST_VARIABLES_SHOWN]:
+        state = ("absent", "given")[bool(value)] if variable.op == "given" else _word(value)
+        parts.append(f"`{spelled(variable) or 'a value'}` is {state}".replace("`meta_", "`"))
+    return " when " + " and ".join(parts) if parts else ""

@@ -1,0 +1,146 @@
+"""Adds `set_dtype` to an InferMeta that leaves an output's dtype unset.
+
+if (index) {
+  index->set_dtype(dtype);
+}
+
+The statement goes last, or first if the function can return early, so that every path has it.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from autoreg.cxx import lexer
+from autoreg.cxx.outline import Declaration
+from autoreg.infer import meta
+from autoreg.infer.supply import Output
+from autoreg.infer.world import World
+from autoreg.model import phrases
+from autoreg.model.answers import Table
+from autoreg.model.edits import Change, Edit, splice
+from autoreg.model.operators import Shaper
+from autoreg.model.places import Span
+from autoreg.model.supply import Supply, Verdict
+from autoreg.plan import includes, repair_users
+from autoreg.plan.repair_rules import CONVERSION, Setter, UnwritableError, setter
+from autoreg.plan.runner import Runner
+
+_CONVERSION_HEADER = "paddle/phi/core/utils/data_type.h"
+
+
+@dataclass(frozen=True, slots=True)
+class Need:
+    """An output of one registration that is or will be `UNDEFINED`, and its present verdict."""
+
+    output: Output
+    name: str
+    table: Table
+    supply: Supply
+
+    @property
+    def key(self) -> tuple[str, int]:
+        return self.output.registration.kernel, self.output.index
+
+
+@dataclass(frozen=True, slots=True)
+class Addition:
+    definition: Declaration
+    setter: Setter
+
+
+def addition_for(runner: Runner, needs: Sequence[tuple[Need, Shaper]]) -> Addition:
+    """The statement that serves every one of `needs`, which are all one output of one InferMeta.
+
+    It is tried on an edited checkout first. Raises UnwritableError if there is none.
+    """
+    if runner.checkout.is_plugin:
+        raise UnwritableError("it belongs to Paddle, and not to this plugin")
+    candidates, reasons = {}, []
+    for need, shaper in needs:
+        try:
+            found = _candidate(runner.analyzer.world, need, shaper)
+            candidates[found.setter] = found
+        except UnwritableError as error:
+            reasons.append(error)
+    for candidate in candidates.values():
+        try:
+            _verify(runner, candidate, needs)
+        except UnwritableError as error:
+            reasons.append(error)
+        else:
+            return candidate
+    raise reasons[0]
+
+
+def edits_for(runner: Runner, additions: Iterable[Addition]) -> list[Edit]:
+    """One insertion per function, and the include that a conversion needs."""
+    by_function: dict[Declaration, dict[Setter, None]] = {}
+    for addition in additions:
+        by_function.setdefault(addition.definition, {})[addition.setter] = None
+    edits = []
+    for definition, setters in by_function.items():
+        data = runner.checkout.tree.read(definition.file)
+        edit = _insertion(definition, lexer.decode(data), "".join(map(str, setters)))
+        edits.append(edit)
+        if CONVERSION.encode() in edit.text and not _has_conversion(runner, definition.file):
+            edits += includes.include_header(_CONVERSION_HEADER, edit.span, data)
+    return list(dict.fromkeys(edits))
+
+
+def edited_world(runner: Runner, edits: Sequence[Edit]) -> World:
+    changes = []
+    for file in {edit.span.file for edit in edits}:
+        before = runner.checkout.tree.read(file)
+        changes.append(
+            Change(file, before, splice(before, (e for e in edits if e.span.file == file)))
+        )
+    return runner.analyzer.edited(runner.checkout.edited(changes)).world
+
+
+def _candidate(world: World, need: Need, shaper: Shaper) -> Addition:
+    output, kernel = need.output, need.output.runs[0]
+    bound = meta.bind(
+        world, kernel.machine.target, output.registration.kernel, kernel.entry, shaper
+    )
+    if bound.definition is None or bound.definition.buffer.rows is not None:
+        raise UnwritableError("a macro defines it")
+    return Addition(bound.definition, setter(bound, kernel, output.index, need.table))
+
+
+def _verify(runner: Runner, addition: Addition, needs: Sequence[tuple[Need, Shaper]]) -> None:
+    definition = addition.definition
+    text = lexer.decode(runner.checkout.tree.read(definition.file))
+    edit = _insertion(definition, text, str(addition.setter))
+    world = edited_world(runner, [edit])
+    for need, shaper in needs:
+        if need.output.by_shaper(world, shaper).verdict is not Verdict.AGREES:
+            title = phrases.title(need.output.registration)
+            raise UnwritableError(f"setting it to `{addition.setter.expression}` fails {title}")
+    first = lexer.line_of(text, edit.span.start)
+    lines = range(first, first + edit.text.count(b"\n"))
+    if other := repair_users.first_harmed(runner, world, definition, lines):
+        raise UnwritableError(f"it is shared with {other}, which may need another rule")
+
+
+def _insertion(definition: Declaration, text: str, code: str) -> Edit:
+    body = lexer.blank_literals(text[definition.body : definition.end])
+    close = definition.body + body.rindex("}")
+    if re.search(r"\breturn\b", body):
+        offset = definition.body + 1
+        first_line = re.match(r"\{[ \t\r]*\n", body)
+        if first_line and "/*" not in text[offset : definition.body + first_line.end()]:
+            offset = definition.body + first_line.end()
+        else:
+            code = "\n" + code
+    else:
+        line = text.rfind("\n", 0, close) + 1
+        offset, code = (close, "\n" + code) if text[line:close].strip() else (line, code)
+    return Edit(Span(definition.file, offset, offset), code.encode())
+
+
+def _has_conversion(runner: Runner, file: str) -> bool:
+    """A file that calls it already gets its declaration somehow."""
+    return CONVERSION.rpartition(":")[2] + "(" in lexer.blank_literals(
+        lexer.decode(runner.checkout.tree.read(file))
+    )

@@ -1,0 +1,184 @@
+import pytest
+
+from tests.helpers import autoreg, write_tree
+from tests.supply import trees
+from tests.supply.trees import (
+    BY_ATTRIBUTE,
+    BY_CODE,
+    BY_FLAG,
+    BY_INPUT,
+    BY_PRESENCE,
+    EXECUTOR,
+    INFER_META,
+    KERNEL,
+    pick,
+)
+
+SET = "index->set_dtype(dtype);"
+
+
+class Patched:
+    """The outcome of `patch --write`, which a second run must leave as it is."""
+
+    def __init__(self, root, files, names=("pick",)):
+        self.root = write_tree(root, files)
+        before = {path: (root / path).read_bytes() for path in files}
+        run = autoreg("patch", *names, "--write", "--format", "json", repo=root)
+        entry = run.json["entries"][0]
+        self.status, self.delisted = entry["status"], entry["delisted"]
+        self.todo = "\n".join(entry["todo"])
+        self.changed = {path for path in files if (root / path).read_bytes() != before[path]}
+        assert autoreg("patch", *names, repo=root).stdout == ""
+
+    def code(self, path):
+        return " ".join((self.root / path).read_text().split())
+
+
+@pytest.mark.parametrize(
+    ("kernel", "expression"),
+    [
+        (BY_ATTRIBUTE, "dtype"),
+        (BY_CODE, "phi::TransToPhiDataType(code)"),
+        (BY_INPUT, "y.dtype()"),
+        (BY_FLAG, "flag ? phi::DataType::INT32 : phi::DataType::INT64"),
+        (BY_PRESENCE, "extra ? extra.dtype() : phi::DataType::INT64"),
+    ],
+)
+def test_the_rule_is_written_from_infer_metas_parameters(tmp_path, kernel, expression):
+    done = Patched(tmp_path, pick(kernel))
+    assert (done.status, done.changed) == ("ready", {KERNEL, INFER_META})
+    assert f"if (index) {{ index->set_dtype({expression}); }} }}" in done.code(INFER_META)
+    assert ("core/utils/data_type.h" in done.code(INFER_META)) == (kernel == BY_CODE)
+
+
+def test_the_dtype_is_set_ahead_of_an_early_return(tmp_path):
+    done = Patched(
+        tmp_path, pick(meta=f"// Nothing else to do.\nif (flag) {{\n  return;\n}}\n{SET}")
+    )
+    assert f"index) {{ if (index) {{ {SET} }} out->set_dims" in done.code(INFER_META)
+
+
+def test_infer_metas_own_names_are_used(tmp_path):
+    done = Patched(
+        tmp_path, pick(parameters="const MetaTensor& x, DataType kind", param="x, dtype")
+    )
+    assert "index->set_dtype(kind);" in done.code(INFER_META)
+
+
+def test_an_optional_input_is_read_only_when_it_is_there(tmp_path):
+    done = Patched(
+        tmp_path, pick("if (extra) { phi::Cast<T>(dev_ctx, x, extra->dtype(), index); }")
+    )
+    assert "if (index && extra) { index->set_dtype(extra.dtype()); }" in done.code(INFER_META)
+
+
+def test_the_files_line_ends_are_kept(tmp_path):
+    files = pick()
+    files[INFER_META] = files[INFER_META].replace("\n", "\r\n").encode()
+    assert Patched(tmp_path, files).status == "ready"
+    data = (tmp_path / INFER_META).read_bytes()
+    assert data.count(b"\n") == data.count(b"\r\n") == files[INFER_META].count(b"\n") + 3
+
+
+def test_an_infer_meta_that_agrees_is_left_alone(tmp_path):
+    done = Patched(tmp_path, pick(meta=SET))
+    assert (done.status, done.changed) == ("ready", {KERNEL})
+
+
+BEYOND_REPAIR = {
+    "disagrees": (pick(meta="index->set_dtype(DataType::INT64);"), [f"{INFER_META}:7", "`dtype`"]),
+    "lacks the attribute": (
+        pick(parameters="const MetaTensor& x", param="x"),
+        [INFER_META, "`dtype`"],
+    ),
+    "changes the attribute": (pick(meta="dtype = DataType::BOOL;"), [INFER_META, "`dtype`"]),
+    "hand-written": (
+        pick() | trees.HAND_WRITTEN,
+        [f"{trees.FLUID}:2", "PickOp::InferShape", "PickInferMeta", "`dtype`"],
+    ),
+    "absent": (trees.operator("pick", BY_ATTRIBUTE)[0], ["InferMeta", "`dtype`"]),
+}
+
+
+@pytest.mark.parametrize(("files", "words"), BEYOND_REPAIR.values(), ids=BEYOND_REPAIR)
+def test_a_listed_operator_is_registered_and_stays_listed(tmp_path, files, words):
+    done = Patched(tmp_path, files | trees.executor("pick"))
+    assert (done.status, done.delisted, done.changed) == ("partial", False, {KERNEL})
+    assert [word for word in words if word not in done.todo] == []
+
+
+def test_an_unlisted_operator_gets_no_line_that_nothing_supplies(tmp_path):
+    done = Patched(tmp_path, pick() | trees.HAND_WRITTEN)
+    assert (done.status, done.changed) == ("blocked", set())
+    assert "UNDEFINED" in done.todo
+
+
+def shared(body, meta="PickInferMeta"):
+    files, entry = trees.operator("other_pick", body, meta=meta)
+    own = pick()
+    wrapper = trees.function("PickInferMeta(x, y, extra, flag, dtype, code, out, index);", "Outer")
+    return (
+        own
+        | files
+        | {trees.YAML: own[trees.YAML] + entry}
+        | trees.infer_meta(trees.function(""), wrapper)
+    )
+
+
+@pytest.mark.parametrize("meta", ["PickInferMeta", "Outer"])
+def test_an_infer_meta_that_another_rule_needs_is_not_edited(tmp_path, meta):
+    done = Patched(tmp_path, shared(BY_INPUT, meta))
+    assert done.changed == set()
+    assert "other_pick" in done.todo
+
+
+@pytest.mark.parametrize("meta", ["PickInferMeta", "Outer"])
+def test_an_infer_meta_is_edited_for_operators_with_the_same_rule(tmp_path, meta):
+    assert Patched(tmp_path, shared(BY_ATTRIBUTE, meta)).changed == {KERNEL, INFER_META}
+
+
+def test_backends_with_different_rules_leave_infer_meta_alone(tmp_path):
+    done = Patched(tmp_path, pick() | trees.operator("pick", BY_INPUT, backend="GPU")[0])
+    assert done.changed == set()
+    assert "GPU" in done.todo
+
+
+@pytest.mark.parametrize(
+    ("others", "order"),
+    [("arg_max zip", "arg_max pick zip"), ("zip", "pick zip"), ("b a", "b a pick")],
+)
+def test_a_delisted_operator_joins_the_attribute_branch_in_order(tmp_path, others, order):
+    done = Patched(tmp_path, pick() | trees.executor("pick", by_attribute=others.split()))
+    assert (done.status, done.delisted) == ("ready", True)
+    tests = " || ".join(f'op_type == "{name}"' for name in order.split())
+    assert f"else if ({tests})" in done.code(EXECUTOR)
+    assert SET in done.code(INFER_META)
+
+
+def test_the_branch_gets_the_legacy_op_type(tmp_path):
+    compat = {"paddle/phi/api/yaml/op_compat.yaml": "- op : pick (pick_v2)"}
+    done = Patched(tmp_path, pick() | compat | trees.executor("pick_v2"))
+    assert 'op_type == "pick_v2"' in done.code(EXECUTOR)
+
+
+@pytest.mark.parametrize(
+    ("kernel", "listed"), [(BY_INPUT, "pick"), (BY_CODE, "pick"), (BY_ATTRIBUTE, "x")]
+)
+def test_no_branch_is_joined_for_another_rule_or_without_delisting(tmp_path, kernel, listed):
+    done = Patched(tmp_path, pick(kernel) | trees.executor(listed))
+    assert done.status == "ready"
+    assert '"pick"' not in done.code(EXECUTOR)
+
+
+def test_no_branch_is_joined_that_would_spoil_another_undefined_output(tmp_path):
+    block = "kernel->OutputAt(0).SetDataType(phi::DataType::UNDEFINED);"
+    files = pick(meta="out->set_dtype(x.dtype());", block=block)
+    done = Patched(tmp_path, files | trees.executor("pick"))
+    assert done.delisted
+    assert '"pick"' not in done.code(EXECUTOR)
+
+
+def test_a_branch_that_disagrees_keeps_the_operator_listed(tmp_path):
+    done = Patched(tmp_path, pick(meta=SET) | trees.executor("pick", by_input=["pick"]))
+    assert (done.status, done.changed) == ("partial", {KERNEL})
+    assert EXECUTOR in done.todo
