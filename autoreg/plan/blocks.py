@@ -13,7 +13,7 @@ from autoreg.model.registrations import Registration
 from autoreg.plan.block import Block
 from autoreg.plan.draft import Draft, successors
 from autoreg.plan.goals import Goal, reconciled
-from autoreg.plan.includes import include_type_traits, needs_type_traits
+from autoreg.plan.includes import TYPE_TRAITS, include_header, needs_type_traits
 from autoreg.plan.rewriter import Rewriter
 
 
@@ -115,7 +115,7 @@ class BlockEditor:
         self._draft.apply([_edit(span, new)])
         if needs_type_traits(old.text, new.text):
             data = self._draft.checkout.tree.read(span.file)
-            self._draft.apply(include_type_traits(span, data), format=False)
+            self._draft.apply(include_header(TYPE_TRAITS, span, data), format=False)
         return True
 
     def _read(self, goals: Sequence[Goal], span: Span, block: Block) -> list[list[Declared]]:

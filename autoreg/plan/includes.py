@@ -1,4 +1,4 @@
-"""The `#include` that `ToReal` and `ToComplex` need."""
+"""Adds an `#include` that new code needs, as `ToReal` and `ToComplex` do."""
 
 import re
 
@@ -15,25 +15,27 @@ def needs_type_traits(before: str, after: str) -> bool:
     return len(_USE.findall(after)) > len(_USE.findall(before))
 
 
-def include_type_traits(block: Span, data: bytes) -> list[Edit]:
+def include_header(header: str, block: Span, data: bytes) -> list[Edit]:
     """Add the include above `block`, in sorted order among the project's other headers."""
     text = lexer.decode(data)
     code = lexer.blank_comments(text)
     found = directives.scan(code)
     guards = set(found.guards_at(block.start))
     above = [i for i in found.includes if i.start < block.start and guards.issuperset(i.guards)]
-    if any(include.path == TYPE_TRAITS for include in above):
+    if any(include.path == header for include in above):
         return []
-    row = f'#include "{TYPE_TRAITS}"\n'
     above = [i for i in above if code.count("{", 0, i.start) == code.count("}", 0, i.start)]
     if not above:
-        offset, row = _top(code), row + "\n"
+        offset, row = _top(code), _row(header) + "\n"
     else:
-        offset, row = _among(text, [i for i in above if not i.guards] or above, block.file, row)
+        offset, row = _among(text, [i for i in above if not i.guards] or above, block.file, header)
     return [Edit(Span(block.file, offset, offset), row.encode())]
 
 
-def _among(text: str, includes: list[directives.Include], path: str, row: str) -> tuple[int, str]:
+def _among(
+    text: str, includes: list[directives.Include], path: str, header: str
+) -> tuple[int, str]:
+    row = _row(header)
     is_own_header = _stem(includes[0].path) == _stem(path)
     quoted = [i for i in includes[is_own_header:] if '"' in text[i.start : i.end]]
     if not quoted:
@@ -42,10 +44,14 @@ def _among(text: str, includes: list[directives.Include], path: str, row: str) -
     for include in quoted[quoted.index(anchor) :]:
         if include.start > anchor.end + 1:
             break
-        if include.path > TYPE_TRAITS:
+        if include.path > header:
             return _line_start(text, include.start), row
         anchor = include
     return anchor.end + 1, row
+
+
+def _row(header: str) -> str:
+    return f'#include "{header}"\n'
 
 
 def _top(code: str) -> int:

@@ -5,6 +5,7 @@ keeps the operator away from it.
 """
 
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 
 from autoreg.model import phrases
 from autoreg.model.answers import DYNAMIC
@@ -36,6 +37,7 @@ def settle_supply(case: Case, runner: Runner, draft: Draft, tighten: bool) -> Su
     if draft.changes:
         runner = runner.edited(draft.checkout)
         checked = runner.check(draft.checkout.registrations(case.target.kernels))
+    checked = [_with_needy_only(each, tighten) for each in checked]
     outputs = {(each.registration.kernel, finding.index) for each, finding in needy}
     done = repair(runner, case.target, checked, case.delists)
     if case.delists and not outputs <= set(done.supplied):
@@ -71,6 +73,14 @@ def withheld_todo(checkout: Checkout, checked: Checked, supplied: Supplied) -> I
             f"Add `{suggested_fix(checked, finding)}` once the executor is given that dtype; "
             "until then the line would make it throw"
         )
+
+
+def _with_needy_only(checked: Checked, tighten: bool) -> Checked:
+    """An output whose `UNDEFINED` is about to be tightened needs no supplier."""
+    findings = (
+        f if ends_undefined(f, tighten) else replace(f, supply=None) for f in checked.findings
+    )
+    return replace(checked, findings=tuple(findings))
 
 
 def _is_shielded(checkout: Checkout, kernel: str) -> bool:
