@@ -16,7 +16,8 @@ _STATUS_TITLE = re.compile("状态|完成|进度|合入|status|state|done|progre
 _YES_OR_NO_TITLE = re.compile("完成|合入|done|finished|merged|complete", re.IGNORECASE)
 _YES = re.compile("y|yes|true|x|1|是", re.IGNORECASE)
 _OTHER_TITLE = re.compile(
-    r".*(?:备注|说明|认领|负责|参考|序号|状态).*|(?:note|comment|remark|owner|assignee|example)s?"
+    r".*(?:备注|说明|认领|负责|参考|序号|状态|分支|文件|路径|链接).*"
+    r"|(?:note|comment|remark|owner|assignee|example|branch|file|path|link|test)s?"
     r"|claim(?:ant|ed(?: by)?)|who|author|status|state|done|pr|no\.?|id|#",
     re.IGNORECASE,
 )
