@@ -59,7 +59,10 @@ def sibling_notes(
         if any(finding.status.fails for finding in each.findings)
     ]
     if unfixed:
-        yield f"this patch leaves siblings in the same files unfixed: {_kernels(unfixed)}"
+        places: dict[str, str] = {}
+        for each in unfixed:
+            places.setdefault(each.kernel, f"`{each.kernel}` ({each.location})")
+        yield f"this patch leaves siblings unfixed: {phrases.listing(places.values())}"
 
 
 def _kernels(registrations: Iterable[Registration]) -> str:

@@ -25,7 +25,7 @@ def test_a_shared_block_is_edited_once_and_the_others_are_named(tmp_path):
 def test_the_odd_user_that_is_asked_for_gets_its_own_registration(tmp_path):
     tables = {"a": ["bool"], "b": ["bool"], "c": ["int32"]}
     entry = assert_rewrites(tmp_path, PLAIN + USES + C_USE, PLAIN + USES + C_INT32, tables, ["c"])
-    assert entry.notes[-1].endswith("unfixed: `a` and `b`")
+    assert entry.notes[-1].endswith(f"unfixed: `a` ({FILE}:4) and `b` ({FILE}:5)")
 
 
 def test_all_users_get_what_they_need(tmp_path):
