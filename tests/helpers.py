@@ -1,8 +1,10 @@
 """Tiny Paddle-shaped trees, git, and the command line run in this process."""
 
 import json
+import os
 import shutil
 import subprocess
+import sys
 import textwrap
 from dataclasses import dataclass
 from pathlib import Path
@@ -114,3 +116,12 @@ def autoreg(*arguments, repo=None, stdin=None):
     words = [*map(str, arguments), *(["--repo", str(repo)] if repo else [])]
     result = CliRunner().invoke(main, words, input=stdin, catch_exceptions=False)
     return Run(result.exit_code, result.stdout_bytes, result.stderr)
+
+
+def shell(line, folder, **variables):
+    """Run a shell command, with this Python's `autoreg` on the path."""
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    environment = {**os.environ, "PATH": path, **variables}
+    return subprocess.run(
+        line, shell=True, cwd=folder, env=environment, capture_output=True, errors="replace"
+    )

@@ -8,16 +8,19 @@ from autoreg.cli import streams
 from autoreg.cli.options import Session, common_options, format_option
 from autoreg.gate.review import review
 from autoreg.model.errors import UserError
+from autoreg.model.findings import Checked
 from autoreg.model.plans import Target
 from autoreg.report import check_json, explanation, jsons
 from autoreg.report.explanation import Side
+from autoreg.report.parameter import parameter_lines
 
 
 @click.command()
 @click.argument("name")
+@click.option("--param", metavar="NAME", help="Show where each backend reads this parameter.")
 @format_option()
 @common_options
-def explain(session: Session, name: str, output_format: str) -> int:
+def explain(session: Session, name: str, param: str | None, output_format: str) -> int:
     """Show a kernel's backends side by side, with the reasons for each output's dtype.
 
     NAME is a kernel's, an operator's or the blacklist's. In a plugin tree, --paddle adds Paddle's
@@ -26,8 +29,13 @@ def explain(session: Session, name: str, output_format: str) -> int:
     sessions = _sessions(session)
     target = _resolve(sessions, name)
     sides = [side for each in sessions for side in _sides(each, target, each is not session)]
+    if param is not None:
+        _require_parameter(target, sides, param)
+        sides = [_traced(sessions[-1] if s.of_paddle else session, s, sides, param) for s in sides]
     if output_format == "json":
         streams.emit(jsons.dump(check_json.explanation(target, sides)))
+    elif param is not None:
+        streams.show(parameter_lines(target, param, sides))
     else:
         streams.show(explanation.explain_lines(target, sides))
     return 0
@@ -59,3 +67,28 @@ def _sides(session: Session, target: Target, of_paddle: bool) -> list[Side]:
     checked = session.runner.check(session.checkout.registrations(target.kernels))
     ignored = review(session.runner, checked).ignored
     return [Side(each, ignored.get(each.registration), of_paddle) for each in checked]
+
+
+def _require_parameter(target: Target, sides: list[Side], name: str) -> None:
+    known = dict.fromkeys(each.name for side in sides for each in side.checked.parameters)
+    if name not in known and (known or not any(side.checked.problem for side in sides)):
+        listed = ", ".join(filter(None, known)) or "none"
+        raise UserError(f"{target.name} has no parameter '{name}'; it has {listed}")
+
+
+def _traced(session: Session, side: Side, sides: list[Side], name: str) -> Side:
+    own = _own_name(side.checked, [each.checked for each in sides], name)
+    if own is None:
+        return side
+    reads = session.runner.analyzer.trace(side.checked.registration, own)
+    return replace(side, parameter=own, reads=reads)
+
+
+def _own_name(checked: Checked, others: list[Checked], name: str) -> str | None:
+    """Backends name parameters as they like. What they share is the order."""
+    for other in [checked, *others]:
+        names = [each.name for each in other.parameters]
+        is_same_kernel = other.registration.kernel == checked.registration.kernel
+        if is_same_kernel and name in names and len(names) == len(checked.parameters):
+            return checked.parameters[names.index(name)].name
+    return None

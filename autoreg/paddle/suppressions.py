@@ -16,8 +16,8 @@ from autoreg.model.registrations import Registration
 from autoreg.source.tree import Tree
 
 _MARKER = b"autoreg:"
-_COMMENT = re.compile(r"autoreg:[ \t]*ignore\b(?P<rest>(?:(?!\*/)[^\r\n])*)")
-_REASON = re.compile(r"\s*\((.*)\)")
+_COMMENT = re.compile(r"autoreg:[ \t]*ignore\b[ \t]*")
+_LINE_BREAK = re.compile(r"[ \t\\]*\r?\n[ \t]*(?://+|\*)?[ \t]*")
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +43,9 @@ def suppressions_in(tree: Tree, path: str) -> list[Suppression]:
     text = lexer.decode(data)
     code = lexer.blank_comments(text)
     return [
-        Suppression(_reason(match["rest"]), Location(path, lexer.line_of(text, start)), start)
+        Suppression(
+            _reason(text, code, match.end()), Location(path, lexer.line_of(text, start)), start
+        )
         for match in _COMMENT.finditer(text)
         if code[(start := match.start())].isspace()
     ]
@@ -58,6 +60,11 @@ def suppression_of(tree: Tree, registration: Registration) -> Suppression | None
     return next((each for each in found if each.suppresses(registration)), None)
 
 
-def _reason(rest: str) -> str:
-    match = _REASON.match(rest)
-    return match[1].encode("latin-1").decode(errors="replace").strip() if match else ""
+def _reason(text: str, code: str, start: int) -> str:
+    """What the parentheses at `start` hold. clang-format may have wrapped it over several lines."""
+    comment = text[start : len(code) - len(code[start:].lstrip(" \t\r\n\\"))].partition("*/")[0]
+    if not comment.startswith("(") or ")" not in comment:
+        return ""
+    end = lexer.closing(comment, 0) or comment.rindex(")")
+    reason = _LINE_BREAK.sub(" ", comment[1:end]).encode("latin-1")
+    return reason.decode(errors="replace").strip()

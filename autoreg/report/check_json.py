@@ -7,6 +7,7 @@ from autoreg.gate.review import Review
 from autoreg.model.findings import Checked, Disagreement, Finding, Status
 from autoreg.model.places import Evidence
 from autoreg.model.plans import Target
+from autoreg.model.reads import Read
 from autoreg.paddle.suppressions import Suppression
 from autoreg.plan.findings import disagreements
 from autoreg.plan.suggest import suggested_fix
@@ -30,11 +31,7 @@ def document(review: Review) -> Json:
 
 
 def explanation(target: Target, sides: Sequence[Side]) -> Json:
-    """As for `check`. `tree` says whose file a registration is in."""
-    registrations = [
-        _registration(side.checked, side.ignored) | {"tree": "paddle" if side.of_paddle else "repo"}
-        for side in sides
-    ]
+    """As for `check`, with how the name was resolved."""
     return {
         "schema": SCHEMA,
         "name": target.name,
@@ -42,8 +39,27 @@ def explanation(target: Target, sides: Sequence[Side]) -> Json:
         "operators": target.operators,
         "listed": target.listed,
         "guess": target.guess,
-        "registrations": registrations,
+        "registrations": [_side(side) for side in sides],
         "disagreements": _disagreements([side.checked for side in sides]),
+    }
+
+
+def _side(side: Side) -> Json:
+    entry = _registration(side.checked, side.ignored)
+    entry["tree"] = "paddle" if side.of_paddle else "repo"
+    if side.parameter is not None:
+        entry |= {"parameter": side.parameter, "reads": [_read(read) for read in side.reads]}
+    return entry
+
+
+def _read(read: Read) -> Json:
+    return {
+        "file": read.location.file,
+        "line": read.location.line,
+        "how": read.how,
+        "conditions": read.conditions,
+        "through": _evidence(read.through),
+        "unsure": read.unsure,
     }
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from autoreg.model import phrases
 from autoreg.model.findings import Checked, Finding
 from autoreg.model.plans import Target
+from autoreg.model.reads import Read
 from autoreg.paddle.suppressions import Suppression
 from autoreg.plan.findings import disagreements
 from autoreg.plan.suggest import suggested_fix
@@ -15,11 +16,16 @@ from autoreg.report import diagnostics
 
 @dataclass(frozen=True, slots=True)
 class Side:
-    """One registration. `of_paddle` marks one of Paddle's, shown beside those of a plugin."""
+    """One registration. `of_paddle` marks one of Paddle's, shown beside those of a plugin.
+
+    `parameter` is this kernel's name for the parameter that was asked about, if it has it.
+    """
 
     checked: Checked
     ignored: Suppression | None = None
     of_paddle: bool = False
+    parameter: str | None = None
+    reads: tuple[Read, ...] = ()
 
 
 Labelled = Sequence[tuple[str, Side]]

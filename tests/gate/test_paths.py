@@ -1,0 +1,67 @@
+"""Files as arguments, as pre-commit passes them."""
+
+import shlex
+
+import pytest
+import yaml
+
+from tests.gate.trees import reported
+from tests.helpers import EXAMPLE, KERNELS, PROJECT, autoreg, commit_all, replace_in, write_tree
+
+
+def checked(root, *words):
+    run = autoreg("check", *words, "--format", "json", repo=root)
+    return sorted(f"{site['kernel']} {site['backend']}" for site in run.json["registrations"])
+
+
+@pytest.mark.parametrize(
+    ("words", "expected"),
+    [
+        ([f"{KERNELS}/gpu/top_k_kernel.cu"], ["topk GPU"]),
+        ([f"{KERNELS}/funcs/select_largest.h"], ["topk CPU"]),
+        ([f"{KERNELS}/impl/unique_kernel_impl.h"], ["unique CPU", "unique GPU"]),
+        ([f"{KERNELS}/xpu/"], ["layer_norm XPU", "topk XPU"]),
+        ([EXAMPLE / KERNELS / "cpu/abs_kernel.cc"], ["abs CPU"]),
+        (["scale", f"{KERNELS}/cpu/scale_kernel.cc", "abs"], ["abs CPU", "scale CPU"]),
+        (["tracker.md"], []),
+    ],
+)
+def test_a_path_stands_for_the_kernels_that_depend_on_it(words, expected):
+    assert checked(EXAMPLE, *words) == expected
+
+
+def test_a_header_counts_though_no_evidence_names_it(example):
+    trait = "paddle/phi/common/amp_type_traits.h"
+    replace_in(example / trait, "using Type = T;", "using Type = double;")
+    assert "layer_norm CPU missing" in reported(example, trait)
+
+
+def test_paths_start_at_the_current_folder(monkeypatch):
+    monkeypatch.chdir(EXAMPLE / KERNELS / "cpu")
+    assert checked(None, "abs_kernel.cc", "../gpu/top_k_kernel.cu") == ["abs CPU", "topk GPU"]
+
+
+def test_a_name_wins_over_a_folder_of_that_name(example, monkeypatch):
+    write_tree(example, {"scale/notes.txt": "none"})
+    monkeypatch.chdir(example)
+    assert checked(None, "scale") == ["scale CPU"]
+    assert checked(None, "paddle") == checked(None, ".") == checked(None)
+
+
+def test_a_deleted_file_passes_but_a_mistyped_one_is_refused(example):
+    (example / KERNELS / "cpu/abs_kernel.cc").unlink()
+    commit_all(example)
+    assert reported(example, f"{KERNELS}/cpu/abs_kernel.cc") == []
+    assert "no such file" in autoreg("check", f"{KERNELS}/cpu/abz.cc", repo=example).error
+
+
+def test_a_file_outside_the_checkout_is_refused():
+    assert "outside the checkout" in autoreg("check", PROJECT / "Makefile", repo=EXAMPLE).error
+
+
+def test_the_hook_is_a_check_of_the_files_given(monkeypatch):
+    (hook,) = yaml.safe_load((PROJECT / ".pre-commit-hooks.yaml").read_text())
+    _, *entry = shlex.split(hook["entry"])
+    monkeypatch.chdir(EXAMPLE)
+    assert autoreg(*entry, f"{KERNELS}/cpu/scale_kernel.cc").code == 0
+    assert autoreg(*entry, f"{KERNELS}/cpu/abs_kernel.cc").code == 1
