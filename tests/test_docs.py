@@ -70,7 +70,7 @@ def run_line(line, monkeypatch, folder):
     return run.code, run.stdout + run.stderr
 
 
-@pytest.mark.parametrize("page", filter(runnable, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*filter(runnable, PAGES)], ids=lambda page: page.name)
 def test_commands_run_and_print_what_is_shown(page, tmp_path, monkeypatch):
     folder = scratch_folder(page, tmp_path)
     for command in runnable(page):
