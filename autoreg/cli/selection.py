@@ -34,22 +34,9 @@ def check_selected(
     if paths:
         files = {file for path in paths for file in checkout.tree.files(path) or [path]}
         named = set(wanted)
-        checked += [
-            each for each in _affected(session, files, progress) if each.registration not in named
-        ]
+        affected = session.runner.affected_by(files, progress)
+        checked += [each for each in affected if each.registration not in named]
     return checked
-
-
-def _affected(
-    session: Session, files: set[str], progress: Callable[[int, int], None] | None
-) -> list[Checked]:
-    files = files | set(map(session.checkout.tree.canonical, files))
-    return [
-        each
-        for each in session.runner.check(progress=progress)
-        if not files.isdisjoint(each.registration.files)
-        or any(e.location.file in files for finding in each.findings for e in finding.evidence)
-    ]
 
 
 def _in_checkout(session: Session, word: str) -> str:

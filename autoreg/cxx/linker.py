@@ -8,44 +8,76 @@ from functools import cached_property
 # A line that starts in column 0, with its continuation lines: a function's head, or a macro call.
 _TOP_LEVEL = re.compile(rb"\n[A-Za-z_][^;{\n]*+(?:\n[ \t][^;{\n]*+)*+")
 _WORDS_ONLY = bytes(byte if chr(byte).isalnum() or byte == 95 else 32 for byte in range(256))
-
-
-def words(data: bytes) -> set[bytes]:
-    return set(data.translate(_WORDS_ONLY).split())
+_SEARCHES_BEFORE_INDEX = 8  # an index costs about as much as this many searches
 
 
 def top_level_words(data: bytes) -> set[bytes]:
-    return words(b" ".join(_TOP_LEVEL.findall(b"\n" + data)))
+    return set(b" ".join(_TOP_LEVEL.findall(b"\n" + data)).translate(_WORDS_ONLY).split())
+
+
+def stem_of(path: str) -> str:
+    return path.rpartition("/")[2].partition(".")[0]
 
 
 class Linker:
+    """Searches are strings, so that they can be stored. Each judges every file on its own.
+
+    `likely NAME`: the files that have the name at their top level.
+    `namesakes NAME STEM`: the files of that stem that have it anywhere.
+    `mentioning NAME`: those that are not likely but seem to define it, in indented namespaces.
+    """
+
     def __init__(self, paths: Callable[[], Sequence[str]], read: Callable[[str], bytes]) -> None:
-        self._paths = paths
+        self._list = paths
         self._read = read
-        self._mentions: dict[str, list[str]] = {}
+        self._scans = 0
+        self.results: dict[str, list[str]] = {}
+
+    def search(self, query: str) -> list[str]:
+        if query not in self.results:
+            kind, name, *stem = query.split(" ", 2)
+            word = name.encode()
+            if stem:
+                found = [path for path in self._by_stem[stem[0]] if word in self._read(path)]
+            else:
+                found = self._likely(word) if kind == "likely" else self._mentioning(word)
+            self.results[query] = found
+        return self.results[query]
+
+    def _likely(self, word: bytes) -> list[str]:
+        self._scans += 1
+        if self._scans > _SEARCHES_BEFORE_INDEX:
+            return self._index.get(word, [])
+        return [path for path, data in self._having(word) if word in top_level_words(data)]
+
+    def _mentioning(self, word: bytes) -> list[str]:
+        likely = set(self.search(f"likely {word.decode()}"))
+        others = [(path, data) for path, data in self._having(word) if path not in likely]
+        defines = rb"[\w>*&][ \t]+%b\b[^;]*\{" % re.escape(word)
+        return [path for path, data in others if re.search(defines, data)]
+
+    def _having(self, word: bytes) -> list[tuple[str, bytes]]:
+        return [file for file in self._files if word in file[1]]
+
+    @cached_property
+    def _paths(self) -> Sequence[str]:
+        return self._list()
+
+    @cached_property
+    def _files(self) -> list[tuple[str, bytes]]:
+        return [(path, self._read(path)) for path in self._paths]
+
+    @cached_property
+    def _by_stem(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for path in self._paths:
+            found[stem_of(path)].append(path)
+        return found
 
     @cached_property
     def _index(self) -> dict[bytes, list[str]]:
         index = defaultdict(list)
-        for path in self._paths():
-            for word in top_level_words(self._read(path)):
+        for path, data in self._files:
+            for word in top_level_words(data):
                 index[word].append(path)
         return index
-
-    def likely(self, name: str) -> list[str]:
-        """The files that have `name` at their top level."""
-        return self._index.get(name.encode(), [])
-
-    def mentioning(self, name: str) -> list[str]:
-        """The other files that have `name`, for code that indents its namespaces."""
-        if name not in self._mentions:
-            word, likely = name.encode(), set(self.likely(name))
-            defines = re.compile(rb"[\w>*&][ \t]+%b\b[^;]*\{" % word)
-            self._mentions[name] = [
-                path
-                for path in self._paths()
-                if word in (data := self._read(path))
-                and path not in likely
-                and defines.search(data)
-            ]
-        return self._mentions[name]

@@ -96,6 +96,10 @@ class Program:
             ]
         return self._includes[path]
 
+    def include_graph(self) -> dict[str, list[tuple[str, tuple[Guard, ...]]]]:
+        """The `includes` of each file whose includes have been followed."""
+        return self._includes
+
     def closure(self, path: str) -> frozenset[str]:
         """`path` and all that it includes in any build."""
         if path not in self._closures:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import posixpath
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
+from dataclasses import dataclass, replace
+from functools import cache
 
 from autoreg.cxx.conditions import Build, build_of
-from autoreg.cxx.linker import Linker
+from autoreg.cxx.linker import Linker, stem_of
 from autoreg.cxx.program import Program
 from autoreg.cxx.units import Unit
 from autoreg.infer.primitives.macros import DIALECT
@@ -86,25 +86,19 @@ def _build(guards: tuple[Guard, ...], context: str, on_device: bool, forks: bool
     return build_of(guards, forks)
 
 
-@dataclass(slots=True)
-class Consulted:
-    """What answers have rested on: whole units, and searches for a word's definition.
+class World:
+    """`consulted` gathers what answers rest on: the paths of units, and the Linker's searches.
 
-    A search is `likely` or `mentioning`, as the Linker's methods are called, with the word.
+    `exists` holds the paths at which an included file was sought.
     """
 
-    units: set[str] = field(default_factory=set)
-    searches: set[tuple[str, str]] = field(default_factory=set)
-
-
-class World:
     def __init__(self, checkout: Checkout, earlier: World | None = None) -> None:
         self.checkout = checkout
         self.program = Program(self, DIALECT, earlier.program.files if earlier else None)
-        self.consulted = Consulted()
-        self._linker = Linker(self._sources, self.read)
+        self.consulted: set[str] = set()
+        self.linker = Linker(self.sources, self.read)
         self._units: dict[str, Unit] = {}
-        self._exists: dict[str, bool] = {}
+        self.exists: dict[str, bool] = {}
 
     def read(self, path: str) -> bytes:
         tree, paddle = self.checkout.tree, self.checkout.paddle
@@ -118,21 +112,21 @@ class World:
                 if root or "./" in include
                 else include
             )
-            if path not in self._exists:
+            if path not in self.exists:
                 trees = filter(None, (self.checkout.tree, self.checkout.paddle))
                 inside = not path.startswith(("/", "../"))
-                self._exists[path] = inside and any(tree.exists(path) for tree in trees)
-            if self._exists[path]:
+                self.exists[path] = inside and any(tree.exists(path) for tree in trees)
+            if self.exists[path]:
                 return path
         return None
 
     def unit(self, path: str) -> Unit:
         if path not in self._units:
             self._units[path] = Unit(self.program, path)
-        self.consulted.units.add(path)
+        self.consulted.add(path)
         return self._units[path]
 
-    def _sources(self) -> list[str]:
+    def sources(self) -> list[str]:
         paddle = self.checkout.paddle
         own = [path for path in self.checkout.sources() if path.endswith(_SOURCES)]
         theirs = (
@@ -140,7 +134,6 @@ class World:
             if paddle
             else []
         )
-        self.checkout.tree.prefetch(own)
         return own + [path for path in theirs if "/tests/" not in path]
 
     def may_define(
@@ -148,7 +141,7 @@ class World:
     ) -> Iterator[str]:
         """The source files that may define `word` for a context, the likeliest first."""
         homes = _HOMES.get(context, ("",))
-        stem = _stem(header)
+        stem = stem_of(header)
         own = self.checkout.include_roots(caller)[0] if self.checkout.is_plugin else ""
 
         def rank(path: str) -> int | None:
@@ -159,22 +152,12 @@ class World:
             return len(homes) if any_device else None
 
         def best_first(paths: Iterable[str]) -> list[str]:
-            ranked = ((rank(path), _stem(path) != stem, path) for path in paths)
+            ranked = ((rank(path), stem_of(path) != stem, path) for path in paths)
             return [each[2] for each in sorted(each for each in ranked if each[0] is not None)]
 
-        self.consulted.searches.add(("likely", word))
-        yield from best_first(self._linker.likely(word))
-        self.consulted.searches.add(("mentioning", word))
-        namesakes = self._by_stem.get(stem, ())
-        yield from best_first(path for path in namesakes if word.encode() in self.read(path))
-        yield from best_first(self._linker.mentioning(word))
-
-    @cached_property
-    def _by_stem(self) -> dict[str, list[str]]:
-        found: dict[str, list[str]] = {}
-        for path in self._sources():
-            found.setdefault(_stem(path), []).append(path)
-        return found
+        for query in (f"likely {word}", f"namesakes {word} {stem}", f"mentioning {word}"):
+            self.consulted.add(query)
+            yield from best_first(self.linker.search(query))
 
     def trusts_vendors(self, unit: Unit) -> bool:
         return self.checkout.is_plugin and not self.program.problems(unit.files)
@@ -186,10 +169,6 @@ class World:
         if self.checkout.is_plugin and not self.checkout.paddle:
             return "whose source isn't in this tree; if it is Paddle's, give --paddle DIR"
         return "whose source can't be found"
-
-
-def _stem(path: str) -> str:
-    return path.rpartition("/")[2].partition(".")[0]
 
 
 @cache

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 __all__ = ["Checkout", "find_root"]
 
-_DATA_TYPE_HEADER = "paddle/phi/common/data_type.h"
+DATA_TYPE_HEADER = "paddle/phi/common/data_type.h"
 _DATA_TYPE = re.compile(r"enum\s+class\s+DataType\b[^{;]*\{([^}]*)")
 _NEVER_REGISTERED = ("uint16", "uint32", "uint64")
 
@@ -41,7 +41,7 @@ class Checkout:
         self._sources = own or layout.plugin_sources(tree)
         if not self._sources:
             raise UserError(f"{tree.root} is not a checkout of Paddle or of a Paddle plugin")
-        self._registry = Registry(Units(tree, self.include_roots), self._sources, self.all_dtypes)
+        self.registry = Registry(Units(tree, self.include_roots), self._sources, self.all_dtypes)
 
     def sources(self) -> Sequence[str]:
         """The C++ files that can hold kernels. Tests aren't among them."""
@@ -52,33 +52,33 @@ class Checkout:
         return layout.plugin_include_roots(path) if self.is_plugin else ("",)
 
     def registration_files(self) -> Sequence[str]:
-        return self._registry.files
+        return self.registry.files
 
     def registrations_in(self, path: str) -> tuple[Registration, ...]:
-        return self._registry.in_file(self.tree.canonical(path))
+        return self.registry.in_file(self.tree.canonical(path))
 
     def registrations(self, kernels: Iterable[str] | None = None) -> list[Registration]:
         """Those of `kernels`, or all. Fluid kernels appear only for names with no PHI kernel."""
-        return self._registry.find(None if kernels is None else set(kernels))
+        return self.registry.find(None if kernels is None else set(kernels))
 
     def sharing(self, registration: Registration) -> list[Registration]:
         """The registrations that an edit of this one's block would change, itself included."""
-        return self._registry.sharing(registration)
+        return self.registry.sharing(registration)
 
     def written_out(self, registration: Registration) -> Edit | None:
         """The edit that expands the wrapper which registers this by one level, if it can be."""
         if registration.wrapper is None:
             return None
         use = registration.wrapper.use
-        return self._registry.scanner(use.file).written_out(use)
+        return self.registry.scanner(use.file).written_out(use)
 
     def kernel_names(self) -> frozenset[str]:
         """The names of the PHI kernels."""
-        return self._registry.names
+        return self.registry.names
 
     def fluid_names(self) -> frozenset[str]:
         """The names that only `REGISTER_OP_*_KERNEL` registers."""
-        return self._registry.fluid_names
+        return self.registry.fluid_names
 
     def all_dtypes(self, kernel: str) -> tuple[dtypes.DType, ...]:
         """What `ALL_DTYPE` stands for: the registry skips some members of `DataType`."""
@@ -101,7 +101,7 @@ class Checkout:
         other = copy.copy(self)
         other.tree = Overlay(self.tree, contents)
         units = Units(other.tree, self.include_roots)
-        other._registry = Registry(units, self._sources, self.all_dtypes, self._registry, contents)
+        other.registry = Registry(units, self._sources, self.all_dtypes, self.registry, contents)
         listed = vars(self).get("blacklist")
         if listed and listed.file in contents:
             other.blacklist = read_blacklist(listed.file, contents[listed.file])
@@ -110,9 +110,9 @@ class Checkout:
     @cached_property
     def _data_types(self) -> tuple[dtypes.DType, ...]:
         tree = self.paddle or self.tree
-        if tree.exists(_DATA_TYPE_HEADER):
+        if tree.exists(DATA_TYPE_HEADER):
             enum = _DATA_TYPE.search(
-                lexer.blank_comments(lexer.decode(tree.read(_DATA_TYPE_HEADER)))
+                lexer.blank_comments(lexer.decode(tree.read(DATA_TYPE_HEADER)))
             )
             members = {
                 dtypes.from_enum(word) for word in lexer.WORD.findall(enum[1] if enum else "")

@@ -105,10 +105,9 @@ class Operators:
             return wanted
         return next((name for name in own if squeezed(name) == squeezed(wanted)), legacy)
 
-    def files_for(self, kernel: str) -> tuple[str, ...]:
-        """The files that `for_kernel` searches, and those that `shapers` has found for a kernel."""
-        found = [shaper.location.file for shaper in self._shapers.get(kernel, ())]
-        return _distinct([*self._yaml.files, *self._compat.files, *self._signatures.files, *found])
+    def has_read_shapers(self, kernel: str) -> bool:
+        """Whether an answer about this kernel may rest on the fluid operators."""
+        return kernel in self._shapers
 
     @cached_property
     def _yaml(self) -> Definitions:

@@ -2,67 +2,30 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from autoreg.model.dtypes import DType
 from autoreg.model.registrations import Form, Registration
-from autoreg.paddle.forms import PHI_MACROS, form_of
 from autoreg.paddle.layout import HEADERS
 from autoreg.paddle.registrations import Scanner
-from autoreg.paddle.scope import wrappers_among
+from autoreg.paddle.survey import Sketch, Survey, survey, updated
 from autoreg.paddle.units import Units
 
-_MENTION = re.compile(rb"_KERNEL(\w*)(?:\s*\(\s*(\w+)\s*,)?")
-_LAST_WORD = re.compile(rb"\b\w*$")
-_NEVER = re.compile(rb"#\s*(?:el)?if\W+(?:0|1|false|true)\b")
 
+class Scan(NamedTuple):
+    """The registrations of a file, and the paths at which headers were sought to read them."""
 
-@dataclass(frozen=True, slots=True)
-class _Sketch:
-    """What a text search tells of a file: `names` are all its PHI kernels, unless `intricate`."""
-
-    names: frozenset[str] = frozenset()
-    intricate: bool = False
-    fluid: bool = False
-
-
-def _sketch(data: bytes) -> _Sketch | None:
-    names, intricate, fluid, since = set(), False, False, 0
-    for match in _MENTION.finditer(data):
-        start = match.start()
-        before = data[data.rfind(b"\n", 0, start) + 1 : start]
-        word = _LAST_WORD.search(before[-80:])
-        macro = (word[0] if word else b"") + b"_KERNEL" + match[1]
-        form = form_of(macro.decode())
-        if form is Form.FLUID:
-            fluid = True
-        elif (
-            form and match[2] and macro.startswith(before) and not _is_in_doubt(data, match, since)
-        ):
-            names.add(match[2].decode())
-            since = start
-        elif form:
-            intricate = True
-    if not (names or intricate or fluid):
-        return None
-    return _Sketch(frozenset(names), intricate or bool(names and _NEVER.search(data)), fluid)
-
-
-def _is_in_doubt(data: bytes, match: re.Match[bytes], since: int) -> bool:
-    """Whether a call that starts a line may be in a comment or macro, or be named by a macro.
-
-    No comment is open at `since`.
-    """
-    line = data.rfind(b"\n", 0, match.start()) + 1
-    in_comment = data.rfind(b"/*", since, line) > data.rfind(b"*/", since, line)
-    return in_comment or data.endswith((b"\\\n", b"\\\r\n"), 0, line) or match[2].isupper()
+    registrations: tuple[Registration, ...]
+    headers: tuple[str, ...]
 
 
 class Registry:
-    """`earlier` is the registry of a tree that differs from this one only in `changed`."""
+    """`earlier` is the registry of a tree that differs from this one only in `changed`.
+
+    The cache sets `survey`, and `recall` to give the scans that it has.
+    """
 
     def __init__(
         self,
@@ -77,19 +40,44 @@ class Registry:
         self._sources = sources
         self._all_dtypes = all_dtypes
         self._earlier = earlier
-        self._changed = changed
-        self._same_headers = not any(path.endswith(HEADERS) for path in changed)
-        self._scans: dict[str, tuple[Registration, ...]] = {}
+        self._changed = frozenset(changed)
+        self.scans: dict[str, Scan] = {}
+        self.recall: Callable[[str], Scan | None] = self._inherited
+
+    @cached_property
+    def survey(self) -> Survey:
+        if self._earlier:
+            return self.update(self._earlier.survey, self._changed)
+        return survey(self._units, self._sources)
+
+    def update(self, earlier: Survey, changed: Collection[str]) -> Survey:
+        """This tree's survey, from that of a tree which differs in `changed`."""
+        return updated(earlier, self._units, self._sources, changed)
 
     def in_file(self, path: str) -> tuple[Registration, ...]:
-        if path not in self._scans:
-            if self._earlier and self._same_headers and path not in self._changed:
-                return self._earlier.in_file(path)
-            self._scans[path] = self.scanner(path).registrations()
-        return self._scans[path]
+        return self._scan(path).registrations
 
     def scanner(self, path: str) -> Scanner:
-        return Scanner(self._units, path, self._shared, self._all_dtypes)
+        return Scanner(self._units, path, self.survey.shared, self._all_dtypes)
+
+    def _scan(self, path: str) -> Scan:
+        if path not in self.scans:
+            self.scans[path] = self.recall(path) or self._read(path)
+        return self.scans[path]
+
+    def _read(self, path: str) -> Scan:
+        registrations = self.scanner(path).registrations()
+        if path not in self._units.sought:
+            return Scan(registrations, ())
+        shared = (header for headers in self.survey.shared.values() for header in headers)
+        return Scan(registrations, tuple(self._units.sought[path].union(shared)))
+
+    def _inherited(self, path: str) -> Scan | None:
+        earlier = self._earlier
+        if not earlier or path in self._changed or earlier.survey.shared != self.survey.shared:
+            return None
+        scan = earlier._scan(path)
+        return scan if self._changed.isdisjoint(scan.headers) else None
 
     def find(self, kernels: Collection[str] | None) -> list[Registration]:
         """By file and line. A fluid kernel is left out where there is a PHI kernel of its name."""
@@ -156,43 +144,9 @@ class Registry:
         return found
 
     @cached_property
-    def _sketches(self) -> dict[str, _Sketch]:
-        kept = self._earlier._sketches if self._earlier else {}
-        found = {path: sketch for path, sketch in kept.items() if path not in self._changed}
-        paths = [path for path in self._sources if not self._earlier or path in self._changed]
-        self._tree.prefetch(paths)
-        for path in paths:
-            if sketch := _sketch(self._tree.read(path)):
-                found[self._tree.canonical(path)] = sketch
-        return found
-
-    @cached_property
-    def _shared(self) -> dict[str, list[str]]:
-        """The wrapper macros that headers define, with those headers."""
-        if self._earlier and self._same_headers:
-            return self._earlier._shared
-        found: dict[str, list[str]] = {}
-        headers = {path for path in self._sketches if path.endswith(HEADERS)}
-        while True:
-            macros = [m for path in sorted(headers) for m in self._units[path].directives.macros]
-            names = wrappers_among(macros, PHI_MACROS)
-            more = {path for path in self._mentioning(names) if path.endswith(HEADERS)} - headers
-            if not more:
-                break
-            headers |= more
-        for macro in macros:
-            if macro.name in names and macro.file not in found.setdefault(macro.name, []):
-                found[macro.name].append(macro.file)
-        return found
+    def _sketches(self) -> dict[str, Sketch]:
+        return {sketch.target: sketch for sketch in self.survey.sketches.values()}
 
     @cached_property
     def _users_of_shared(self) -> set[str]:
-        return self._mentioning(self._shared)
-
-    def _mentioning(self, names: Iterable[str]) -> set[str]:
-        return {
-            self._tree.canonical(path)
-            for word in map(str.encode, names)
-            for path in self._sources
-            if word in self._tree.read(path)
-        }
+        return set(self.survey.users.values())

@@ -48,12 +48,16 @@ class Unit:
 
 
 class Units:
-    """The files of a tree, each masked once."""
+    """The files of a tree, each masked once.
+
+    `sought` has, for each file whose includes were followed, every path that was tried.
+    """
 
     def __init__(self, tree: Tree, include_roots: Callable[[str], Sequence[str]]) -> None:
         self.tree = tree
         self._include_roots = include_roots
         self._units: dict[str, Unit] = {}
+        self.sought: dict[str, set[str]] = {}
 
     def __getitem__(self, path: str) -> Unit:
         if path not in self._units:
@@ -63,17 +67,22 @@ class Units:
     def included_by(self, path: str) -> list[str]:
         """The headers that `path` reaches, nearest first."""
         reached, seen = [path], {path}
+        sought = self.sought[path] = set()
         for current in reached:
-            for header in self._includes(current, self._include_roots(path)):
+            for header in self._includes(current, self._include_roots(path), sought):
                 if header not in seen:
                     seen.add(header)
                     reached.append(header)
+        sought |= seen
         return reached[1:]
 
-    def _includes(self, path: str, roots: Sequence[str]) -> Iterator[str]:
+    def _includes(self, path: str, roots: Sequence[str], sought: set[str]) -> Iterator[str]:
         for name in _INCLUDE.findall(self.tree.read(path)):
             for folder in (posixpath.dirname(path), *roots):
                 header = posixpath.normpath(posixpath.join(folder, name.decode(errors="replace")))
-                if not header.startswith(("..", "/")) and self.tree.exists(header):
+                if header.startswith(("..", "/")):
+                    continue
+                sought.add(header)
+                if self.tree.exists(header):
                     yield self.tree.canonical(header)
                     break

@@ -15,6 +15,7 @@ from autoreg.model.places import Evidence, Location
 from autoreg.model.registrations import Registration
 
 _GRAVEST_FIRST = (Status.WRONG, Status.MISSING, Status.UNKNOWN, Status.IMPRECISE, Status.OK)
+_FAILED = "the analysis failed with"
 _OUTPUT_AT = re.compile(r"\bOutputAt\s*\(\s*(\d+)[uUlL]*\s*\)")
 
 
@@ -29,8 +30,13 @@ def check_one(analyzer: Analyzer, registration: Registration) -> Checked:
     except UserError:
         raise
     except Exception as error:
-        note = f"the analysis failed with {type(error).__name__}: {error}"
+        note = f"{_FAILED} {type(error).__name__}: {error}"
         return _lost(registration, Evidence(registration.location, note))
+
+
+def has_failed(checked: Checked) -> bool:
+    """Whether the analysis broke off through no fault of the kernel's."""
+    return checked.problem is not None and checked.problem.note.startswith(_FAILED)
 
 
 def _check(analyzer: Analyzer, registration: Registration) -> Checked:

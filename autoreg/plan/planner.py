@@ -31,12 +31,11 @@ def plan(
     Every target is an entry of exactly one patch. With `blacklist="separate"`, the last patch does
     all the delisting, and has the entries that need nothing else.
     """
-    kernels = {kernel for target in targets for kernel in target.kernels}
     if together:
+        kernels = {kernel for target in targets for kernel in target.kernels}
         runner.check(runner.checkout.registrations(kernels), progress)
         works = [_jointly(runner, targets, tighten)]
     else:
-        _check_ahead(runner, kernels)
         works = _apart(runner, targets, tighten, progress)
     if blacklist == "each" or together:
         return [_patch(work, delisted=work.cases) for work in works]
@@ -65,30 +64,31 @@ def default_targets(runner: Runner, progress: Tick | None = None) -> list[Target
     ]
 
 
-def _check_ahead(runner: Runner, kernels: set[str]) -> None:
-    """Analyse everything in one go. A failure comes up again, with the name that it concerns."""
-    registrations = runner.checkout.registrations(kernels)
-    try:
-        runner.check(registrations)
-    except UserError:
-        return
-
-
 def _apart(
     runner: Runner, targets: Sequence[Target], tighten: bool, progress: Tick | None
 ) -> list[Work]:
-    works = []
-    for done, target in enumerate(targets, 1):
-        works.append(_guarded(runner, [target], tighten))
-        if progress:
-            progress(done, len(targets))
+    works = _each_group(runner, [[target] for target in targets], tighten, progress)
     while len(groups := entangled(works)) < len(works):
-        works = [
-            works[group[0]]
-            if len(group) == 1
-            else _guarded(runner, [c.target for at in group for c in works[at].cases], tighten)
-            for group in groups
-        ]
+        joint = [[c.target for at in g for c in works[at].cases] for g in groups if len(g) > 1]
+        redone = iter(_each_group(runner, joint, tighten))
+        works = [next(redone) if len(group) > 1 else works[group[0]] for group in groups]
+    return works
+
+
+def _each_group(
+    runner: Runner, groups: Sequence[Sequence[Target]], tighten: bool, progress: Tick | None = None
+) -> list[Work]:
+    """A worker sends back the edited files, as a draft holds the whole checkout."""
+
+    def planned(targets: Sequence[Target]) -> tuple[Sequence[Case], dict[str, bytes]]:
+        work = _guarded(runner, targets, tighten)
+        return work.cases, work.draft.save()
+
+    works = []
+    for cases, contents in runner.each(planned, groups, progress):
+        works.append(Work(cases, Draft(runner.checkout)))
+        if contents:
+            works[-1].draft.restore(contents)
     return works
 
 

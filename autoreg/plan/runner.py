@@ -1,20 +1,24 @@
-"""Checks registrations, each of them once."""
+"""Checks registrations, each of them once: from the cache, or else in worker processes."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
-from functools import cached_property
+from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import cached_property, partial
+from typing import TypeVar
 
 from autoreg.infer.analyzer import Analyzer
 from autoreg.model.findings import Checked
 from autoreg.model.registrations import Registration
 from autoreg.paddle.checkout import Checkout
 from autoreg.plan.findings import check_one
+from autoreg.plan.memory.memory import Memory
 from autoreg.plan.workers import spread
 
 Tick = Callable[[int, int], None]  # called with how many are done, and how many there are
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
 
-_FILES_PER_JOB = 12  # with fewer, reading the same headers again costs more than a worker saves
+_ITEMS_PER_JOB = 6  # with fewer, reading the same headers again costs more than a worker saves
 
 
 class Runner:
@@ -22,31 +26,56 @@ class Runner:
         self.checkout = checkout
         self.jobs = jobs
         self.cache = cache
-        self._checked: dict[Registration, Checked] = {}
+        self._is_busy = False
 
     @cached_property
     def analyzer(self) -> Analyzer:
         return Analyzer(self.checkout)
 
+    @cached_property
+    def _memory(self) -> Memory:
+        return Memory(self.analyzer.world, self.cache)
+
     def check(
         self, registrations: Iterable[Registration] | None = None, progress: Tick | None = None
     ) -> list[Checked]:
         """The findings of `registrations` in their order; by default, those of the whole tree."""
+        memory = self._memory  # first, as it knows the registrations too
         asked = self.checkout.registrations() if registrations is None else list(registrations)
-        by_file: dict[str, list[Registration]] = {}
-        for registration in asked:
-            if registration not in self._checked:
-                by_file.setdefault(registration.location.file, []).append(registration)
-        groups = sorted(by_file.values(), key=lambda group: group[0].backend)
-        jobs = min(self.jobs, len(groups) // _FILES_PER_JOB)
-        for done, (at, checked) in enumerate(spread(self._check_all, groups, jobs), 1):
-            self._checked.update(zip(groups[at], checked, strict=True))
-            if progress:
-                progress(done, len(groups))
-        return [self._checked[registration] for registration in asked]
+        found = list(map(memory.recall, asked))
+        by_file: dict[str, dict[Registration, None]] = {}
+        for registration, checked in zip(asked, found, strict=True):
+            if checked is None:
+                by_file.setdefault(registration.location.file, {})[registration] = None
+        groups = sorted(map(list, by_file.values()), key=lambda group: group[0].backend)
+        self.each(partial(memory.trace, partial(check_one, self.analyzer)), groups, progress)
+        return [checked or memory[each] for each, checked in zip(asked, found, strict=True)]
 
-    def _check_all(self, registrations: list[Registration]) -> list[Checked]:
-        return [check_one(self.analyzer, registration) for registration in registrations]
+    def each(
+        self, work: Callable[[_Item], _Result], items: Sequence[_Item], progress: Tick | None = None
+    ) -> list[_Result]:
+        """Do `work` on each item, in workers if that pays. All that it checks is remembered."""
+        if self._is_busy:
+            return list(map(work, items))
+        memory, results = self._memory, {}
+        jobs = min(self.jobs, len(items) // _ITEMS_PER_JOB)
+        memory.learn(memory.news())  # or else every worker would tell it
+        self._is_busy = True
+        try:
+            for at, (result, news) in spread(lambda item: (work(item), memory.news()), items, jobs):
+                results[at] = result
+                memory.learn(news)
+                if progress:
+                    progress(len(results), len(items))
+        finally:
+            self._is_busy = False
+        memory.save()
+        return [results[at] for at in range(len(items))]
+
+    def affected_by(self, paths: Collection[str], progress: Tick | None = None) -> list[Checked]:
+        """The findings of the registrations whose answers rest on one of these files."""
+        files = {*paths, *map(self.checkout.tree.canonical, paths)}
+        return self._memory.resting_on(files, self.check(progress=progress))
 
     def edited(self, checkout: Checkout) -> Runner:
         """A runner for an edited form of this checkout. It stays in this process, uncached."""

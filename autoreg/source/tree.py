@@ -3,11 +3,16 @@
 import hashlib
 import os
 import stat
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from autoreg.model.errors import UserError
+
+# The longest that a file system's clock stands still: where it has fractions of seconds, or none.
+_FINE_TICK_NS = 100_000_000
+_COARSE_TICK_NS = 3_000_000_000
 
 
 class Tree(ABC):
@@ -51,6 +56,7 @@ class WorkTree(Tree):
         self._listings: dict[str, list[str]] = {}
         self._signatures: dict[str, str] = {}
         self._real_folders: dict[str, str] = {}
+        self._opened = time.time_ns()
 
     def files(self, folder: str) -> Sequence[str]:
         if folder not in self._listings:
@@ -110,6 +116,12 @@ class WorkTree(Tree):
             except OSError:
                 return ""
         return self._signatures[path]
+
+    def is_settled(self, path: str) -> bool:
+        """Whether a file is so old that any write since it was read has changed its signature."""
+        times = [int(field) for field in self.signature(path).split(":")[2:]]
+        tick = _FINE_TICK_NS if all(each % 10**9 for each in times) else _COARSE_TICK_NS
+        return all(each + tick < self._opened for each in times)
 
 
 class Overlay(Tree):

@@ -1,0 +1,1 @@
+"""What earlier runs found, and what each piece of it rests on."""

@@ -1,0 +1,91 @@
+"""Results for one state of a checkout, each with all that it needs to stay true.
+
+A *need* is a path, which stands for that file and all that it includes; a search of the linker;
+or one of the names below.
+"""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+OPERATORS = "/operators"  # the YAML, the signatures and the headers of InferMeta
+SHAPERS = "/shapers"  # the fluid operators and the executor
+THIS_RUN = "/this run"  # for an analysis that failed, perhaps for lack of memory
+UNRESOLVED = "/unresolved"  # that each path in `Ledger.absent` still has no file
+WRAPPERS = "/wrappers"  # which headers define macros that register a kernel
+
+
+class Record(NamedTuple):
+    """A value as `codec` writes it."""
+
+    needs: list[str]
+    text: str
+
+
+@dataclass
+class Ledger:
+    """`digests` and `stamps` have a mapping for each tree. `scans` and `findings` are by file."""
+
+    digests: list[dict[str, str]] = field(default_factory=list)
+    stamps: list[dict[str, str]] = field(default_factory=list)
+    includes: dict[str, list[str]] = field(default_factory=dict)
+    absent: list[str] = field(default_factory=list)
+    searches: dict[str, list[str]] = field(default_factory=dict)
+    survey: Any = None
+    scans: dict[str, Record] = field(default_factory=dict)
+    findings: dict[str, list[Record]] = field(default_factory=dict)
+
+    def dump(self) -> bytes:
+        return json.dumps(vars(self), separators=(",", ":")).encode()
+
+    @staticmethod
+    def parse(data: bytes) -> Ledger:
+        ledger = Ledger(**json.loads(data))
+        ledger.scans = {path: Record(*each) for path, each in ledger.scans.items()}
+        ledger.findings = {
+            path: [Record(*each) for each in records] for path, records in ledger.findings.items()
+        }
+        return ledger
+
+    def add(self, other: Ledger) -> None:
+        """Take in more results for the same state."""
+        for own, more in zip(self.digests, other.digests, strict=False):
+            own.update(more)
+        self.includes |= other.includes
+        self.absent = list({*self.absent, *other.absent}) if other.absent else self.absent
+        self.searches |= other.searches
+        self.scans |= other.scans
+        for path, records in other.findings.items():
+            known = self.findings.setdefault(path, [])
+            known += [record for record in records if record not in known]
+
+    def reaching(self, needs: Iterable[str]) -> set[str]:
+        """`needs`, and the files that include one of them, directly or not."""
+        found = set(needs)
+        includers: dict[str, list[str]] = {}
+        for path, included in self.includes.items() if found else ():
+            for header in included:
+                includers.setdefault(header, []).append(path)
+        pending = list(found)
+        while pending:
+            fresh = set(includers.get(pending.pop(), ())) - found
+            found |= fresh
+            pending += fresh
+        return found
+
+    def drop(self, changed: set[str]) -> int:
+        """Forget all that needs any of `changed`. Returns how many files lose findings."""
+        if UNRESOLVED in changed:
+            changed = changed | self.includes.keys()
+            self.absent = []
+        stale = self.reaching(changed) | {THIS_RUN}
+        self.includes = {path: each for path, each in self.includes.items() if path not in stale}
+        self.scans = {path: r for path, r in self.scans.items() if changed.isdisjoint(r.needs)}
+        before, self.findings = self.findings, {}
+        for path, records in before.items():
+            if kept := [record for record in records if stale.isdisjoint(record.needs)]:
+                self.findings[path] = kept
+        return len(before) - len(self.findings)

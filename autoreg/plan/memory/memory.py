@@ -1,0 +1,144 @@
+"""The findings that a run has or can recall, and the bookkeeping that lets others reuse them."""
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+from itertools import islice
+
+from autoreg.infer.world import World
+from autoreg.model.findings import Checked, Finding
+from autoreg.model.places import Evidence
+from autoreg.model.registrations import Registration
+from autoreg.paddle.checkout import DATA_TYPE_HEADER
+from autoreg.paddle.registry import Scan
+from autoreg.plan.findings import has_failed
+from autoreg.plan.memory.ledger import OPERATORS, SHAPERS, THIS_RUN, WRAPPERS, Ledger, Record
+from autoreg.plan.memory.saved import Saved, folder_needs
+from autoreg.source import codec
+
+_SCANS_WORTH_SAVING = 20
+Traced = tuple[Checked, tuple[str, ...]]  # with the units and searches that it rests on
+
+
+class Memory:
+    """A worker hands its `news` to the parent, which `learn`s them. So does a lone process."""
+
+    def __init__(self, world: World, cached: bool) -> None:
+        self._world = world
+        self._registry = world.checkout.registry
+        self._saved = Saved(world) if cached else None
+        self._ledger = self._saved.load() if self._saved else Ledger()
+        self._is_saved = not self._saved or self._saved.is_current
+        self._known: dict[Registration, Traced] = {}
+        self._decoded: set[str] = set()
+        self._unrecorded: list[list[Traced]] = []
+        self._probes_told = 0
+        world.linker.results |= self._ledger.searches
+        if cached:
+            self._registry.recall = self._recall_scan
+
+    def __getitem__(self, registration: Registration) -> Checked:
+        checked = self.recall(registration)
+        assert checked is not None
+        return checked
+
+    def recall(self, registration: Registration) -> Checked | None:
+        for record in self._ledger.findings.get(registration.location.file, ()):
+            if record.text not in self._decoded:
+                self._decoded.add(record.text)
+                self._keep(codec.decode(record.text))
+        found = self._known.get(registration)
+        return found[0] if found else None
+
+    def trace(
+        self, check: Callable[[Registration], Checked], registrations: Sequence[Registration]
+    ) -> None:
+        """Check registrations of one file, and note what each rests on."""
+        found = []
+        for registration in registrations:
+            consulted = self._world.consulted = set(registration.files)
+            found.append((check(registration), tuple(sorted(consulted))))
+        self._world.consulted = set()
+        self._keep(found)
+        self._unrecorded.append(found)
+
+    def news(self) -> Ledger:
+        """What this process has found out since it was last asked."""
+        world, ledger, news = self._world, self._ledger, Ledger()
+        for found in self._unrecorded:
+            record = self._record(found)
+            news.findings.setdefault(found[0][0].registration.location.file, []).append(record)
+            self._decoded.add(record.text)
+        self._unrecorded = []
+        graph, results = world.program.include_graph(), world.linker.results
+        for path in graph.keys() - ledger.includes.keys():
+            news.includes[path] = [header for header, _ in graph[path]]
+        if self._saved:
+            news.searches = {each: results[each] for each in results.keys() - ledger.searches}
+            probes = islice(world.exists.items(), self._probes_told, None)
+            news.absent = [path for path, found in probes if not found and _is_inside(path)]
+            self._probes_told = len(world.exists)
+            news.scans = self._scan_records()
+            sought = (path for each in news.scans for path in self._registry.scans[each].headers)
+            news.digests = self._saved.digests([*news.includes, *news.scans, *sought])
+        ledger.add(news)
+        return news
+
+    def learn(self, news: Ledger) -> None:
+        if self._saved:
+            self._saved.compare(self._ledger, news)
+            self._is_saved &= not news.findings and len(news.scans) < _SCANS_WORTH_SAVING
+        self._ledger.add(news)
+
+    def save(self) -> None:
+        if self._saved and not self._is_saved:
+            self._saved.save(self._ledger)
+            self._is_saved = True
+
+    def resting_on(self, paths: Collection[str], checked: Iterable[Checked]) -> list[Checked]:
+        """Those whose analysis has read one of `paths`, or whose operator one of them defines."""
+        reaching = self._ledger.reaching(paths)
+        operators = self._world.checkout.operators if folder_needs(paths) else None
+
+        def rests(each: Checked) -> bool:
+            places = [piece.location for finding in each.findings for piece in _evidence(finding)]
+            if operators:
+                kernel = each.registration.kernel
+                places += [operator.location for operator in operators.for_kernel(kernel)]
+                places += [shaper.location for shaper in operators.shapers(kernel)]
+            needs = self._known[each.registration][1]
+            return not reaching.isdisjoint(needs) or any(place.file in paths for place in places)
+
+        return list(filter(rests, checked))
+
+    def _keep(self, found: Iterable[Traced]) -> None:
+        self._known.update((each[0].registration, each) for each in found)
+
+    def _record(self, found: list[Traced]) -> Record:
+        operators = self._world.checkout.operators
+        needs = {OPERATORS, *(need for _, own in found for need in own)}
+        if any(operators.has_read_shapers(checked.registration.kernel) for checked, _ in found):
+            needs.add(SHAPERS)
+        if any(has_failed(checked) for checked, _ in found):
+            needs.add(THIS_RUN)
+        return Record(sorted(needs), codec.encode(tuple(found)))
+
+    def _scan_records(self) -> dict[str, Record]:
+        scans = self._registry.scans
+        return {
+            path: Record(
+                [path, DATA_TYPE_HEADER, WRAPPERS, *scans[path].headers],
+                codec.encode(tuple(scans[path])),
+            )
+            for path in scans.keys() - self._ledger.scans.keys()
+        }
+
+    def _recall_scan(self, path: str) -> Scan | None:
+        record = self._ledger.scans.get(path)
+        return Scan(*codec.decode(record.text)) if record else None
+
+
+def _evidence(finding: Finding) -> tuple[Evidence, ...]:
+    return finding.evidence + (finding.supply.evidence if finding.supply else ())
+
+
+def _is_inside(path: str) -> bool:
+    return not path.startswith(("/", "../"))

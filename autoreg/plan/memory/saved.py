@@ -1,0 +1,134 @@
+"""The ledger of a checkout in the cache: loading it, bringing it up to date, and saving it."""
+
+import os
+from collections.abc import Iterable
+
+from autoreg.cxx.linker import Linker
+from autoreg.infer import meta
+from autoreg.infer.world import World
+from autoreg.model.errors import UserError
+from autoreg.paddle import executor, fluid_ops, op_yaml, signatures
+from autoreg.paddle.checkout import DATA_TYPE_HEADER
+from autoreg.paddle.layout import HEADERS
+from autoreg.paddle.survey import Sketch, Survey
+from autoreg.plan.memory.ledger import OPERATORS, SHAPERS, UNRESOLVED, WRAPPERS, Ledger
+from autoreg.source import cache
+from autoreg.source.digests import Digests
+from autoreg.source.revision import RevisionTree
+
+# Folders that are searched as a whole: the need that stands for each, and the files that count.
+_FOLDERS = (
+    *((OPERATORS, folder, (".yaml",)) for folder in op_yaml.FOLDERS),
+    *((OPERATORS, folder, (".cc",)) for folder in signatures.FOLDERS),
+    (OPERATORS, meta.FOLDER, (".h",)),
+    (SHAPERS, fluid_ops.FOLDER, (".cc", *HEADERS)),
+    (SHAPERS, executor.FOLDER, ("/" + executor.FILE_NAME,)),
+)
+_WORTH_BORROWING = 20  # files whose findings were lost
+
+
+def folder_needs(paths: Iterable[str]) -> set[str]:
+    """The needs that stand for whole folders, if one of `paths` is in them."""
+    return {
+        need
+        for path in paths
+        for need, folder, endings in _FOLDERS
+        if path.startswith(folder) and path.endswith(endings)
+    }
+
+
+class Saved:
+    """A checkout has one entry for its work tree and one for its commits. Each draws on both."""
+
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self._checkout = checkout = world.checkout
+        self._trees = [tree for tree in (checkout.tree, checkout.paddle) if tree]
+        self._digests = [Digests(tree) for tree in self._trees]
+        where = [os.path.realpath(tree.root) for tree in self._trees]
+        self._keys = [repr((where, checkout.is_plugin, kind)) for kind in ("work tree", "commit")]
+        if isinstance(checkout.tree, RevisionTree):
+            self._keys.reverse()
+        self.is_current = False  # whether the entry holds just what `load` gave
+        self._is_torn = False
+
+    def load(self) -> Ledger:
+        """All the saved results that hold for the checkout as it is now."""
+        ledger = None
+        for key in self._keys:
+            if (data := cache.load(key)) is None:
+                continue
+            found = Ledger.parse(data)
+            try:
+                changed, lost = self._bring_up_to_date(found)
+            except UserError:  # an unreadable file stops a run only where it does without a cache
+                continue
+            self.is_current = key == self._keys[0] and not changed
+            if ledger is None:
+                ledger = found
+            else:
+                ledger.add(found)
+            if lost < _WORTH_BORROWING and 2 * len(ledger.findings) > len(found.survey[0]):
+                break
+        return ledger or Ledger(digests=self.digests(self._listed()))
+
+    def digests(self, paths: Iterable[str]) -> list[dict[str, str]]:
+        """Those of `paths` in each tree."""
+        paths = list(paths)
+        return [{path: digests[path] for path in paths} for digests in self._digests]
+
+    def compare(self, ledger: Ledger, news: Ledger) -> None:
+        """Notice if two processes have read different bytes from one file."""
+        for own, more in zip(ledger.digests, news.digests, strict=False):
+            self._is_torn |= any(own.get(path, digest) != digest for path, digest in more.items())
+
+    def save(self, ledger: Ledger) -> None:
+        """Save nothing if a file has changed under this run."""
+        if not self._is_torn and all(digests.still_hold() for digests in self._digests):
+            ledger.stamps = [digests.stamps for digests in self._digests]
+            ledger.survey = self._checkout.registry.survey
+            cache.store(self._keys[0], ledger.dump())
+
+    def _listed(self) -> set[str]:
+        """The files that are found by listing folders, and not through an `#include`."""
+        checkout = self._checkout
+        tree = checkout.paddle or checkout.tree
+        searched = (p for _, at, endings in _FOLDERS for p in tree.files(at) if p.endswith(endings))
+        return {DATA_TYPE_HEADER, *checkout.sources(), *self._world.sources(), *searched}
+
+    def _bring_up_to_date(self, ledger: Ledger) -> tuple[bool, int]:
+        """Whether anything has changed, and how many files have lost their findings."""
+        for digests, stamps in zip(self._digests, ledger.stamps, strict=True):
+            digests.offer(stamps)
+        now = self.digests(self._listed().union(ledger.digests[0]))
+        changed = {
+            path
+            for old, new in zip(ledger.digests, now, strict=True)
+            for path, _ in new.items() - old.items()
+        }
+        ledger.digests = now
+        needs = changed | folder_needs(changed) | self._search_again(ledger, changed)
+        if any(tree.exists(path) for path in ledger.absent for tree in self._trees):
+            needs.add(UNRESOLVED)
+        sketches, shared, users = ledger.survey
+        earlier = Survey({path: Sketch(*each) for path, each in sketches.items()}, shared, users)
+        registry = self._checkout.registry
+        registry.survey = registry.update(earlier, changed)
+        if registry.survey.shared != shared:
+            needs.add(WRAPPERS)
+        is_restamped = any(
+            digests.stamps != old for digests, old in zip(self._digests, ledger.stamps, strict=True)
+        )
+        return bool(needs) or is_restamped, ledger.drop(needs)
+
+    def _search_again(self, ledger: Ledger, changed: set[str]) -> set[str]:
+        """Update the searches from the changed files alone, and give those that come out anew."""
+        sources = [path for path in self._world.sources() if path in changed]
+        self._checkout.tree.prefetch(sources)
+        linker, differing = Linker(lambda: sources, self._world.read), set()
+        for query, before in ledger.searches.items() if changed else ():
+            after = [*(path for path in before if path not in changed), *linker.search(query)]
+            if set(after) != set(before):
+                ledger.searches[query] = after
+                differing.add(query)
+        return differing

@@ -1,0 +1,72 @@
+"""Values of `autoreg.model` as JSON. Reading builds nothing else, and runs no code of the file's.
+
+A text is a table whose last row is the value. A row is a string, a number, a boolean or null, or
+a list of a class's name and the rows of its parts. Equal parts share a row.
+"""
+
+import dataclasses
+import json
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache
+from itertools import chain
+from typing import Any
+
+from autoreg.model import answers, findings, places, registrations, rules, supply
+
+_MAKERS: dict[str, Callable[..., Any]] = {
+    "tuple": lambda *parts: parts,
+    "dict": lambda *parts: dict(zip(parts[::2], parts[1::2], strict=True)),
+    **{
+        name: kind
+        for module in (answers, findings, places, registrations, rules, supply)
+        for name, kind in vars(module).items()
+        if isinstance(kind, type) and kind.__module__.startswith("autoreg.model.")
+    },
+}
+_ATOMS = (str, int, bool, type(None))
+
+
+def encode(value: object) -> str:
+    """Raises TypeError for anything but model values, tuples, mappings and atoms."""
+    table: list[object] = []
+    rows: dict[object, int] = {}
+    seen: dict[int, int] = {}  # by identity; `value` keeps all its parts alive
+
+    def row_of(part: object) -> int:
+        if (found := seen.get(id(part))) is None:
+            kind = type(part)
+            if kind in _ATOMS:
+                row, key = part, (kind, part)
+            else:
+                name, parts = _reader(kind)  # type: ignore[arg-type]
+                row = key = (name, *map(row_of, parts(part)))  # type: ignore[assignment]
+            found = seen[id(part)] = rows.setdefault(key, len(table))
+            if found == len(table):
+                table.append(row)
+        return found
+
+    row_of(value)
+    return json.dumps(table, separators=(",", ":"))
+
+
+def decode(text: str) -> Any:
+    table = json.loads(text)
+    part = table.__getitem__
+    for position, row in enumerate(table):
+        if type(row) is list:
+            table[position] = _MAKERS[row[0]](*map(part, row[1:]))
+    return table[-1]
+
+
+@cache
+def _reader(kind: type[Any]) -> tuple[str, Callable[[Any], Iterable[object]]]:
+    """A class's name in the table, and how to take its values apart."""
+    if kind is tuple:
+        return "tuple", iter
+    if issubclass(kind, Mapping):
+        return "dict", lambda value: chain.from_iterable(value.items())
+    if kind not in _MAKERS.values():
+        raise TypeError(f"{kind.__name__} is no class of the model")
+    is_enum = not dataclasses.is_dataclass(kind)
+    names = ["value"] if is_enum else [field.name for field in dataclasses.fields(kind)]
+    return kind.__name__, lambda value: [getattr(value, name) for name in names]
