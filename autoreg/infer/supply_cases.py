@@ -153,7 +153,7 @@ class Cases:
             codes = [logic.PROTO_CODES.get(dtype.args[0]) for dtype in self._dtypes]
             numbers += [code for code in codes if code is not None]
         if numbers:
-            return dict.fromkeys(numbers)
+            return dict.fromkeys(n for n in numbers if n >= 0 or variable.op == "attr")
         return [*compared, "another"] if compared else [True, False]
 
 

@@ -1,11 +1,10 @@
 """Compares the dtype that a kernel gives an output with the one that a supplier announces."""
 
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from autoreg.infer import inputs, runs, terms
+from autoreg.infer import terms
 from autoreg.infer.entry import Given
-from autoreg.infer.machine import GiveUp
 from autoreg.infer.phrasing import spelled
 from autoreg.infer.runs import Outcome
 from autoreg.infer.supply_cases import (
@@ -16,13 +15,13 @@ from autoreg.infer.supply_cases import (
     lacks_an_input,
     subterms,
 )
+from autoreg.infer.supply_reruns import following, in_case, pinned, without_outputs
 from autoreg.infer.terms import KERNEL, Term, Value
-from autoreg.infer.values import Held
 from autoreg.model.dtypes import DType
 from autoreg.model.places import Evidence, Location
 from autoreg.model.supply import Supply, Verdict
 
-_MOST_RERUNS = 40
+_MOST_RERUNS = 100
 _MOST_VARIABLES_SHOWN = 3
 
 
@@ -37,40 +36,14 @@ class Supplier:
 
 def compare(kernel: Outcome, index: int, dtypes: Collection[DType], supplier: Supplier) -> Supply:
     """The verdict for these kernel dtypes. Raises GiveUp if the supplier can't be run."""
-    kernel = _with_inputs_of(supplier, kernel)
+    supplied = supplier.run(without_outputs(kernel))
+    kernel = following(kernel, {term.args[0] for term in subterms(supplied) if term.op == "input"})
     try:
         verdict, evidence = _Comparison(kernel, index, dtypes, supplier).verdict()
     except TooManyCasesError:
         note = "there are too many cases to compare"
         verdict, evidence = Verdict.CANT_TELL, [Evidence(supplier.location, note)]
     return Supply(verdict, supplier.name, tuple(dict.fromkeys(evidence)))
-
-
-def without_outputs(kernel: Outcome) -> Given:
-    """What is known before the supplier runs."""
-    outputs = {formal.name for formal in kernel.entry.having("output")}
-    return Given(
-        {name: held for name, held in kernel.given.contents.items() if name not in outputs}
-    )
-
-
-def _rerun(kernel: Outcome, given: Given) -> Outcome:
-    return runs.run(kernel.machine.world, kernel.machine.target, kernel.entry, given)
-
-
-def _with_inputs_of(supplier: Supplier, kernel: Outcome) -> Outcome:
-    """The kernel's run, with what its typed reads say of the inputs that the supplier uses."""
-    supplied = supplier.run(without_outputs(kernel))
-    used = {term.args[0] for term in subterms(supplied) if term.op == "input"}
-    if not used:
-        return kernel
-    wanted = kernel.given.wanted | {("input", name) for name in used}
-    if wanted != kernel.given.wanted:
-        kernel = _rerun(kernel, replace(kernel.given, wanted=wanted))
-    held: list[Value] = [Held(terms.argument("input", name), True) for name in used]
-    known = inputs.known_from_reads(replace(kernel, contents=held))
-    given = replace(kernel.given, contents={**kernel.given.contents, **known})
-    return _rerun(kernel, given) if known else kernel
 
 
 class _Comparison:
@@ -94,9 +67,9 @@ class _Comparison:
         where = self._supplier.location
         if self._both[1] is None:
             return Verdict.CANT_TELL, [Evidence(where, "every path throws")]
-        for case, made, given in self._faults(self._differ):
+        for case, made, given in self._faults(self._differ, [*self._likeliest(), *self._starts()]):
             return self._difference(case, made, given)
-        for case, _, given in self._faults(self._is_unset):
+        for case, _, given in self._faults(self._is_unset, self._starts()):
             writes = _writes(self._cases.ends(self._both[1], {KERNEL: case[KERNEL]}))
             always = "" if given.dtypes or writes else " on any path"
             note = f"`{self._output.name}` gets no dtype{always or _when(case) or ' on some path'}"
@@ -109,8 +82,14 @@ class _Comparison:
         present = terms.argument("given", self._output.name)
         return [{KERNEL: terms.dtype(dtype), present: True} for dtype in self._dtypes]
 
+    def _likeliest(self) -> list[Case]:
+        """The cases in which every input has the kernel's dtype make the most telling examples."""
+        found = [term for each in self._both for term in subterms(each) if term.op == "input"]
+        whole = [term for term in found if term.args[0] in self._inputs]
+        return [case | dict.fromkeys(whole, case[KERNEL]) for case in self._starts() if whole]
+
     def _faults(
-        self, test: Callable[[Case, Ends, Ends], list[Term] | None]
+        self, test: Callable[[Case, Ends, Ends], list[Term] | None], starts: list[Case]
     ) -> Iterator[tuple[Case, Ends, Ends]]:
         """The cases that `test` finds, and finds again when both sides are run on just that case.
 
@@ -120,11 +99,11 @@ class _Comparison:
         def ends(both: tuple[Value, Value], case: Case) -> tuple[Ends, Ends]:
             return self._cases.ends(both[0], case), self._cases.ends(both[1], case)
 
-        for start in self._starts():
+        for start in starts:
             for case in self._cases.search(start, lambda c: test(c, *ends(self._both, c))):
-                pinned = self._pinned(case)
-                if pinned and test(case, *(found := ends(pinned, case))) is not None:
-                    yield case, *found
+                again = self._again(case)
+                if again and test(case, *(found := ends(again, case))) is not None:
+                    yield self._essence(case), *found
 
     def _differ(self, _: Case, made: Ends, given: Ends) -> list[Term] | None:
         """None where no dtypes can differ, and else the variables that may still settle that."""
@@ -141,34 +120,30 @@ class _Comparison:
             return [*given.others, *given.deciding, *made.others] if made.dtypes else None
         return [*given.others, *given.deciding] or ([] if given.unset else None)
 
-    def _pinned(self, case: Case) -> tuple[Value, Value] | None:
-        """Both contents with the case's arguments as constants. None if either side throws."""
-        pins = frozenset(each for each in case.items() if each[0].op in ("attr", "input", "given"))
-        if len(pins) == 1:
+    def _again(self, case: Case) -> tuple[Value, Value] | None:
+        """Both contents when run on just this case. None if either side throws."""
+        pins = frozenset(each for each in case.items() if each[0].op != ".")
+        if len(pins) == len(self._starts()[0]):
             return self._both
         if pins not in self._reruns:
             if len(self._reruns) == _MOST_RERUNS:
                 raise TooManyCasesError
-            self._reruns[pins] = self._run_both(dict(pins))
+            supplied = self._supplier.run(pinned(without_outputs(self._kernel), case))
+            made = supplied and in_case(self._kernel, self._index, case)
+            self._reruns[pins] = (made, supplied) if made else None
         return self._reruns[pins]
 
-    def _run_both(self, pins: Case) -> tuple[Value, Value] | None:
-        def pinned(given: Given) -> Given:
-            def of(op: str) -> dict[str, Value]:
-                return {term.args[0]: value for term, value in pins.items() if term.op == op}
+    def _essence(self, case: Case) -> Case:
+        """The case without the variables that change neither side's dtypes."""
 
-            held = {name: Held(dtype, True) for name, dtype in of("input").items()}
-            present = {name: bool(value) for name, value in of("given").items()}
-            return Given({**given.contents, **held}, of("attr"), present, given.wanted)
+        def results(case: Case) -> object:
+            made, given = (self._cases.ends(each, case) for each in self._both)
+            return given.unset, set(given.dtypes), set(made.dtypes if given.dtypes else ())
 
-        supplied = self._supplier.run(pinned(without_outputs(self._kernel)))
-        if supplied is None:
-            return None
-        try:
-            kernel = _rerun(self._kernel, pinned(self._kernel.given))
-        except GiveUp:
-            return self._both
-        return (kernel.contents[self._index], supplied) if kernel.state else None
+        for variable in list(case)[:1:-1]:
+            fewer = {key: value for key, value in case.items() if key != variable}
+            case = fewer if results(fewer) == results(case) else case
+        return case
 
     def _difference(self, case: Case, made: Ends, given: Ends) -> tuple[Verdict, list[Evidence]]:
         where = self._supplier.location

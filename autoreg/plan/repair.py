@@ -3,8 +3,10 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
+from autoreg.cxx.outline import Declaration
 from autoreg.infer.supply import Output, branch_for
 from autoreg.infer.world import World
+from autoreg.model import phrases
 from autoreg.model.answers import DYNAMIC, UNKNOWN, UNWRITTEN
 from autoreg.model.edits import Edit
 from autoreg.model.findings import Checked, Finding, Status
@@ -13,7 +15,7 @@ from autoreg.model.plans import Target
 from autoreg.model.supply import Supply, Verdict
 from autoreg.paddle.executor import executor_file
 from autoreg.plan.repair_branch import branch_to_join, joining
-from autoreg.plan.repair_meta import Need, addition_for, edited_world, edits_for
+from autoreg.plan.repair_meta import Addition, Need, addition_for, edited_world, edits_for
 from autoreg.plan.repair_rules import UnwritableError
 from autoreg.plan.repair_todo import todo
 from autoreg.plan.runner import Runner
@@ -90,12 +92,18 @@ def _repair_infer_metas(
         except UnwritableError as error:
             obstacles.update({need.key: str(error) for need, _ in group})
     result.edits += edits_for(runner, additions)
-    result.notes += [
-        f"{each.definition.place}: {each.definition.name} now sets `{each.setter.output.name}` "
-        f"to `{each.setter.expression}` on every path"
-        for each in additions
-    ]
+    result.notes += _notes(additions)
     return obstacles
+
+
+def _notes(additions: Iterable[Addition]) -> Iterator[str]:
+    outputs: dict[tuple[Declaration, str], list[str]] = {}
+    for each in additions:
+        key = each.definition, each.setter.expression
+        outputs.setdefault(key, []).append(f"`{each.setter.output.name}`")
+    for (function, expression), names in outputs.items():
+        what = f"{phrases.listing(names)} to `{expression}`"
+        yield f"{function.place}: {function.name} now sets the dtype of {what} on every path"
 
 
 def _unset_by(world: World, need: Need) -> Iterator[Shaper]:

@@ -14,13 +14,15 @@ from dataclasses import dataclass
 from autoreg.cxx import lexer
 from autoreg.cxx.outline import Declaration
 from autoreg.infer import meta
+from autoreg.infer.inputs import by_operator_name
 from autoreg.infer.supply import Output
 from autoreg.infer.world import World
 from autoreg.model import phrases
-from autoreg.model.answers import Table
+from autoreg.model.answers import DYNAMIC, Answer, Table
 from autoreg.model.edits import Change, Edit, splice
 from autoreg.model.operators import Shaper
 from autoreg.model.places import Span
+from autoreg.model.rules import OfInput
 from autoreg.model.supply import Supply, Verdict
 from autoreg.plan import includes, repair_users
 from autoreg.plan.repair_rules import CONVERSION, Setter, UnwritableError, setter
@@ -105,7 +107,23 @@ def _candidate(world: World, need: Need, shaper: Shaper) -> Addition:
     )
     if bound.definition is None or bound.definition.buffer.rows is not None:
         raise UnwritableError("a macro defines it")
-    return Addition(bound.definition, setter(bound, kernel, output.index, need.table))
+    table = need.table
+    if shared := _shared_input(world, need):
+        table = dict.fromkeys(table, Answer(DYNAMIC, rule=OfInput(shared)))
+    return Addition(bound.definition, setter(bound, kernel, output.index, table))
+
+
+def _shared_input(world: World, need: Need) -> str | None:
+    """The input that an output may be in place. Any dtype but its own would retype that input."""
+    output = need.output
+    for operator in world.checkout.operators.for_kernel(output.registration.kernel):
+        for name in operator.outputs[output.index : output.index + 1]:
+            if name in operator.inplace:
+                formal = by_operator_name(output.runs[0].entry, operator).get(
+                    operator.inplace[name]
+                )
+                return formal.name if formal else operator.inplace[name]
+    return None
 
 
 def _verify(runner: Runner, addition: Addition, needs: Sequence[tuple[Need, Shaper]]) -> None:
@@ -115,8 +133,12 @@ def _verify(runner: Runner, addition: Addition, needs: Sequence[tuple[Need, Shap
     world = edited_world(runner, [edit])
     for need, shaper in needs:
         if need.output.by_shaper(world, shaper).verdict is not Verdict.AGREES:
-            title = phrases.title(need.output.registration)
-            raise UnwritableError(f"setting it to `{addition.setter.expression}` fails {title}")
+            shared = _shared_input(world, need)
+            raise UnwritableError(
+                (f"the output may be input `{shared}` in place, and " if shared else "")
+                + f"`{addition.setter.expression}` is not shown to be the dtype that "
+                f"{phrases.title(need.output.registration)} produces"
+            )
     first = lexer.line_of(text, edit.span.start)
     lines = range(first, first + edit.text.count(b"\n"))
     if other := repair_users.first_harmed(runner, world, definition, lines):

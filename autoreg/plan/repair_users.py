@@ -7,7 +7,7 @@ from autoreg.cxx.outline import Declaration, Kind
 from autoreg.infer import meta, terms
 from autoreg.infer.machine import GiveUp
 from autoreg.infer.supply import Output
-from autoreg.infer.supply_compare import without_outputs
+from autoreg.infer.supply_reruns import without_outputs
 from autoreg.infer.values import Held
 from autoreg.infer.world import World
 from autoreg.model import phrases

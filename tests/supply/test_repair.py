@@ -182,3 +182,11 @@ def test_a_branch_that_disagrees_keeps_the_operator_listed(tmp_path):
     done = Patched(tmp_path, pick(meta=SET) | trees.executor("pick", by_input=["pick"]))
     assert (done.status, done.changed) == ("partial", {KERNEL})
     assert EXECUTOR in done.todo
+
+
+@pytest.mark.parametrize(("kernel", "edited"), [(BY_INPUT, True), (BY_ATTRIBUTE, False)])
+def test_an_output_in_place_is_given_no_dtype_but_its_inputs(tmp_path, kernel, edited):
+    files = pick(kernel)
+    files[trees.YAML] += "  inplace : (y -> index)\n"
+    done = Patched(tmp_path, files)
+    assert (INFER_META in done.changed, "in place" in done.todo) == (edited, not edited)

@@ -1,0 +1,79 @@
+"""Running a kernel again, to learn what its first run had no reason to look at."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+from autoreg.cxx import syntax
+from autoreg.infer import functions, inputs, runs, terms
+from autoreg.infer.entry import Given, arguments_for
+from autoreg.infer.machine import Machine, PathEnds
+from autoreg.infer.runs import Outcome
+from autoreg.infer.scopes import Scope
+from autoreg.infer.sites import Site
+from autoreg.infer.state import State
+from autoreg.infer.supply_cases import Case
+from autoreg.infer.terms import KERNEL, Value
+from autoreg.infer.values import Held
+
+
+def without_outputs(kernel: Outcome) -> Given:
+    """What is known before the supplier runs."""
+    outputs = {formal.name for formal in kernel.entry.having("output")}
+    return Given(
+        {name: held for name, held in kernel.given.contents.items() if name not in outputs}
+    )
+
+
+def following(kernel: Outcome, names: Collection[str]) -> Outcome:
+    """The kernel's run, with what its typed reads say of the inputs `names`."""
+    wanted = kernel.given.wanted | {("input", name) for name in names}
+    if wanted != kernel.given.wanted:
+        kernel = _rerun(kernel, replace(kernel.given, wanted=wanted))
+    held: list[Value] = [Held(terms.argument("input", name), True) for name in names]
+    known = inputs.known_from_reads(replace(kernel, contents=held))
+    given = replace(kernel.given, contents={**kernel.given.contents, **known})
+    return _rerun(kernel, given) if known else kernel
+
+
+def pinned(given: Given, case: Case, with_inputs: bool = True) -> Given:
+    """`given`, with the case's attributes, presences and input dtypes as constants."""
+    held = {name: Held(dtype, True) for name, dtype in _of(case, "input").items() if with_inputs}
+    present = {name: bool(value) for name, value in _of(case, "given").items()}
+    return Given({**given.contents, **held}, _of(case, "attr"), present, given.wanted)
+
+
+def in_case(kernel: Outcome, index: int, case: Case) -> Value:
+    """What an output holds in just this case. None if the kernel throws in it.
+
+    The inputs keep their names, and their dtypes are facts, so that typed reads are recorded.
+    """
+    entry, scope = kernel.entry, kernel.entry.functions.scope
+    given = pinned(kernel.given, case, with_inputs=False)
+    home = Scope({}, scope.unit, scope.namespace)
+    m = Machine(kernel.machine.world, kernel.machine.target, home, given.wanted)
+    facts: dict[object, Value] = {(term,): case[term] for term in case if term.op == "input"}
+    m.state = State(
+        frozenset(d for d in m.target.dtypes if terms.dtype(d) == case[KERNEL]), {}, facts
+    )
+    start = m.state.copy()
+    arguments, outputs = arguments_for(m, entry, given)
+    call = syntax.Call(syntax.Literal(0), (), entry.place)
+    site = Site(call, syntax.Part(""), arguments, needed=True)
+    try:
+        runs.guarded(m, lambda: functions.call(m, site, entry.functions, None, note=""))
+    except PathEnds:
+        return None
+    for name, dtype in _of(case, "input").items():
+        reads = [leaf for _, read, _ in m.typed_reads[name] for leaf in terms.leaves(read)]
+        known = [start.constant(each) for each in reads]
+        if known and dtype not in known and all(map(terms.is_constant, known)):
+            return None
+    return m.read(outputs[index].cell)
+
+
+def _of(case: Case, op: str) -> dict[str, Value]:
+    return {term.args[0]: value for term, value in case.items() if term.op == op}
+
+
+def _rerun(kernel: Outcome, given: Given) -> Outcome:
+    return runs.run(kernel.machine.world, kernel.machine.target, kernel.entry, given)
