@@ -22,6 +22,7 @@ class _Definition(Native):
 
     def __init__(self) -> None:
         self.cell = Cell(None)
+        self.cell.serial = -1  # older than any branch, though made on first use
 
     def call(self, m: Machine, site: Site) -> Value:
         if site.word == "SetDataType" and site.values:

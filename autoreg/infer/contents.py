@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from autoreg.infer import logic, reach, terms
 from autoreg.infer.machine import Machine
+from autoreg.infer.state import merge
 from autoreg.infer.terms import Deps, Term, Value
 from autoreg.infer.values import Cell, Held, Pointer, Tensor, Type, new_tensor
 from autoreg.model.places import Evidence
@@ -56,7 +57,7 @@ def content_of(m: Machine, value: Value) -> Value:
 
 def dtype_of(m: Machine, value: Value) -> Value:
     """The dtype of a tensor. Paths on which a local has none yet don't count."""
-    return _dtype(content_of(m, value)) or terms.UNDEFINED
+    return _dtype(m.state.simplified(content_of(m, value))) or terms.UNDEFINED
 
 
 def _dtype(content: Value) -> Value:
@@ -64,12 +65,12 @@ def _dtype(content: Value) -> Value:
         return None if content.dtype is terms.UNDEFINED else content.dtype
     assert isinstance(content, Term)
     then, otherwise = _dtype(content.args[1]), _dtype(content.args[2])
-    if then is None or otherwise is None or then == otherwise:
+    if then is None or otherwise is None:
         return then or otherwise
-    return terms.compound("?", content.args[0], then, otherwise)
+    return merge(content.args[0], then, otherwise)
 
 
-def as_dtype(m: Machine, value: Value, spelled: str = "") -> Value:
+def as_dtype(m: Machine, value: Value) -> Value:
     """The dtype that a type or a `DataType` value stands for; lost if it is anything else."""
 
     def convert(each: Value) -> Value:
@@ -77,17 +78,25 @@ def as_dtype(m: Machine, value: Value, spelled: str = "") -> Value:
             inner = each.dtype or next(iter(each.arguments or ()), None)
             if each.dtype or terms.is_op(inner, "lost"):
                 return inner
-            return terms.lost(m.evidence(f"type `{each.name}` has no source that can be read"))
-        if isinstance(each, Term) and each.op not in ("opaque", "name", "enum"):
+            return terms.lost(
+                m.evidence(f"uses type `{each.name}`, {m.world.why_missing(m.scope.unit)}")
+            )
+        if isinstance(each, Term) and each.op == "name":
+            return terms.lost(
+                m.evidence(f"uses `{each.args[-1]}`, {m.world.why_missing(m.scope.unit)}")
+            )
+        if isinstance(each, Term) and each.op not in ("opaque", "enum"):
             return each
-        note = f"the dtype {f'`{spelled}` ' if spelled else ''}used here can't be evaluated"
+        note = "the dtype used here can't be evaluated"
         return terms.lost(m.evidence(note), terms.deps_of([each]))
 
     return logic.mapped(value, convert)
 
 
-def held(m: Machine, dtype: Value, note: str) -> Held:
-    return Held(dtype, True, m.evidence(note), m.trail)
+def held(m: Machine, dtype: Value, note: str) -> Value:
+    """The content of a tensor that is given a dtype here: a Held for each alternative."""
+    why = m.evidence(note)
+    return logic.mapped(m.state.simplified(dtype), lambda each: Held(each, True, why, m.trail))
 
 
 def set_dtype(m: Machine, target: Value, dtype: Value, note: str) -> None:
@@ -112,7 +121,7 @@ def copied(m: Machine, source: Value, note: str) -> Value:
         written = content.dtype is not terms.UNDEFINED
         return Held(content.dtype, written, m.evidence(note), m.trail, content, content.caveat)
 
-    return logic.mapped(content_of(m, source), copy)
+    return logic.mapped(m.state.simplified(content_of(m, source)), copy)
 
 
 def copy_into(m: Machine, target: Value, source: Value, note: str) -> None:

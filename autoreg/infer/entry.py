@@ -58,13 +58,14 @@ class Given:
     """What is settled before a run, by parameter name. Anything else is a named unknown.
 
     `contents` are those of inputs and outputs, `values` those of attributes, and `present` says
-    whether optional inputs and outputs are there. `wanted` is the Machine's.
+    whether optional inputs and outputs are there. `wanted` is the Machine's, `facts` the State's.
     """
 
     contents: Mapping[str, Value] = field(default_factory=dict)
     values: Mapping[str, Value] = field(default_factory=dict)
     present: Mapping[str, Condition] = field(default_factory=dict)
     wanted: frozenset[object] = frozenset()
+    facts: Mapping[object, Value] = field(default_factory=dict)
 
 
 def kernel_entry(m: Machine, registration: Registration) -> Entry:

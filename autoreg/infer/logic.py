@@ -4,6 +4,7 @@ import operator
 from collections.abc import Callable
 
 from autoreg.infer import terms
+from autoreg.infer.state import merge
 from autoreg.infer.terms import KERNEL, Condition, Term, Value
 from autoreg.infer.values import UNKNOWN, Closure, Functions, Pointer, Tensor, Type
 from autoreg.model.dtypes import ALL_DTYPES, DType
@@ -55,11 +56,12 @@ def is_dtype(value: Value) -> bool:
 
 def mapped(value: Value, change: Callable[[Value], Value]) -> Value:
     """Apply a pure function to every alternative."""
-    if isinstance(value, Term) and value.op == "?":
-        then, otherwise = mapped(value.args[1], change), mapped(value.args[2], change)
-        same = type(then) is type(otherwise) and then == otherwise
-        return then if same else terms.compound("?", value.args[0], then, otherwise)
-    return change(value)
+    if not isinstance(value, Term) or value.op != "?":
+        return change(value)
+    condition, *before = value.args
+    then, otherwise = mapped(before[0], change), mapped(before[1], change)
+    unchanged = then is before[0] and otherwise is before[1]
+    return value if unchanged else merge(condition, then, otherwise)
 
 
 def from_proto(code: Value) -> Value:

@@ -62,7 +62,7 @@ def _start(m: Machine, name: Name) -> tuple[Value, int]:
             return meaning(m, declarations, part, scope), used
         if part.arguments is not None and used < len(name.parts):
             return unknown_type(
-                f"`{'::'.join(path)}` has no source that can be read", m.place
+                f"uses `{'::'.join(path)}`, {m.world.why_missing(scope.unit)}", m.place
             ), used
     if name.parts[-1].arguments is not None:
         return Type(name.word, template_arguments(m, name.parts[-1])), len(path)

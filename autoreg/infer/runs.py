@@ -83,6 +83,7 @@ def run_once(
     scope = entry.functions.scope
     m = Machine(world, target, Scope({}, scope.unit, scope.namespace), given.wanted)
     m.tracer, m.place = tracer, entry.place
+    m.state.facts.update(given.facts)
     arguments, outputs = arguments_for(m, entry, given)
     node = syntax.Call(syntax.Literal(0), (), entry.place)
     site = Site(node, syntax.Part(""), arguments, needed=True)

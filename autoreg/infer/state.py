@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from autoreg.infer import terms
 from autoreg.infer.terms import Condition, Term, Value
 from autoreg.infer.values import Cell, Held, Type, element
-from autoreg.model.dtypes import DType
+from autoreg.model.dtypes import ALL_DTYPES, DType
 
-_LARGEST_CHOICE = 600
+_LARGEST_CHOICE = 300
 
 
 @dataclass(slots=True, eq=False)
@@ -37,6 +38,27 @@ class State:
                 break
             value = value.args[1 if verdict else 2]
         return value
+
+    def alternatives(self, value: Value) -> Iterator[Value]:
+        value = self.narrow(value)
+        if isinstance(value, Term) and value.op == "?":
+            yield from self.alternatives(value.args[1])
+            yield from self.alternatives(value.args[2])
+        else:
+            yield value
+
+    def simplified(self, value: Value) -> Value:
+        """A value without the alternatives that this path, or its own outer tests, rule out."""
+        value = self.narrow(value)
+        if not isinstance(value, Term) or value.op != "?":
+            return value
+        condition, *arms = value.args
+        for at, arm in enumerate(arms):
+            if isinstance(arm, Term) and arm.op == "?":
+                inside = State(self.dtypes, {}, self.facts.copy())
+                inside.assume(condition, not at)
+                arms[at] = inside.simplified(arm)
+        return merge(condition, *arms)
 
     def decide(self, condition: Condition) -> bool | None:
         if isinstance(condition, bool):
@@ -109,8 +131,8 @@ def merge(condition: Term, then: Value, otherwise: Value) -> Value:
         return element(merge(condition, then.dtype, otherwise.dtype))
     elif type(then) is type(otherwise) and then == otherwise:
         return then
-    elif terms.is_op(then, "opaque") and terms.is_op(otherwise, "opaque"):
-        return terms.opaque(terms.deps_of((condition, then, otherwise)))
+    elif isinstance(then, Term) and then.op == "opaque" and terms.is_op(otherwise, "opaque"):
+        return terms.opaque(terms.deps_of((condition, then, otherwise)), then.args[1])
     choice = terms.compound("?", condition, then, otherwise)
     return choice if choice.size <= _LARGEST_CHOICE else _flattened(choice)
 
@@ -127,18 +149,31 @@ def _more_telling(one: Held, other: Held) -> Held:
 
 
 def _flattened(choice: Term) -> Value:
-    """The distinct alternatives of a choice that has grown too large, without their conditions."""
+    """A choice that has grown too large keeps its alternatives per kernel dtype, not its tests."""
+    groups: dict[tuple[int, ...], set[DType]] = {}
     distinct: list[Value] = []
-    for leaf in terms.leaves(choice):
-        if not any(
-            _same(leaf, seen) if isinstance(leaf, Held) and isinstance(seen, Held) else leaf == seen
-            for seen in distinct
-        ):
-            distinct.append(leaf)
-    result = distinct.pop()
-    while distinct:
-        result = terms.compound("?", terms.opaque(), distinct.pop(), result)
+    for dtype in ALL_DTYPES:
+        found = set()
+        for leaf in State(frozenset([dtype]), {}, {}).alternatives(choice):
+            at = next((at for at, seen in enumerate(distinct) if _alike(leaf, seen)), len(distinct))
+            distinct[at : at + 1] = distinct[at : at + 1] or [leaf]
+            found.add(at)
+        groups.setdefault(tuple(sorted(found)), set()).add(dtype)
+    deps = frozenset(each for each in choice.deps if not isinstance(each, str))
+    result: Value = None
+    for count, (positions, dtypes) in enumerate(groups.items()):
+        chain = distinct[positions[0]]
+        for at in positions[1:]:
+            chain = terms.compound("?", terms.opaque(deps), distinct[at], chain)
+        among = terms.among(frozenset(dtypes))
+        result = terms.compound("?", among, chain, result) if count else chain
     return result
+
+
+def _alike(one: Value, other: Value) -> bool:
+    if isinstance(one, Held) and isinstance(other, Held):
+        return _same(one, other)
+    return type(one) is type(other) and one == other
 
 
 def join(condition: Term, then: State, otherwise: State, path: tuple[Term, ...], new: int) -> State:

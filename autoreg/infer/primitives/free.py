@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from autoreg.cxx import syntax
-from autoreg.infer import calls, contents, logic, names, objects, terms, vectors
+from autoreg.infer import builtins, calls, contents, logic, names, objects, terms, vectors
 from autoreg.infer.machine import Machine, PathEnds
 from autoreg.infer.primitives import tensors
 from autoreg.infer.sites import Site
@@ -83,6 +83,8 @@ def _visit(m: Machine, site: Site) -> Value:
     if len(site.values) != 2:
         return NotImplemented
     dtype = dispatched(m, site.values[0])
+    if site.word.endswith("Tiny") and not terms.deps_of([dtype]):
+        m.assume(builtins.is_one_of(dtype, frozenset(["int32", "int64"])))
     apply = Site(site.node, syntax.Part("apply"), [], site.needed, (element(dtype),))
     note = f"`{site.word}` calls the functor's `apply` for {describe(dtype)}"
 

@@ -196,6 +196,7 @@ _METHODS: dict[str, Method] = {
     **dict.fromkeys(("at", "front", "back"), _element),
     **dict.fromkeys(("push_back", "emplace_back"), _append),
     "data": _data,
+    "is_same_tensor": lambda *_: False,
     "place": lambda m, _, tensor: place_of(m.target.context, tensor),
     "meta": lambda m, _, tensor: objects.tensor_meta(contents.dtype_of(m, tensor)),
     "set_meta": _set_meta,
