@@ -52,6 +52,16 @@ def _check(analyzer: Analyzer, registration: Registration) -> Checked:
     return Checked(registration, tuple(findings), inference.parameters)
 
 
+def against(checked: Checked, declared: Declared) -> Checked:
+    """The findings that the same code has if its block says `declared`."""
+    registration = checked.registration
+    if checked.problem:
+        return checked
+    outputs = [Output(f.index, f.name, f.inferred) for f in checked.findings if not f.surplus]
+    findings = [_compare(registration, output, declared) for output in outputs]
+    return replace(checked, findings=(*findings, *_surplus(registration, declared, len(outputs))))
+
+
 def _compare(registration: Registration, output: Output, declared: Declared) -> Finding:
     lines = declared.outputs.get(output.index, {})
     if declared.problem:

@@ -6,6 +6,7 @@ from autoreg.cxx.parser import count_errors
 from autoreg.model import phrases
 from autoreg.model.registrations import Registration
 from autoreg.plan.draft import Draft, successors
+from autoreg.plan.findings import against
 from autoreg.plan.goals import Goal, corrected, lines_of
 from autoreg.plan.runner import Runner
 
@@ -15,11 +16,13 @@ class UnverifiedError(Exception):
 
 
 def verify(runner: Runner, draft: Draft, met: Mapping[Registration, Goal], tighten: bool) -> None:
-    """Check the edited, formatted files afresh. `met` has the goal of each edited registration."""
+    """Read the edited, formatted files afresh. `met` has the goal of each edited registration."""
     for change in draft.changes:
         if count_errors(change.after) > count_errors(change.before):
             raise UnverifiedError(f"the edit would add a parse error to {change.file}")
-    again = runner.edited(draft.checkout)
+    # Blocks have no say in what a kernel produces, but an InferMeta may have.
+    only_blocks = {change.file for change in draft.changes} <= {f for r in met for f in r.files}
+    again = None if only_blocks else runner.edited(draft.checkout)
     bystanders = [r for c in draft.changes for r in draft.base.registrations_in(c.file)]
     for registration in dict.fromkeys([*met, *bystanders]):
         edited = successors(draft.checkout, registration)
@@ -33,15 +36,17 @@ def verify(runner: Runner, draft: Draft, met: Mapping[Registration, Goal], tight
 
 
 def _check_edited(
-    runner: Runner, again: Runner, goal: Goal, edited: Registration, tighten: bool
+    runner: Runner, again: Runner | None, goal: Goal, edited: Registration, tighten: bool
 ) -> None:
-    if goal.faults(again.analyzer.read_block(edited)):
+    declared = runner.analyzer.read_block(edited)
+    if edited.problem or declared.problem or goal.faults(declared):
         raise _failure(goal.registration, "would not read back as inferred")
-    (checked,) = again.check([edited])
-    if checked.problem and goal.changes:
-        raise _failure(goal.registration, f"could not be analysed again ({checked.problem})")
-    left_undone = corrected(runner.check([goal.registration])[0], tighten).changes - goal.changes
-    if corrected(checked, tighten).changes - left_undone:
+    (before,) = runner.check([goal.registration])
+    after = again.check([edited])[0] if again else against(before, declared)
+    if after.problem and not before.problem:
+        raise _failure(goal.registration, f"could not be analysed again ({after.problem})")
+    left_undone = corrected(before, tighten).changes - goal.changes
+    if corrected(after, tighten).changes - left_undone:
         raise _failure(goal.registration, "would be changed again by a second run")
 
 
