@@ -35,6 +35,14 @@ def following(kernel: Outcome, names: Collection[str]) -> Outcome:
     return _rerun(kernel, given) if known else kernel
 
 
+def depends_on(kernel: Outcome, name: str) -> bool:
+    """Whether the kernel tests, reads by type or passes on the dtype of an input."""
+    kernel = following(kernel, [name])
+    m = kernel.machine
+    is_read = name in kernel.given.contents or name in m.inspected or bool(m.typed_reads[name])
+    return is_read or ("input", name) in kernel.deps
+
+
 def pinned(given: Given, case: Case, with_inputs: bool = True) -> Given:
     """`given`, with the case's attributes, presences and input dtypes as constants."""
     held = {name: Held(dtype, True) for name, dtype in _of(case, "input").items() if with_inputs}

@@ -16,6 +16,7 @@ from autoreg.cxx.outline import Declaration
 from autoreg.infer import meta
 from autoreg.infer.inputs import by_operator_name
 from autoreg.infer.supply import Output
+from autoreg.infer.supply_reruns import depends_on
 from autoreg.infer.world import World
 from autoreg.model import phrases
 from autoreg.model.answers import DYNAMIC, Answer, Table
@@ -114,15 +115,17 @@ def _candidate(world: World, need: Need, shaper: Shaper) -> Addition:
 
 
 def _shared_input(world: World, need: Need) -> str | None:
-    """The input that an output may be in place. Any dtype but its own would retype that input."""
-    output = need.output
+    """The input that an output may be in place, if the kernel needs that input's dtype.
+
+    Giving the output any other dtype would retype the input before the kernel reads it.
+    """
+    output, kernel = need.output, need.output.runs[0]
     for operator in world.checkout.operators.for_kernel(output.registration.kernel):
         for name in operator.outputs[output.index : output.index + 1]:
-            if name in operator.inplace:
-                formal = by_operator_name(output.runs[0].entry, operator).get(
-                    operator.inplace[name]
-                )
-                return formal.name if formal else operator.inplace[name]
+            if source := operator.inplace.get(name):
+                formal = by_operator_name(kernel.entry, operator).get(source)
+                if formal is None or depends_on(kernel, formal.name):
+                    return formal.name if formal else source
     return None
 
 

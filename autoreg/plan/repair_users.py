@@ -2,12 +2,17 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 
 from autoreg.cxx.outline import Declaration, Kind
-from autoreg.infer import meta, terms
+from autoreg.infer import logic, meta, terms
+from autoreg.infer.entry import Given
 from autoreg.infer.machine import GiveUp
 from autoreg.infer.supply import Output
+from autoreg.infer.supply_compare import Supplier, compare
 from autoreg.infer.supply_reruns import without_outputs
+from autoreg.infer.terms import Value
 from autoreg.infer.values import Held
 from autoreg.infer.world import World
 from autoreg.model import phrases
@@ -17,6 +22,8 @@ from autoreg.model.operators import Shaper
 from autoreg.model.places import Location
 from autoreg.model.supply import Verdict
 from autoreg.plan.runner import Runner
+
+_HARMLESS = (Verdict.AGREES, Verdict.UNSET)
 
 
 def first_harmed(
@@ -69,14 +76,19 @@ def _shapers(runner: Runner, kernel: str, function: str) -> list[Shaper]:
 def _is_harmed(
     runner: Runner, edited: World, checked: Checked, shaper: Shaper, added: set[Location]
 ) -> bool:
+    """Only the paths on which the new lines have the last word count."""
+
     def harms(finding: Finding) -> bool:
         dtypes = [dtype for dtype, answer in finding.inferred.items() if answer.value != UNWRITTEN]
+        is_known = all(answer.value != UNKNOWN for answer in finding.inferred.values())
         output = Output(runner.analyzer, checked.registration, finding.index, dtypes)
-        if not dtypes or not _is_reached(edited, output, shaper, added):
-            return False
-        if any(answer.value == UNKNOWN for answer in finding.inferred.values()):
-            return True
-        return output.by_shaper(edited, shaper).verdict not in (Verdict.AGREES, Verdict.UNSET)
+        for kernel, whole in output.infer_metas(edited, shaper) if dtypes else ():
+            new = replace(whole, run=partial(_run_only, added, whole))
+            if any(map(_is_written, terms.leaves(new.run(without_outputs(kernel))))) and not (
+                is_known and compare(kernel, finding.index, dtypes, new).verdict in _HARMLESS
+            ):
+                return True
+        return False
 
     try:
         return bool(checked.problem) or any(map(harms, checked.findings))
@@ -84,10 +96,13 @@ def _is_harmed(
         return True
 
 
-def _is_reached(edited: World, output: Output, shaper: Shaper, added: set[Location]) -> bool:
-    """Whether the new lines may have the last word on an output."""
-    return any(
-        isinstance(held, Held) and held.why and held.why.location in added
-        for kernel, supplier in output.infer_metas(edited, shaper)
-        for held in terms.leaves(supplier.run(without_outputs(kernel)))
-    )
+def _run_only(lines: set[Location], supplier: Supplier, given: Given) -> Value:
+    def keep(held: Value) -> Value:
+        is_other = isinstance(held, Held) and not (held.why and held.why.location in lines)
+        return Held(terms.UNDEFINED, written=False) if is_other else held
+
+    return logic.mapped(supplier.run(given), keep)
+
+
+def _is_written(held: Value) -> bool:
+    return isinstance(held, Held) and held.written

@@ -184,8 +184,11 @@ def test_a_branch_that_disagrees_keeps_the_operator_listed(tmp_path):
     assert EXECUTOR in done.todo
 
 
-@pytest.mark.parametrize(("kernel", "edited"), [(BY_INPUT, True), (BY_ATTRIBUTE, False)])
-def test_an_output_in_place_is_given_no_dtype_but_its_inputs(tmp_path, kernel, edited):
+@pytest.mark.parametrize(
+    ("kernel", "edited"),
+    [(BY_INPUT, True), (BY_ATTRIBUTE, True), (f"y.data<T>(); {BY_ATTRIBUTE}", False)],
+)
+def test_an_input_that_the_kernel_reads_is_not_retyped_in_place(tmp_path, kernel, edited):
     files = pick(kernel)
     files[trees.YAML] += "  inplace : (y -> index)\n"
     done = Patched(tmp_path, files)
