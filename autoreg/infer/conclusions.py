@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from autoreg.cxx.conditions import UndecidedError
 from autoreg.infer import logic, terms
 from autoreg.infer.entry import Formal
-from autoreg.infer.phrasing import condition_of
+from autoreg.infer.phrasing import condition_of, joined
 from autoreg.infer.runs import Outcome
 from autoreg.infer.state import State
 from autoreg.infer.terms import Term, Value
@@ -19,6 +19,7 @@ from autoreg.model.dtypes import DType
 from autoreg.model.places import Evidence
 
 _MOST_WRITES_SHOWN = 4
+_MOST_SPLITS = 200
 
 
 @dataclass(slots=True)
@@ -68,19 +69,33 @@ def answer(outcome: Outcome, index: int, dtype: DType) -> Answer:
 
 
 def endings(
-    outcome: Outcome, value: Value, state: State, held: Held | None = None
+    outcome: Outcome, value: Value, state: State, budget: list[int] | None = None
 ) -> Leaf | Fork | None:
-    """The feasible ways in which an output is written. None if there is none."""
+    """The feasible ways in which an output is written. None if there is none.
+
+    Conditions are split into their atoms, which shows the contradictory ones, while `budget` lasts.
+    """
+    budget = budget or [_MOST_SPLITS]
     value = state.narrow(value)
     if isinstance(value, Held):
-        return endings(outcome, value.dtype, state, value) if value.written else None
+        assert isinstance(value.dtype, Term)
+        return _leaf(outcome, value, value.dtype, state) if value.written else None
     assert isinstance(value, Term)
-    if value.op != "?":
-        assert held is not None
-        return _leaf(outcome, held, value, state)
-    condition = _open_part(value.args[0], state)
-    then = endings(outcome, value.args[1], state.turned(condition, True), held)
-    otherwise = endings(outcome, value.args[2], state.turned(condition, False), held)
+    written = {
+        each.dtype: each
+        for each in state.alternatives(value)
+        if isinstance(each, Held) and each.written
+    }
+    if len(written) == 1 and (budget[0] < _MOST_SPLITS or value.size > _MOST_SPLITS // 8):
+        return endings(outcome, next(iter(written.values())), state, budget)
+    budget[0] -= 1
+    condition = value.args[0]
+    if budget[0] > 0:
+        condition = next(each for each in terms.atoms(_open_part(condition, state)))
+    sides = [state.turned(condition, holds) for holds in (True, False)]
+    then, otherwise = (
+        endings(outcome, value, side, budget) if side.is_possible() else None for side in sides
+    )
     return Fork(condition, then, otherwise) if then and otherwise else then or otherwise
 
 
@@ -90,7 +105,7 @@ def _open_part(condition: Term, state: State) -> Term:
         inner = terms.negation(_open_part(condition.args[0], state))
     elif condition.op == "&&":
         parts = [_open_part(each, state) for each in condition.args if state.decide(each) is None]
-        inner = terms.both(parts[0], parts[-1])
+        inner = terms.both(parts[0], parts[-1]) if parts else condition
     else:
         return condition
     return inner if isinstance(inner, Term) else condition
@@ -148,9 +163,16 @@ def _rule(outcome: Outcome, tree: Leaf | Fork, output: Formal) -> rules.Rule:
             note = f"is {then} or {otherwise} depending on `{condition.text}`, which can't be evaluated"
             writes = [leaf.held.why for leaf in found[:_MOST_WRITES_SHOWN] if leaf.held.why]
             raise _UnknownError(Evidence(condition.location, note), *dict.fromkeys(writes))
-    if tree.condition.op == "!":
-        return rules.Either(condition_of(m, tree.condition.args[0], output.place), otherwise, then)
-    return rules.Either(condition_of(m, tree.condition, output.place), then, otherwise)
+    return _either(condition_of(m, tree.condition, output.place), then, otherwise)
+
+
+def _either(test: rules.Condition, then: rules.Rule, otherwise: rules.Rule) -> rules.Rule:
+    """Nested choices that share an alternative become one, on `a && b` or `a || b`."""
+    if isinstance(then, rules.Either) and then.otherwise == otherwise:
+        return rules.Either(joined(test, "&&", then.condition), then.then, otherwise)
+    if isinstance(otherwise, rules.Either) and otherwise.then == then:
+        return rules.Either(joined(test, "||", otherwise.condition), then, otherwise.otherwise)
+    return rules.Either(test, then, otherwise)
 
 
 def _has_lost(term: Value) -> bool:

@@ -101,7 +101,14 @@ def held(m: Machine, dtype: Value, note: str) -> Value:
 
 def set_dtype(m: Machine, target: Value, dtype: Value, note: str) -> None:
     content = held(m, dtype, note)
-    each_tensor(m, target, lambda tensor: _store(m, tensor, content))
+
+    def store(tensor: Tensor) -> None:
+        now = m.state.simplified(m.read(tensor.cell))
+        is_stored = all(isinstance(each, Held) and each.written for each in terms.leaves(now))
+        if isinstance(now, Held) or not is_stored or _dtype(now) != m.state.simplified(dtype):
+            _store(m, tensor, content)
+
+    each_tensor(m, target, store)
 
 
 def _store(m: Machine, tensor: Tensor, content: Value) -> None:

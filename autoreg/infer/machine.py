@@ -94,8 +94,8 @@ class Machine:
         self.unrolls = False  # whether counted loops run turn by turn
         self.tracer: Tracer | None = None
 
-    def step(self) -> None:
-        self.steps += 1
+    def step(self, count: int = 1) -> None:
+        self.steps += count
         if self.steps > limits.STEPS:
             raise GiveUp(self.evidence(f"the analysis passed its limit of {limits.STEPS:,} steps"))
 
@@ -115,6 +115,8 @@ class Machine:
         return self.state.read(cell)
 
     def write(self, cell: Cell, value: Value) -> None:
+        if isinstance(value, Term):
+            self.step(value.size)
         self.state.store[cell] = value
 
     def assume(self, condition: Condition) -> None:
@@ -133,6 +135,7 @@ class Machine:
         verdict = before.decide(condition)
         if verdict is not None or not isinstance(condition, Term):
             return then() if verdict else otherwise()
+        self.step(condition.size)
         new, scope, ends = next(serials), self.scope, []
         for holds, arm in ((True, then), (False, otherwise)):
             self.state, self.scope = before.turned(condition, holds), scope

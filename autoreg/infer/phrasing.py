@@ -18,6 +18,15 @@ def condition_of(m: Machine, condition: Term, fallback: Location) -> Condition:
     return Condition(_as_written(m, condition), names, place)
 
 
+def joined(left: Condition, operator: str, right: Condition) -> Condition:
+    texts = dict.fromkeys(each.text for each in (left, right))
+    text = f" {operator} ".join(
+        f"({each})" if operator == "&&" and "||" in each else each for each in texts
+    )
+    names = tuple(sorted({*left.names, *right.names}))
+    return Condition(text, names, left.location, left.exact and right.exact)
+
+
 def _as_written(m: Machine, condition: Term) -> str:
     if condition in m.tests and condition not in m.operands:
         return m.tests[condition].text
@@ -43,6 +52,10 @@ def spelled(value: Value) -> str | None:
         return str(args[0])
     if op == "input":
         return f"{args[0]}{'()' if '.' in args[0] else ''}.dtype()"
+    if op == "kernel":
+        return "kernel_key.dtype()"
+    if op == "enum":
+        return str(args[0])
     if op == "dtype":
         return dtypes.to_enum(args[0])
     if op not in ("!", "&&", "==", "<", ".", "from_proto"):
@@ -57,6 +70,8 @@ def spelled(value: Value) -> str | None:
     if op in ("!", ".", "from_proto"):
         forms = {"!": "!{}", ".": "{}." + str(args[-1]), "from_proto": "TransToPhiDataType({})"}
         return forms[op].replace("{}", str(operands[0]))
+    if op == "<" and not isinstance(args[0], Term):
+        return f"{operands[1]} > {operands[0]}"
     return f" {op} ".join(map(str, operands))
 
 

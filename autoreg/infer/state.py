@@ -71,6 +71,10 @@ class State:
             return None if verdict is None else not verdict
         if (known := self.facts.get(condition)) is not None:
             return bool(known)
+        return self._by_operands(condition)
+
+    def _by_operands(self, condition: Term) -> bool | None:
+        op, args = condition.op, condition.args
         if op == "&&":
             verdicts = self.decide(args[0]), self.decide(args[1])
             return False if False in verdicts else (None if None in verdicts else True)
@@ -102,9 +106,17 @@ class State:
                 for known, other in (args, args[::-1]):
                     if self.decide(known):
                         self.assume(other, False)
-            elif op == "==" and holds and terms.is_constant(args[1]):
-                self.facts[args[0],] = args[1]
+            elif op == "==" and holds and terms.is_constant(known := self.constant(args[1])):
+                self.facts[args[0],] = known
             self.facts[condition] = holds
+
+    def is_possible(self) -> bool:
+        """False if a fact contradicts what the others say of its operands."""
+        return all(
+            self._by_operands(fact) in (None, holds)
+            for fact, holds in self.facts.items()
+            if isinstance(fact, Term) and fact.op in ("&&", "==", "<")
+        )
 
     def turned(self, condition: Term, holds: bool) -> State:
         """A copy that has taken one side of a branch."""
@@ -118,10 +130,7 @@ class State:
 
 def merge(condition: Term, then: Value, otherwise: Value) -> Value:
     """The value that is `then` if the condition holds, and else `otherwise`."""
-    if isinstance(then, Term) and then.op == "?" and then.args[0] is condition:
-        then = then.args[1]
-    if isinstance(otherwise, Term) and otherwise.op == "?" and otherwise.args[0] is condition:
-        otherwise = otherwise.args[2]
+    then, otherwise = _pruned(then, condition, True), _pruned(otherwise, condition, False)
     if then is otherwise:
         return then
     if isinstance(then, Held) and isinstance(otherwise, Held):
@@ -129,12 +138,33 @@ def merge(condition: Term, then: Value, otherwise: Value) -> Value:
             return _more_telling(then, otherwise)
     elif isinstance(then, Type) and isinstance(otherwise, Type) and then.dtype and otherwise.dtype:
         return element(merge(condition, then.dtype, otherwise.dtype))
-    elif type(then) is type(otherwise) and then == otherwise:
+    elif _alike(then, otherwise):
         return then
     elif isinstance(then, Term) and then.op == "opaque" and terms.is_op(otherwise, "opaque"):
         return terms.opaque(terms.deps_of((condition, then, otherwise)), then.args[1])
+    if (joined := _with_shared_arm(condition, then, otherwise)) is not None:
+        return joined
     choice = terms.compound("?", condition, then, otherwise)
     return choice if choice.size <= _LARGEST_CHOICE else _flattened(choice)
+
+
+def _with_shared_arm(condition: Term, then: Value, otherwise: Value) -> Value:
+    """`c ? x : (d ? x : y)` is `c || d ? x : y`, and so for the other arms. Else None.
+
+    This keeps an earlier choice from being copied at every branch that leaves it alone.
+    """
+    for inner, outer, holds in ((then, otherwise, True), (otherwise, then, False)):
+        if isinstance(inner, Term) and inner.op == "?":
+            test, *arms = inner.args
+            for at, arm in enumerate(arms):
+                if _alike(arm, outer):
+                    reach = condition if holds else terms.negation(condition)
+                    apart = terms.both(reach, test if at else terms.negation(test))
+                    if not isinstance(apart, Term):
+                        return arms[1 - at] if apart else outer
+                    if apart.op != "opaque":
+                        return terms.compound("?", apart, arms[1 - at], outer)
+    return None
 
 
 def _same(one: Held, other: Held) -> bool:
@@ -171,9 +201,25 @@ def _flattened(choice: Term) -> Value:
 
 
 def _alike(one: Value, other: Value) -> bool:
+    """Equal, but for the evidence."""
     if isinstance(one, Held) and isinstance(other, Held):
         return _same(one, other)
+    if isinstance(one, Term) and isinstance(other, Term) and one.op == other.op == "?":
+        return one.size == other.size and all(map(_alike, one.args, other.args))
     return type(one) is type(other) and one == other
+
+
+def _pruned(value: Value, condition: Term, holds: bool) -> Value:
+    """An arm of a choice, without the inner tests that the choice itself decides."""
+    if not isinstance(value, Term) or value.op != "?":
+        return value
+    test, *arms = value.args
+    if test == condition:
+        return arms[not holds]
+    for at, arm in enumerate(arms):
+        if isinstance(arm, Term) and arm.op == "?" and arm.args[0] == test:
+            return terms.compound("?", test, *arms[:at], arm.args[1 + at], *arms[at + 1 :])
+    return value
 
 
 def join(condition: Term, then: State, otherwise: State, path: tuple[Term, ...], new: int) -> State:

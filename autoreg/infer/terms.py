@@ -119,7 +119,18 @@ def both(left: Condition, right: Condition) -> Condition:
         return among(left.args[0] & right.args[0])
     if left.size + right.size > _LARGEST_CONDITION:
         return opaque(left.deps | right.deps)
-    return left if left == right else compound("&&", left, right)
+    have, add = list(conjuncts(left)), list(conjuncts(right))
+    if any(negation(each) in have for each in add):
+        return False
+    return left if all(each in have for each in add) else compound("&&", left, right)
+
+
+def conjuncts(condition: Term) -> Iterator[Term]:
+    if condition.op == "&&":
+        for operand in condition.args:
+            yield from conjuncts(operand)
+    else:
+        yield condition
 
 
 def either(left: Condition, right: Condition) -> Condition:

@@ -62,9 +62,9 @@ def _visit(m: Machine, node: syntax.Call) -> Value:
     values = [expressions.evaluate(m, each) for each in node.arguments]
     m.place = node.place
     body = values[-1] if values else None
-    if not isinstance(body, Closure):
+    if not isinstance(body, Closure) or len(values) < 3:
         return calls.unresolved(m, node.callee.word, list(map(Argument, values)), vendor=False)
-    dtype = free.dispatched(m, values[0])
+    dtype = free.dispatched(m, values[-3])  # dtypes to add to the list may come before it
     body.scope.names["data_t"] = element(dtype)
     note = f"`{node.callee.word}` sets `data_t` to {free.describe(dtype)}"
     return functions.run_closure(m, body, [], note)
@@ -82,7 +82,20 @@ _DECLARATIONS = r"PD_(?:REGISTER|DECLARE|BUILD|CUSTOM_KERNEL)\w*|REGISTER_OP\w*|
 
 DIALECT = Dialect(
     attributes=frozenset(
-        ["UNUSED", "HOSTDEVICE", "DEVICE", "HOST", "PADDLE_API", "TEST_API", "PADDLE_RESTRICT", "IR_API", "PD_CAPI_EXPORT", "override", "final", "noexcept"]
+        [
+            "UNUSED",
+            "HOSTDEVICE",
+            "DEVICE",
+            "HOST",
+            "PADDLE_API",
+            "TEST_API",
+            "PADDLE_RESTRICT",
+            "IR_API",
+            "PD_CAPI_EXPORT",
+            "override",
+            "final",
+            "noexcept",
+        ]
     ),
     opaque=re.compile("|".join([*_MACROS, _DECLARATIONS])),
 )
