@@ -72,6 +72,7 @@ class Shaper:
     method: str | None = None
     by_position: bool = False
     signatures: tuple[Signature, ...] = ()
+    called: tuple[str, ...] = ()  # the InferMeta functions that `method` calls
 
     @staticmethod
     def of(operator: Operator) -> "Shaper":

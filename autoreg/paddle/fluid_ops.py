@@ -21,6 +21,8 @@ _NAMED = re.compile(rb"(?:_OPERATOR|_OP_WITHOUT_GRADIENT|_INFER_SHAPE_FUNCTOR)\s
 _FUNCTOR = re.compile(
     r"DECLARE_INFER_SHAPE_FUNCTOR\s*\(\s*(\w+)\s*,\s*(\w+)\s*,\s*PD_INFER_META\s*\(\s*([\w:]+)"
 )
+_BODY = re.compile(r"[^;{]*\{")
+_INFER_META_CALL = re.compile(r"\b(\w+InferMeta)\s*\(")
 _INCLUDE = re.compile(rf'#\s*include\s*"({FOLDER}/[^"]+)"'.encode())
 
 
@@ -31,6 +33,7 @@ class FluidOp:
     location: Location
     infer_meta: str | None = None
     method: str | None = None
+    called: tuple[str, ...] = ()  # the InferMeta functions that the method calls
 
 
 class FluidOps:
@@ -116,5 +119,11 @@ class FluidOps:
 
 
 def _hand_written(owner: str, found: re.Match[str], file: str) -> FluidOp:
-    location = Location(file, line_of(found.string, found.start()))
-    return FluidOp(location, method=f"{owner}::{''.join(found[1].split())}")
+    text = found.string
+    body = _BODY.match(text, found.end() - 1)
+    end = (body and closing(text, body.end() - 1)) or found.end()
+    return FluidOp(
+        Location(file, line_of(text, found.start())),
+        method=f"{owner}::{''.join(found[1].split())}",
+        called=tuple(dict.fromkeys(_INFER_META_CALL.findall(text, found.end(), end))),
+    )

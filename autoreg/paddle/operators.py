@@ -167,7 +167,9 @@ class Operators:
                 return None
             return Shaper(op_type, operator.location, operator, declared)
         if fluid.method:
-            return Shaper(op_type, fluid.location, operator, declared, fluid.method)
+            return Shaper(
+                op_type, fluid.location, operator, declared, fluid.method, called=fluid.called
+            )
         signatures = tuple(self._signatures.of_op_type(op_type))
         return Shaper(op_type, fluid.location, operator, fluid.infer_meta, None, True, signatures)
 

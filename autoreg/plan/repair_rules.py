@@ -130,6 +130,10 @@ class _Speller:
 
 
 def _choice(test: str, then: str, otherwise: str) -> str:
+    """`a ? (b ? x : y) : y` is written `(a && b) ? x : y`."""
+    if then.count(" ? ") == 1 and then.endswith(f" : {otherwise}"):
+        inner, _, then = then.removesuffix(f" : {otherwise}").partition(" ? ")
+        test = f"({test}) && {inner}" if "||" in test else f"{test} && {inner}"
     test = f"({test})" if "||" in test or "&&" in test else test
     then, otherwise = (f"({arm})" if " ? " in arm else arm for arm in (then, otherwise))
     return f"{test} ? {then} : {otherwise}"

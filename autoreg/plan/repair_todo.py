@@ -35,7 +35,7 @@ def _rule(need: Need) -> str:
 
 
 def _successor(need: Need, supply: Supply) -> str:
-    """The InferMeta that the operator has for dynamic graphs, if it has one."""
+    """The InferMeta functions that the method calls, or else the one for dynamic graphs."""
     shapers = need.output.analyzer.checkout.operators.shapers(need.output.registration.kernel)
-    names = (shaper.infer_meta for shaper in shapers if shaper.method == supply.supplier)
-    return next(filter(None, names), "a new InferMeta")
+    shaper = next(each for each in shapers if each.method == supply.supplier)
+    return " or ".join(shaper.called) or shaper.infer_meta or "a new InferMeta"

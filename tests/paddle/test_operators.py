@@ -126,7 +126,7 @@ def test_a_signature_binds_a_kernel_that_the_yaml_does_not_name(operators):
 
 HAND_WRITTEN = """
     class BaseOp : public framework::OperatorWithKernel {
-      void InferShape(framework::InferShapeContext* ctx) const override {}
+      void InferShape(framework::InferShapeContext* ctx) const override { phi::RawInferMeta(x); }
     };
     class PickOp : public BaseOp {};
 """
@@ -137,7 +137,7 @@ def test_a_hand_written_infer_shape_is_found_through_headers_and_bases(operators
     files = {f"{FLUID}/pick_op.h": HAND_WRITTEN, f"{FLUID}/pick_op.cc": source}
     (shaper,) = operators({**files, f"{OLD}/legacy_ops.yaml": entry("pick")}).shapers("pick")
     assert (shaper.method, shaper.infer_meta) == ("BaseOp::InferShape", "PickInferMeta")
-    assert str(shaper.location) == f"{FLUID}/pick_op.h:2"
+    assert (str(shaper.location), shaper.called) == (f"{FLUID}/pick_op.h:2", ("RawInferMeta",))
 
 
 @pytest.mark.parametrize(

@@ -193,3 +193,31 @@ def test_an_input_that_the_kernel_reads_is_not_retyped_in_place(tmp_path, kernel
     files[trees.YAML] += "  inplace : (y -> index)\n"
     done = Patched(tmp_path, files)
     assert (INFER_META in done.changed, "in place" in done.todo) == (edited, not edited)
+
+
+def test_each_of_a_vector_of_outputs_is_set(tmp_path):
+    files = pick("for (auto* each : index) { dev_ctx.Alloc(each, dtype); }")
+    for path, kind in ((KERNEL, "DenseTensor*"), (INFER_META, "MetaTensor*")):
+        files[path] = files[path].replace(f"{kind} index", f"std::vector<{kind}> index")
+    done = Patched(tmp_path, files)
+    assert done.status == "ready"
+    loop = "for (auto* item : index) { if (item) { item->set_dtype(dtype); } }"
+    assert loop in done.code(INFER_META)
+
+
+def test_a_rule_for_some_kernel_dtypes_tests_the_selecting_input(tmp_path):
+    kernel = f"if (std::is_same<T, float>::value) {{ {BY_ATTRIBUTE} }} else {{ dev_ctx.template Alloc<T>(index); }}"  # noqa: E501
+    done = Patched(tmp_path, pick(kernel))
+    assert "x.dtype() == phi::DataType::FLOAT32 ? dtype : x.dtype()" in done.code(INFER_META)
+
+
+def test_a_rule_on_dimensions_is_not_written(tmp_path):
+    done = Patched(tmp_path, pick(BY_FLAG.replace("flag", "x.numel() < 9")))
+    assert done.changed == set()
+    assert "x.numel()" in done.todo
+
+
+def test_a_function_on_one_line_is_repaired(tmp_path):
+    files = pick()
+    files[INFER_META] = files[INFER_META].replace("{\n  out->", "{ out->").replace(";\n}", "; }")
+    assert Patched(tmp_path, files).changed == {KERNEL, INFER_META}

@@ -137,3 +137,40 @@ def test_an_existing_line_is_judged_though_the_dtype_is_static(supply, meta, ver
 def test_the_verdict_is_shown(tmp_path, command):
     write_tree(tmp_path, pick(meta=INT64, block=UNDEFINED))
     assert "PickInferMeta disagrees" in autoreg(command, "pick", repo=tmp_path).stdout
+
+
+def test_a_dtype_that_a_typed_read_rules_out_is_no_disagreement(supply):
+    kernel = """
+      if (y.dtype() == DataType::FLOAT16) { dev_ctx.template Alloc<phi::dtype::float16>(index); }
+      else { y.data<float>(); dev_ctx.template Alloc<float>(index); }"""
+    assert supply(pick(kernel, "index->set_dtype(y.dtype());")).verdict is AGREES
+    unchecked = kernel.replace("y.data<float>();", "")
+    assert supply(pick(unchecked, "index->set_dtype(y.dtype());")).verdict is DISAGREES
+
+
+def test_a_functor_gets_the_signature_that_has_all_its_arguments(supply):
+    parameters = "const MetaTensor& x, bool all, DataType other, DataType kind"
+    files = pick(meta="index->set_dtype(kind);", parameters=parameters)
+    files[trees.FLUID] = """
+        DECLARE_INFER_SHAPE_FUNCTOR(pick, Functor, PD_INFER_META(phi::PickInferMeta));
+        REGISTER_OPERATOR(pick, ops::PickOp, Functor);
+    """
+    files["paddle/phi/ops/compat/pick_sig.cc"] = """
+        KernelSignature Mapping(const ArgumentMappingContext& ctx) {
+          if (ctx.IsForInferShape()) {
+            return KernelSignature(
+                "pick_raw", {"X"}, {"all", "in_type", "type", "more"}, {"Out", "Index"});
+          }
+          return KernelSignature("pick", {"X", "Y", "E"}, {"flag", "type"}, {"Out", "Index"});
+        }
+        PD_REGISTER_ARG_MAPPING_FN(pick, phi::Mapping);
+    """
+    assert supply(files).verdict is AGREES
+
+
+def test_in_a_plugin_without_paddle_the_verdict_is_open(tmp_path):
+    (source,) = trees.operator("pick", BY_ATTRIBUTE, backend="npu", block=UNDEFINED)[0].values()
+    source = source.replace("_REGISTER_", "_REGISTER_PLUGIN_")
+    write_tree(tmp_path, {"backends/npu/kernels/pick_kernel.cc": source})
+    (registration,) = autoreg("check", "--format", "json", repo=tmp_path).json["registrations"]
+    assert "cant_tell" in str(registration) and "--paddle" in str(registration)
