@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from autoreg.cli import streams
 from autoreg.cli.session import Session
 from autoreg.model.errors import UserError
 from autoreg.model.findings import Checked
@@ -26,6 +27,11 @@ def check_selected(
     """Check the registrations that any of `words` stands for; with no words, all."""
     paths = [_in_checkout(session, word) for word in words if is_path(session, word)]
     targets = [session.resolve(word) for word in words if not is_path(session, word)]
+    for target in targets:
+        if target.guess:
+            streams.note(f"note: {target.guess}")
+        elif not target.kernels:
+            streams.note(f"note: the blacklist's `{target.name}` stands for no kernel")
     if not words or "" in paths:
         return session.runner.check(progress=progress)
     checkout = session.checkout

@@ -9,6 +9,7 @@ from autoreg.model.supply import Supply, Verdict
 
 KERNEL_DTYPE = "the kernel's dtype"
 
+_BRIEF = 72
 _VERDICTS = {
     Verdict.AGREES: "{} agrees with the kernel",
     Verdict.UNSET: "{} leaves the dtype unset on some path",
@@ -43,6 +44,22 @@ def inferred(table: Table, only: Collection[DType] = ()) -> str:
     With `only`, a table that isn't the same throughout is described for those kernel dtypes alone.
     """
     return _describe({dtype: _answer(answer) for dtype, answer in table.items()}, only)
+
+
+def inferred_briefly(table: Table, only: Collection[DType] = ()) -> tuple[str, list[str]]:
+    """As `inferred`, but rules too long for a table's cell come apart, each as a line."""
+    whole = inferred(table, only)
+    rules: dict[str, list[DType]] = {}
+    for dtype, answer in table.items():
+        if answer.rule is not None:
+            rules.setdefault(str(answer.rule), []).append(dtype)
+    if len(whole) <= _BRIEF or not rules:
+        return whole, []
+    lines = [
+        f"rule: {rule}" if len(dtypes) == len(table) else f"rule for {listing(dtypes)}: {rule}"
+        for rule, dtypes in rules.items()
+    ]
+    return _describe({dtype: answer.value for dtype, answer in table.items()}, only), lines
 
 
 def registered(table: Mapping[DType, str], only: Collection[DType] = ()) -> str:

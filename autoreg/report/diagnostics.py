@@ -43,34 +43,34 @@ def of_review(review: Review) -> list[Diagnostic]:
 
 def of_finding(checked: Checked, finding: Finding) -> Diagnostic:
     site = checked.registration
-    details: list[Evidence | str] = [*finding.evidence, *_context(site)]
+    inferred, rules = phrases.inferred_briefly(finding.inferred, at_fault(finding))
+    details: list[Evidence | str] = [*rules, *finding.evidence, *_context(site)]
     if finding.supply:
         details += supply_details(finding.supply)
     if fix := suggested_fix(checked, finding):
         details.append(f"fix: {fix}")
     subject = " ".join([phrases.title(site), f"output {finding.index}", *map(str, site.guards)])
-    message = f"{phrases.title(site)} {_claim(checked, finding)}"
+    message = f"{phrases.title(site)} {_claim(checked, finding, inferred)}"
     return Diagnostic(site.location, finding.status.value, subject, message, tuple(details))
 
 
 def of_supply(site: Registration, finding: Finding, supply: Supply) -> Diagnostic:
     """The verdict on an `UNDEFINED` that is registered already."""
     subject = f"{phrases.title(site)} {output_name(finding)}"
-    message = f"{subject} is {phrases.inferred(finding.inferred)}, and is registered as UNDEFINED"
-    return Diagnostic(site.location, NOTE, subject, message, tuple(supply_details(supply)))
+    inferred, rules = phrases.inferred_briefly(finding.inferred)
+    registered = phrases.registered(finding.registered)
+    message = f"{subject} is {inferred}, and is registered as {registered}"
+    return Diagnostic(site.location, NOTE, subject, message, (*rules, *supply_details(supply)))
 
 
 def of_disagreement(disagreement: Disagreement) -> Diagnostic:
     subject = f"{disagreement.kernel} output {disagreement.index} `{disagreement.name}`"
-    details = tuple(
-        Evidence(
-            site.location,
-            f"{phrases.backend(site)}: {phrases.inferred(finding.inferred, disagreement.dtypes)}",
-        )
-        for site, finding in disagreement.sides
-    )
+    details = []
+    for site, finding in disagreement.sides:
+        inferred, _ = phrases.inferred_briefly(finding.inferred, disagreement.dtypes)
+        details.append(Evidence(site.location, f"{phrases.backend(site)}: {inferred}"))
     message = f"backends disagree about {subject} for {phrases.listing(disagreement.dtypes)}"
-    return Diagnostic(details[0].location, NOTE, subject, message, details)
+    return Diagnostic(details[0].location, NOTE, subject, message, tuple(details))
 
 
 def supply_details(supply: Supply) -> list[Evidence | str]:
@@ -81,14 +81,13 @@ def output_name(finding: Finding) -> str:
     return f"output {finding.index}" + ("" if finding.surplus else f" `{finding.name}`")
 
 
-def _claim(checked: Checked, finding: Finding) -> str:
+def _claim(checked: Checked, finding: Finding, inferred: str) -> str:
     if checked.problem:
         return "could not be analysed"
     output = output_name(finding)
     if finding.surplus:
         real = sum(not each.surplus for each in checked.findings)
         return f"registers {output}, but the kernel has {phrases.count(real, 'output')}"
-    inferred = phrases.inferred(finding.inferred, at_fault(finding))
     registered = phrases.registered(finding.registered, at_fault(finding))
     if finding.status is Status.UNKNOWN:
         return f"{output} is {inferred}, and is registered as {registered}"

@@ -129,12 +129,15 @@ def _output(labelled: Labelled, index: int) -> Iterator[str]:
 
 
 def _cells(finding: Finding) -> tuple[str, str, str]:
-    inferred = "no such output" if finding.surplus else phrases.inferred(finding.inferred)
+    inferred, _ = phrases.inferred_briefly(finding.inferred)
+    if finding.surplus:
+        inferred = "no such output"
     return finding.status.value, inferred, phrases.registered(finding.registered)
 
 
 def _reasons(checked: Checked, finding: Finding) -> list[str]:
-    lines = [str(each) for each in finding.evidence]
+    _, lines = phrases.inferred_briefly(finding.inferred)
+    lines += map(str, finding.evidence)
     if finding.supply:
         lines += map(str, diagnostics.supply_details(finding.supply))
     if fix := suggested_fix(checked, finding):

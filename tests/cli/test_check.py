@@ -44,8 +44,23 @@ def test_a_finding_has_a_place_a_claim_and_a_reason(tmp_path, body, block, code,
 
 
 def test_a_clean_kernel_prints_only_a_summary():
-    run = autoreg("check", "all_close", repo=EXAMPLE)
+    run = autoreg("check", "allclose", repo=EXAMPLE)
     assert (run.code, run.stdout, run.stderr) == (0, "", "Checked 1 registration: no findings.\n")
+
+
+def test_an_inexact_name_is_pointed_out():
+    assert "it is `allclose`" in autoreg("check", "all_close", repo=EXAMPLE).stderr
+    assert "stands for no kernel" in autoreg("check", "warp_rows", repo=EXAMPLE).stderr
+
+
+def test_a_long_rule_gets_a_line_of_its_own(tmp_path):
+    flag = "count_with_narrow_integers_to_save_some_memory"
+    parameters = f"const DenseTensor& x, bool {flag}, DenseTensor* out"
+    body = f"if ({flag}) {AS_INT} else dev_ctx.template Alloc<int64_t>(out);"
+    write_tree(tmp_path, kernel_file("k", body, parameters=parameters))
+    head, rule, *_ = autoreg("check", repo=tmp_path).stdout.splitlines()
+    assert "`out` is dynamic, but" in head
+    assert rule == f"  rule: int32 if `{flag}`, else int64"
 
 
 def test_a_kernel_without_a_definition_is_still_listed(tmp_path):
