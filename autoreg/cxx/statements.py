@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 
 from tree_sitter import Node
 
@@ -22,12 +22,16 @@ _BUILD = re.compile(r"if\(\s*__build\((\d+)\)")
 
 
 def read_body(buffer: Buffer) -> Statement:
-    """The statements of a buffer that holds a function's braces."""
-    prefix = "void _()"
-    root = parse(prefix + buffer.text)
-    found = root.named_children
-    body = found[0].child_by_field_name("body") if len(found) == 1 else None
-    return _statement(Lowering(buffer, len(prefix), _statement), body or root)
+    """The statements of a buffer that holds a function's braces. They are parsed on first use."""
+
+    def build() -> Form:
+        prefix = "void _()"
+        root = parse(prefix + buffer.text)
+        found = root.named_children
+        body = found[0].child_by_field_name("body") if len(found) == 1 else None
+        return _form(Lowering(buffer, len(prefix), _statement), body or root)
+
+    return Statement(buffer.text, False, build)
 
 
 def read_value(buffer: Buffer) -> syntax.Expression:
@@ -41,16 +45,16 @@ def read_spelled(text: str) -> syntax.Expression:
 
 def _statement(lowering: Lowering, node: Node) -> Statement:
     text = lowering.text(node)
-
-    def build() -> Form:
-        lower = _LOWER.get(node.type)
-        damaged = node.has_error and any(child.is_error for child in node.children)
-        if lower is None or (damaged and lower is not _block):
-            return syntax.Evaluate(lowering.unparsed(node))
-        return lower(lowering, node)
-
     declares = node.type in _DECLARING or _BUILD.match(text) is not None
-    return Statement(text, frozenset(WORD.findall(text)), declares, build)
+    return Statement(text, declares, partial(_form, lowering, node))
+
+
+def _form(lowering: Lowering, node: Node) -> Form:
+    lower = _LOWER.get(node.type)
+    damaged = node.has_error and any(child.is_error for child in node.children)
+    if lower is None or (damaged and lower is not _block):
+        return syntax.Evaluate(lowering.unparsed(node))
+    return lower(lowering, node)
 
 
 def _child(lowering: Lowering, node: Node, field: str) -> Statement | None:
@@ -61,7 +65,7 @@ def _child(lowering: Lowering, node: Node, field: str) -> Statement | None:
 
 
 def _body(lowering: Lowering, node: Node, field: str = "body") -> Statement:
-    return _child(lowering, node, field) or Statement("", frozenset(), False, lambda: _NOTHING)
+    return _child(lowering, node, field) or Statement("", False, lambda: _NOTHING)
 
 
 def _block(lowering: Lowering, node: Node) -> Form:
@@ -179,7 +183,7 @@ def _jump(lowering: Lowering, node: Node) -> Form:
 def _try(lowering: Lowering, node: Node) -> Form:
     """A path that throws contributes nothing, unless a handler goes on from it."""
     handlers = [
-        Statement(lowering.text(handler), found.words, False, _as_form(syntax.Evaluate(found)))
+        Statement(lowering.text(handler), False, _as_form(syntax.Evaluate(found)))
         for handler in node.named_children[1:]
         if isinstance(found := lowering.unparsed(handler), syntax.Unparsed)
     ]
@@ -194,7 +198,14 @@ _LOWER: dict[str, Callable[[Lowering, Node], Form]] = {
     **dict.fromkeys(("for_statement", "for_range_loop", "while_statement", "do_statement"), _loop),
     **dict.fromkeys(("break_statement", "continue_statement", "goto_statement"), _jump),
     **dict.fromkeys(
-        ["static_assert_declaration", "struct_specifier", "class_specifier", "enum_specifier", "namespace_alias_definition", "statement_identifier"],
+        [
+            "static_assert_declaration",
+            "struct_specifier",
+            "class_specifier",
+            "enum_specifier",
+            "namespace_alias_definition",
+            "statement_identifier",
+        ],
         lambda *_: _NOTHING,
     ),
     "compound_statement": _block,

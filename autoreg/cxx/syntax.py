@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar, dataclass_transform
 
+from autoreg.cxx.mentions import Mentions
 from autoreg.model.places import Guard, Location
 
 _Node = TypeVar("_Node")
@@ -168,16 +169,11 @@ class Form:
     __slots__ = ()
 
 
-class Statement:
+class Statement(Mentions):
     """Most statements can be skipped by their words alone, so the form is built on first use."""
 
-    __slots__ = ("_build", "_form", "declares", "text", "words")
-
-    def __init__(
-        self, text: str, words: frozenset[str], declares: bool, build: Callable[[], Form]
-    ) -> None:
-        self.text = text
-        self.words = words
+    def __init__(self, text: str, declares: bool, build: Callable[[], Form]) -> None:
+        super().__init__(text)
         self.declares = declares  # it may add names to the enclosing scope
         self._build = build
         self._form: Form | None = None

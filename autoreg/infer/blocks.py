@@ -54,7 +54,7 @@ def read_block(m: Machine, registration: Registration) -> Declared:
     kernel = _Kernel()
     m.place = registration.block_start or registration.location
     m.scope.names.update(kernel=Cell(Pointer(kernel)), kernel_key=Cell(_Key()))
-    m.eager = m.unrolls = True
+    m.eager = m.unrolls = m.thorough = True
     try:
         guarded(m, lambda: _run(m, registration))
     except GiveUp as error:

@@ -12,11 +12,13 @@ from autoreg.infer import (
     names,
     objects,
     reach,
+    skipping,
     terms,
     vectors,
 )
 from autoreg.infer.machine import Machine
 from autoreg.infer.primitives import free, macros, methods
+from autoreg.infer.scopes import METHOD
 from autoreg.infer.sites import Site
 from autoreg.infer.terms import NO_DEPS, Deps, Term, Value
 from autoreg.infer.values import (
@@ -49,7 +51,7 @@ def call(m: Machine, node: syntax.Call, needed: bool = False) -> Value:
         is_call = isinstance(callee, syntax.Call)
         target = call(m, callee, True) if is_call else expressions.evaluate(m, callee)  # type: ignore[arg-type]
         return call_value(m, _site(m, node, _CALL_OPERATOR, needed), target)
-    is_local = callee.parts[0].word in m.scope.names
+    is_local = m.scope.names.get(callee.parts[0].word, METHOD) is not METHOD
     if not is_local and (macro := macros.find(callee.word)):
         m.place = node.place
         return macro(m, node)
@@ -182,7 +184,7 @@ def defer(m: Machine, site: Site, deps: Deps = NO_DEPS, also: list[Value] | None
     deps = deps | terms.deps_of(site.values) | {site.node}
     for at, (value, cell) in enumerate(site.arguments):
         if isinstance(value, Closure):
-            names.within(m, value.scope, lambda v=value: reach.forget_assigned(m, v.code.body))  # type: ignore[misc]
+            names.within(m, value.scope, lambda v=value: skipping.forget_assigned(m, v.code.body))  # type: ignore[misc]
         elif cell and cell.settable and terms.is_constant(value) and _sets_argument(m, site, at):
             m.write(cell, terms.opaque(deps))
     _forget_pointees(m, site.values, deps)

@@ -6,7 +6,17 @@ from typing import Any
 from autoreg.cxx import syntax
 from autoreg.cxx.statements import read_spelled
 from autoreg.cxx.syntax import Expression
-from autoreg.infer import calls, contents, logic, names, objects, reach, terms, variables, vectors
+from autoreg.infer import (
+    calls,
+    contents,
+    logic,
+    names,
+    objects,
+    skipping,
+    terms,
+    variables,
+    vectors,
+)
 from autoreg.infer.machine import Machine, PathEnds
 from autoreg.infer.terms import Condition, Term, Value
 from autoreg.infer.values import (
@@ -190,7 +200,7 @@ def _unparsed(m: Machine, node: syntax.Unparsed) -> Value:
     found = [m.scope.names[word] for word in m.scope.names.keys() & node.words]
     why = Evidence(node.place if node.place.file else m.place, "this code can't be parsed")
     contents.lose(m, found, why)
-    deps = reach.deps_in(m, node.words)
+    deps = skipping.deps_in(m, node.words)
     for cell in found:
         if isinstance(cell, Cell) and cell.settable and terms.is_constant(m.read(cell)):
             m.write(cell, terms.opaque())

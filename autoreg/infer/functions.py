@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from autoreg.cxx import limits, syntax
+from autoreg.cxx.outline import Kind
 from autoreg.cxx.syntax import Parameter, Statement
 from autoreg.infer import (
     calls,
@@ -19,7 +20,7 @@ from autoreg.infer import (
 )
 from autoreg.infer.machine import Frame, GiveUp, Machine, PathEnds
 from autoreg.infer.overloads import Bound
-from autoreg.infer.scopes import Scope
+from autoreg.infer.scopes import METHOD, Scope
 from autoreg.infer.sites import Site
 from autoreg.infer.terms import Value
 from autoreg.infer.values import (
@@ -32,6 +33,7 @@ from autoreg.infer.values import (
     Pack,
     Pointer,
     Trail,
+    serials,
 )
 
 _TELLING_RESULTS = TENSOR_TYPES | {"DataType", "auto", "bool", "Tensor"}
@@ -54,7 +56,7 @@ def call(
             m,
             bound,
             site.arguments,
-            lambda found, given: run(m, found, given, this, note, site.node in m.wanted),
+            lambda found, given: run(m, found, given, this, note, site),
         )
 
     def choose() -> Value:
@@ -83,6 +85,17 @@ def _sets_any(bound: Bound) -> bool:
     return any(
         each.type and not each.type.const and (each.type.pointers or each.type.reference)
         for each in bound.head.parameters
+    )
+
+
+def _needs_result(m: Machine, site: Site, bound: Bound) -> bool:
+    result = bound.head.type
+    if result is not None and result.word == "void" and not result.pointers:
+        return False
+    return (
+        site.needed
+        or site.passes_code
+        or (m.eager and (not result or result.word in _TELLING_RESULTS))
     )
 
 
@@ -150,7 +163,7 @@ def run(
     arguments: list[Argument],
     this: Instance | None,
     note: str | None,
-    eager: bool = False,
+    site: Site | None = None,
 ) -> Value:
     """Run a definition. A constructor's initialisers run first."""
     declaration, head, scope = bound.declaration, bound.head, bound.scope.child()
@@ -163,13 +176,28 @@ def run(
     body = m.program.body(declaration, build)
 
     def start() -> None:
-        m.build, m.eager = build, m.eager or eager
+        m.build, m.eager = build, m.eager or (site is not None and site.node in m.wanted)
         if scope.this and scope.owner and declaration.name.rpartition(":")[2] == scope.owner.name:
             objects.run_initializers(m, scope.this, bound.scope, head.initializers)
         if scope.this:
-            scope.names = {**scope.this.fields, **scope.names, "this": Cell(Pointer(scope.this))}
+            members = {**_method_names(m, bound), **scope.this.fields}
+            scope.names = {**members, **scope.names, "this": Cell(Pointer(scope.this))}
 
-    return _activate(m, Frame(key, head.type), scope, head.parameters, arguments, body, note, start)
+    frame = Frame(key, head.type)
+    if site and not _needs_result(m, site, bound):
+        frame.unneeded = terms.opaque(terms.deps_of(site.values) | {site.node})
+    return _activate(m, frame, scope, head.parameters, arguments, body, note, start)
+
+
+def _method_names(m: Machine, bound: Bound) -> dict[str, Value]:
+    """A statement that names a method may act on the object, though it names no variable."""
+    return {
+        name: METHOD
+        for each in classes.lineage(m, bound.scope)
+        if isinstance(each, Scope) and each.definition
+        for name, found in m.program.members(each.definition, m.build).items()
+        if found[0].kind is Kind.FUNCTION
+    }
 
 
 def run_closure(
@@ -200,9 +228,15 @@ def _activate(
     m.trail = Trail(m.place, note, m.trail) if note else m.trail
     m.frames.append(frame)
     try:
+        own = next(serials)
         _bind_parameters(m, parameters, arguments)
         start()
-        return m.catching("return", lambda: statements.execute(m, body))
+        if frame.unneeded is None:
+            return m.catching("return", lambda: statements.execute(m, body))
+        return m.catching(
+            "return",
+            lambda: None if statements.execute_for_effects(m, body, own) else frame.unneeded,
+        )
     finally:
         m.frames.pop()
         m.scope, m.build, m.eager, m.trail, m.place, m.deducing = saved

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from autoreg.infer.world import Target, World
 
 Exit = tuple[State, Value]
+THOROUGH = object()  # in `wanted`: skip no declaration, throw or enforce
 
 
 class PathEnds(Exception):
@@ -56,6 +57,7 @@ class Frame:
 
     key: object = None
     result: syntax.TypeName | None = None
+    unneeded: Value = None  # what stands for the result, if the caller has no use for it yet
     exits: dict[str, list[Exit]] = field(default_factory=dict)
 
 
@@ -73,6 +75,7 @@ class Machine:
         self.program = world.program
         self.target = target
         self.wanted = wanted
+        self.thorough = bool(wanted)
         self.scope = scope
         self.build: Build = target.build_in(scope.unit.file)
         self.state = State(frozenset(target.dtypes), {}, {})

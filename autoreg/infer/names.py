@@ -10,7 +10,7 @@ from autoreg.cxx.outline import Declaration, Kind
 from autoreg.cxx.syntax import Name, Part, TypeName
 from autoreg.infer import builtins, classes, expressions, templates, terms
 from autoreg.infer.machine import Machine
-from autoreg.infer.scopes import LocalAlias, PerBuild, Scope
+from autoreg.infer.scopes import METHOD, LocalAlias, PerBuild, Scope
 from autoreg.infer.terms import Term, Value
 from autoreg.infer.values import Cell, Functions, Pack, Type, unknown_type
 
@@ -48,7 +48,7 @@ def _start(m: Machine, name: Name) -> tuple[Value, int]:
     """The meaning of the first parts of a name that are more than a namespace, and their count."""
     first, scope = name.parts[0], m.scope
     if not name.rooted:
-        if first.word in scope.names:
+        if scope.names.get(first.word, METHOD) is not METHOD:
             return _local(m, scope.names[first.word], first), 1
         if scope.owner and (found := classes.member(m, scope, first)) is not None:
             return found, 1

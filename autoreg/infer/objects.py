@@ -1,8 +1,8 @@
 """Making objects, and getting at their fields."""
 
 from autoreg.cxx import syntax
+from autoreg.cxx.mentions import Mentions
 from autoreg.cxx.outline import Kind
-from autoreg.cxx.syntax import Statement
 from autoreg.infer import (
     calls,
     classes,
@@ -209,7 +209,7 @@ def _forget_fields(m: Machine, instance: Instance, site: syntax.Call, word: str)
     found = methods(m, instance, syntax.Part(word))
     for declaration in found.declarations if isinstance(found, Functions) else ():
         text = declaration.buffer.text[declaration.start : declaration.end]
-        changed = reach.assigned(Statement(text, frozenset(), False, lambda: syntax.Block(())))
+        changed = Mentions(text).assigned
         for name in instance.fields.keys() & changed:
             cell = instance.fields[name]
             if not isinstance(m.read(cell), Tensor | Vector | Instance):

@@ -11,7 +11,14 @@ from autoreg.cxx.limits import LimitError
 from autoreg.cxx.program import DamagedError
 from autoreg.infer import functions, terms
 from autoreg.infer.entry import Entry, Given, arguments_for
-from autoreg.infer.machine import GiveUp, Machine, PathEnds, SubstitutionFailure, Undetermined
+from autoreg.infer.machine import (
+    THOROUGH,
+    GiveUp,
+    Machine,
+    PathEnds,
+    SubstitutionFailure,
+    Undetermined,
+)
 from autoreg.infer.scopes import Scope
 from autoreg.infer.sites import Site
 from autoreg.infer.state import State
@@ -36,6 +43,23 @@ class Outcome:
     given: Given
     contents: list[Value]
     state: State | None
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether each kernel dtype gives each output one dtype, so that no closer look is due."""
+        return not self.deps and all(
+            len(
+                {
+                    each.dtype
+                    for each in State(frozenset([dtype]), {}, {}).alternatives(content)
+                    if isinstance(each, Held) and each.written
+                }
+            )
+            < 2
+            for content in self.contents
+            if isinstance(content, Term)
+            for dtype in self.machine.target.dtypes
+        )
 
     @property
     def deps(self) -> Deps:
@@ -83,6 +107,7 @@ def run_once(
     scope = entry.functions.scope
     m = Machine(world, target, Scope({}, scope.unit, scope.namespace), given.wanted)
     m.tracer, m.place = tracer, entry.place
+    m.thorough |= tracer is not None
     m.state.facts.update(given.facts)
     arguments, outputs = arguments_for(m, entry, given)
     node = syntax.Call(syntax.Literal(0), (), entry.place)
@@ -103,7 +128,10 @@ def run(
     given: Given,
     learn: Callable[[Outcome], Given] = lambda outcome: outcome.given,
 ) -> Outcome:
-    """Run again while skipped calls and inputs matter, or `learn` settles something new."""
+    """Run again while what was skipped matters, or `learn` settles something new.
+
+    The first run is lean, and is the only one for most kernels.
+    """
     for _ in range(_MOST_ROUNDS):
         outcome = run_once(world, target, entry, given)
         skipped = {
@@ -111,6 +139,8 @@ def run(
             for each in outcome.deps - given.wanted
             if isinstance(each, syntax.Call) or (isinstance(each, tuple) and each[0] == "input")
         }
+        if not given.wanted and not outcome.is_plain:
+            skipped.add(THOROUGH)
         following = replace(given, wanted=given.wanted | skipped) if skipped else learn(outcome)
         if following is given:
             return outcome

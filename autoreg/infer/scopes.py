@@ -11,6 +11,8 @@ from autoreg.infer.terms import Value
 from autoreg.infer.values import Instance, Type
 from autoreg.model.places import Guard
 
+METHOD = object()  # in `names`: a method of `this`, to be looked up in its class
+
 
 @dataclass(slots=True, eq=False)
 class Scope:

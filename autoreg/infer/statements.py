@@ -6,7 +6,7 @@ from typing import Any
 from autoreg.cxx import syntax
 from autoreg.cxx.conditions import build_of
 from autoreg.cxx.syntax import Statement
-from autoreg.infer import contents, expressions, logic, reach, terms, variables, vectors
+from autoreg.infer import contents, expressions, logic, skipping, terms, variables, vectors
 from autoreg.infer.machine import GiveUp, Machine
 from autoreg.infer.scopes import LocalAlias, PerBuild
 from autoreg.infer.terms import Condition, Term, Value
@@ -15,14 +15,25 @@ from autoreg.model.places import Evidence, Guard
 
 
 def execute(m: Machine, statement: Statement | None) -> None:
-    if statement is None:
-        return
-    if reach.matters(m, statement):
+    if statement is not None and not skipping.skipped(m, statement):
         m.step()
         form = statement.form
         _EXECUTE[type(form)](m, form)
-    else:
-        reach.forget_assigned(m, statement)
+
+
+def execute_for_effects(m: Machine, body: Statement, own: int) -> bool:
+    """Run a function whose result nobody needs, for as long as it can affect its caller.
+
+    Returns whether it ran to its end. Cells whose serial is `own` or above are its own.
+    """
+    if skipping.rest_is_idle(m, [body], own):
+        return False
+    rest = list(body.form.statements) if isinstance(body.form, syntax.Block) else [body]
+    while rest:
+        execute(m, rest.pop(0))
+        if rest and skipping.rest_is_idle(m, rest, own):
+            return False
+    return True
 
 
 def _scoped(m: Machine, statements: Sequence[Statement | None]) -> None:
@@ -117,7 +128,7 @@ def _loop(m: Machine, form: syntax.Loop) -> None:
                 variables.declare_as(m, form.element, item)
             m.catching("continue", lambda: _scoped(m, [form.body]))
         if not once:
-            reach.forget_assigned(m, form.body)
+            skipping.forget_assigned(m, form.body)
 
     m.branch(entered, lambda: m.catching("break", iterate), lambda: None)
     m.scope = outer
@@ -136,9 +147,9 @@ def _unroll(m: Machine, form: syntax.Loop) -> None:
 
 
 def _forget_counters(m: Machine, form: syntax.Loop) -> None:
-    reach.forget_assigned(m, form.body)
+    skipping.forget_assigned(m, form.body)
     if form.update:
-        reach.forget_assigned(m, form.update)
+        skipping.forget_assigned(m, form.update)
 
 
 def _items(m: Machine, sequence: Value) -> list[Value]:

@@ -1,0 +1,208 @@
+"""Which statements can be left out. Most of a kernel has no bearing on a dtype.
+
+Leaving a statement out only ever widens what may happen: its variables become unknown, and a path
+that it would end goes on. A first, lean run leaves out the most; see `runs.run`.
+"""
+
+import re
+
+from autoreg.cxx.mentions import Mentions
+from autoreg.cxx.syntax import Statement
+from autoreg.infer import contents, reach, terms
+from autoreg.infer.machine import THOROUGH, Machine
+from autoreg.infer.scopes import METHOD
+from autoreg.infer.terms import Term, Value
+from autoreg.infer.values import (
+    TENSOR_TYPES,
+    Cell,
+    Functions,
+    Held,
+    Instance,
+    Pack,
+    Pointer,
+    Tensor,
+)
+
+# Uses of a tensor that can't change its dtype: `x.dims()`, `outs[i]->data<T>()`, `if (out)`.
+_HARMLESS = re.compile(
+    r"""(?<![\w])(?:
+        \w++ \)? (?:\[\w*\])? (?:->|\.) (?:template\ )?
+          (?: (?:dims|numel|size|place|layout|set_layout|dtype|lod|set_lod|strides|initialized)\(\s*
+            | data< | Resize\((?:[^();]++|\([^();]*+\))*+\); )
+      | \w++\ [!=]=\ nullptr | if\ \(!?\w++\) | (?:From|Flatten)\(\s*\*?\w++[,)]
+    )""",
+    re.VERBOSE,
+)
+_TYPED_READS = frozenset(["data", "From", "Flatten", "dtype"])
+_SCALAR_DECLARATION = re.compile(
+    r"""(?:const\ )?
+    (?: auto | int | u?int\d+_t | size_t | float | double | dim3 | (?:\w+::)?DDim | \w*T(?:ype)? )
+    (?:\ const)? [\s*&]++ (\w++) \s*+ = (?: [^,;()\[]++ | \[\w*\] | \( [^;]* \) )*+ ;$""",
+    re.VERBOSE,
+)
+_TELLING_WORDS = TENSOR_TYPES | {
+    "Tensor",
+    "DataType",
+    "dtype",
+    "vector",
+    "is_same",
+    "new",
+    "true",
+    "false",
+}
+_DECISIVE_TYPES = TENSOR_TYPES | {"DataType", "Type", "bool", "auto", "optional"}
+_EXITS = frozenset(["return", "goto"])
+_THROWS = frozenset(["throw", "PADDLE_THROW", "PD_THROW"])
+_JUMPS = frozenset(["break", "continue"])
+_LOOP = re.compile(r"(?:for|while|do|switch)\b")
+_CHECKS = frozenset(["PADDLE_ENFORCE", "PADDLE_ENFORCE_EQ", "PADDLE_ENFORCE_NE", "PD_CHECK"])
+_TYPE_TESTS = frozenset(["dtype", "type", "is_same", "is_same_v", "false", "true"])
+
+
+def skipped(m: Machine, statement: Statement) -> bool:
+    """Account for a statement without running it, if that can be done."""
+    if statement.declares:
+        return not m.thorough and _skipped_declaration(m, statement)
+    if _steers(m, statement):
+        return False
+    local_tensors = []
+    for word in m.scope.names.keys() & statement.words:
+        if _bears_on(m, word, statement):
+            value = _value_of(m, word)
+            if m.thorough or not isinstance(value, Tensor) or value.role != "local":
+                return False
+            local_tensors.append(value)
+    if local_tensors:
+        why = m.evidence("changed by a statement that wasn't followed")
+        contents.lose(m, local_tensors, why, frozenset([THOROUGH]))
+    forget_assigned(m, statement)
+    return True
+
+
+def _value_of(m: Machine, word: str) -> Value:
+    found = m.scope.names[word]
+    return m.read(found) if isinstance(found, Cell) else found
+
+
+def _skipped_declaration(m: Machine, statement: Statement) -> bool:
+    """`int64_t n = x.dims()[0] * k;` only makes `n` an unknown."""
+    match = _SCALAR_DECLARATION.match(statement.text)
+    if not match or not _TELLING_WORDS.isdisjoint(statement.words) or "{" in statement.text:
+        return False
+    for word in m.scope.names.keys() & statement.words:
+        value = _value_of(m, word)
+        if not isinstance(value, Term | int) and word in statement.besides(_HARMLESS):
+            if isinstance(value, Tensor | Pointer) or _bears_on(m, word, statement):
+                return False
+        elif _bears_on(m, word, statement):
+            return False
+    forget_assigned(m, statement)
+    m.scope.names[match[1]] = Cell(terms.opaque(frozenset([THOROUGH])))
+    return True
+
+
+def _steers(m: Machine, statement: Statement) -> bool:
+    """Whether it may leave the path in a way that this run has to see."""
+    words = statement.words
+    if not _EXITS.isdisjoint(words):
+        return True
+    if not _JUMPS.isdisjoint(words) and not _LOOP.match(statement.text):
+        return True
+    if not _THROWS.isdisjoint(words) and (m.thorough or statement.text.startswith(tuple(_THROWS))):
+        return True
+    return m.thorough and not _CHECKS.isdisjoint(words) and _checks_a_type_or_flag(m, words)
+
+
+def _checks_a_type_or_flag(m: Machine, words: frozenset[str]) -> bool:
+    """Whether an enforce may rule out a dtype, an attribute's value, or the whole path."""
+    return not _TYPE_TESTS.isdisjoint(words) or any(
+        terms.is_op(_value_of(m, word), "attr") for word in m.scope.names.keys() & words
+    )
+
+
+def _bears_on(m: Machine, word: str, code: Mentions) -> bool:
+    """Whether some code may change what is known of a name in scope, or learn from it."""
+    cell = m.scope.names[word]
+    if not isinstance(cell, Cell):
+        return cell is METHOD or isinstance(cell, Pack | Functions)
+    value = m.read(cell)
+    if m.tracer and m.tracer.follows(value):
+        return True
+    if isinstance(value, Term) and value.op != "?":
+        if value.op == "opaque" and not (
+            cell.declared and cell.declared[0].word in _DECISIVE_TYPES
+        ):
+            return False
+        return (cell.settable and value.op == "dtype") or word in code.assigned
+    target = value.target if isinstance(value, Pointer) else value
+    if target is None or isinstance(target, int | str):
+        return word in code.assigned or (cell.settable and _is_passed(word, code))
+    if isinstance(target, Instance) and target.type.is_context:
+        return False
+    if word in code.besides(_HARMLESS):
+        is_const = isinstance(target, Tensor) and target.readonly
+        return (
+            not is_const
+            or (word in code.assigned and value is not target)
+            or _is_in_doubt(m, value)
+        )
+    return not _TYPED_READS.isdisjoint(code.words) and _is_in_doubt(m, value)
+
+
+def _is_passed(word: str, code: Mentions) -> bool:
+    """Whether a variable is a whole argument, which a callee could take by reference."""
+    return re.search(rf"[\w>]\((?:[^;]*,)?\s*{word}\s*[,)]", code.text) is not None
+
+
+def _is_in_doubt(m: Machine, value: Value) -> bool:
+    """Whether a typed read through this value would tell something."""
+    return any(
+        reach.is_followed(m, tensor)
+        or (tensor.role != "input" and not all(map(_is_settled, terms.leaves(m.read(tensor.cell)))))
+        for tensor in reach.tensors(m, [value])
+    )
+
+
+def _is_settled(content: Value) -> bool:
+    assert isinstance(content, Held) and isinstance(content.dtype, Term)
+    return content.written and content.dtype.op not in ("lost", "initial")
+
+
+def rest_is_idle(m: Machine, rest: list[Statement], own: int) -> bool:
+    """Whether the rest of a function can change nothing that its caller sees.
+
+    Cells whose serial is `own` or above are the function's own.
+    """
+    for statement in reversed(rest):
+        if m.thorough and not _THROWS.isdisjoint(statement.words):
+            return False
+        for word in m.scope.names.keys() & statement.words:
+            cell, value = m.scope.names[word], _value_of(m, word)
+            if isinstance(cell, Cell) and cell.serial >= own and not m.tracer:
+                if isinstance(value, Tensor):
+                    if value.cell.serial >= own and not reach.is_followed(m, value):
+                        continue
+                elif _is_scalar(value):
+                    continue
+            elif isinstance(cell, Cell) and word in statement.assigned:
+                return False
+            if _bears_on(m, word, statement):
+                return False
+    return True
+
+
+def deps_in(m: Machine, words: frozenset[str]) -> terms.Deps:
+    found = (m.scope.names[word] for word in m.scope.names.keys() & words)
+    return terms.deps_of(m.read(cell) for cell in found if isinstance(cell, Cell))
+
+
+def forget_assigned(m: Machine, statement: Statement) -> None:
+    """Give up the scalars that a loop, or a statement that is skipped, assigns to."""
+    for word in m.scope.names.keys() & statement.assigned:
+        cell = m.scope.names[word]
+        if isinstance(cell, Cell) and _is_scalar(m.read(cell)):
+            m.write(cell, terms.opaque(deps_in(m, statement.words)))
+
+
+def _is_scalar(value: Value) -> bool:
+    return all(isinstance(leaf, Term | int | str) for leaf in terms.leaves(value))
