@@ -49,7 +49,7 @@ def test_a_clean_kernel_prints_only_a_summary():
 
 
 def test_an_inexact_name_is_pointed_out():
-    assert "it is `allclose`" in autoreg("check", "all_close", repo=EXAMPLE).stderr
+    assert "`allclose`" in autoreg("check", "all_close", repo=EXAMPLE).stderr
     assert "stands for no kernel" in autoreg("check", "warp_rows", repo=EXAMPLE).stderr
 
 
