@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 
 from autoreg.deliver.branches import Branch, State, branch_names
 from autoreg.deliver.proposals import Proposal
@@ -43,7 +44,8 @@ def result_of(
     planned = {entry.target.name: Outcome(entry) for patch in patches for entry in patch.entries}
     for proposal in proposals:
         for entry in proposal.patch.entries:
-            planned[entry.target.name] = Outcome(_set_back(entry, proposal.branch), proposal)
+            reliant = _reliant_on(entry, proposal, proposals)
+            planned[entry.target.name] = Outcome(reduce(_set_back, reliant, entry), proposal)
     outcomes = [planned[e.name] if isinstance(e, Target) else Outcome(e) for e in listed]
     unused = set(old_branches) - {proposal.branch_name for proposal in proposals}
     return Result([_noting_unused(outcome, unused) for outcome in outcomes], proposals)
@@ -58,9 +60,16 @@ def branch_trouble(branch: Branch) -> str:
     )
 
 
-def _set_back(entry: Entry, branch: Branch | None) -> Entry:
-    """An entry isn't ready if its branch doesn't hold its patch."""
-    if not branch or not branch.reason:
+def _reliant_on(entry: Entry, own: Proposal, proposals: Sequence[Proposal]) -> list[Branch]:
+    """The entry's own branch and, if that doesn't delist it, the one that does."""
+    listed = set(entry.target.listed if entry.delisted else ()) - set(own.patch.delists)
+    others = [each for each in proposals if listed.intersection(each.patch.delists)]
+    return [each.branch for each in (own, *others) if each.branch]
+
+
+def _set_back(entry: Entry, branch: Branch) -> Entry:
+    """An entry isn't ready if a branch that it relies on doesn't hold its patch."""
+    if not branch.reason:
         return entry
     todo = (*entry.todo, branch_trouble(branch))
     if branch.state is State.FAILED:

@@ -134,6 +134,13 @@ def test_a_branch_that_cannot_be_made(example):
     assert entries["abs"].items() >= failed.items()
 
 
+def test_nothing_is_delisted_if_the_delisting_branch_fails(example):
+    git(example, "branch", "autoreg/blacklist/mine")
+    code, entries = batch(example, "--blacklist", "separate", names="top_k")
+    assert (code, entries["top_k"]["delisted"]) == (1, False)
+    assert "`autoreg/blacklist` could not be made" in entries["top_k"]["todo"][0]
+
+
 def test_the_run_after_ctrl_c_completes_the_job(example, monkeypatch):
     move = Repository.move
 
