@@ -101,6 +101,7 @@ def test_resaved_samples(name, form):
         ("<!--\n- [ ] lu\n-->\n- [ ] abs", "abs"),
         ("op,status\nabs,未完成\nqr,not done\nlu,done but for XPU\nnms,DONE", "abs qr lu nms+"),
         ("op,done?\nabs,TRUE\nqr,FALSE", "abs+ qr"),
+        ("Sum kernels,\nn,op\n1,abs", "abs"),
         ("name,size\nfrob,big\nabs,small", "frob abs"),
         ("n,op,note\n1,abs,like qr\n2,lu,sum", "abs lu"),
         ("1,frob,alice\n2,abs,bob\n3,qr,已完成", "frob abs qr+"),

@@ -32,8 +32,14 @@ def find_header(rows: Sequence[Row], known: Known, column: str | None) -> Table:
         return chosen, titles, len(cells) > 1, index
 
     first = next((i for i, row in enumerate(rows) if _names_something(row, known)), len(rows))
-    # A heading such as `size` can be an operator's name too.
-    first += first < len(rows) and has_name_title(rows[first])
+    # A title such as `All kernels`, or a heading such as `size`, can name an operator too.
+    wide = next((i for i in range(first, len(rows)) if sum(map(bool, rows[i].cells)) > 1), None)
+    if (
+        wide is not None
+        and has_name_title(rows[wide])
+        and not any(map(has_name_title, rows[:first]))
+    ):
+        first = wide + 1
     candidates = [
         index
         for index in range(first)
