@@ -24,7 +24,7 @@ def substitute(macro: Macro, arguments: Sequence[str]) -> str:
 
     Line ends stay, except those beside a `##`.
     """
-    names = _parameter_names(macro)
+    names = parameter_names(macro)
     values = [" ".join(argument.split()) for argument in arguments]
     if _is_variadic(macro):
         values[len(names) - 1 :] = [", ".join(values[len(names) - 1 :])]
@@ -82,7 +82,7 @@ class Expander:
 
     def _replace(self, macro: Macro, arguments: list[list[Token]], depth: int) -> list[Token]:
         body = _body(macro)
-        names = _parameter_names(macro)
+        names = parameter_names(macro)
         bound = dict(zip(names, arguments + [[]] * len(names), strict=False))
         expanded: dict[str, list[Token]] = {}
         result: list[Token] = []
@@ -153,7 +153,7 @@ def _is_variadic(macro: Macro) -> bool:
     return macro.parameters is not None and "".join(macro.parameters).endswith("...")
 
 
-def _parameter_names(macro: Macro) -> list[str]:
+def parameter_names(macro: Macro) -> list[str]:
     return [name.rstrip(". ") or "__VA_ARGS__" for name in macro.parameters or ()]
 
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 
 from autoreg.cxx import lexer, limits
 from autoreg.cxx.directives import Macro
-from autoreg.cxx.macros import substitute
+from autoreg.cxx.macros import parameter_names, substitute
 from autoreg.model.places import Span
 from autoreg.paddle.brackets import bracket_at
 from autoreg.paddle.forms import PHI_MACROS, form_of
@@ -67,9 +67,10 @@ class Unwrapper:
         def filled(piece: str) -> str:
             return substitute(replace(macro, body=piece), arguments)
 
-        body, position = macro.body, 0
+        body, position, variable = macro.body, 0, parameter_names(macro)
         while word := _NAME.search(body, position):
-            name, position = filled(word[0]), word.end()
+            is_fixed = word[0].isidentifier() and word[0] not in variable
+            name, position = word[0] if is_fixed else filled(word[0]), word.end()
             if not form_of(name) and self._wrapper(name, active) is None:
                 continue
             inner = bracket_at(body, position, "(")

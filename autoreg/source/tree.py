@@ -13,6 +13,7 @@ from autoreg.model.errors import UserError
 # The longest that a file system's clock stands still: where it has fractions of seconds, or none.
 _FINE_TICK_NS = 100_000_000
 _COARSE_TICK_NS = 3_000_000_000
+_READ_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 
 
 class Tree(ABC):
@@ -56,14 +57,18 @@ class WorkTree(Tree):
         self._listings: dict[str, list[str]] = {}
         self._signatures: dict[str, str] = {}
         self._real_folders: dict[str, str] = {}
+        self._plain: set[str] = set()  # listed files that no link leads to
         self._opened = time.time_ns()
 
     def files(self, folder: str) -> Sequence[str]:
         if folder not in self._listings:
-            self._listings[folder] = sorted(self._walk(as_prefix(folder)))
+            links: set[str] = set()
+            found = self._listings[folder] = sorted(self._walk(as_prefix(folder), links))
+            if self.canonical(folder) == folder:
+                self._plain.update(set(found) - links)
         return self._listings[folder]
 
-    def _walk(self, prefix: str) -> Iterator[str]:
+    def _walk(self, prefix: str, links: set[str]) -> Iterator[str]:
         try:
             entries = list(os.scandir(self._prefix + prefix))
         except PermissionError as error:
@@ -74,12 +79,15 @@ class WorkTree(Tree):
             if entry.name == ".git":
                 continue
             if entry.is_dir(follow_symlinks=False):
-                yield from self._walk(f"{prefix}{entry.name}/")
-            elif os.path.isfile(entry) if entry.is_symlink() else entry.is_file():
+                yield from self._walk(f"{prefix}{entry.name}/", links)
+            elif entry.is_file(follow_symlinks=False):
+                yield prefix + entry.name
+            elif os.path.isfile(entry):
+                links.add(prefix + entry.name)
                 yield prefix + entry.name
 
     def exists(self, path: str) -> bool:
-        return os.path.isfile(self._prefix + path)
+        return path in self._plain or os.path.isfile(self._prefix + path)
 
     def read(self, path: str) -> bytes:
         if path not in self._contents:
@@ -90,15 +98,23 @@ class WorkTree(Tree):
         return self._contents[path]
 
     def _load(self, path: str) -> bytes:
-        # Stat first: opening a FIFO blocks, and a signature must never be newer than the bytes.
-        status = os.stat(self._prefix + path)
-        if not stat.S_ISREG(status.st_mode):
-            raise UserError(f"cannot read {path}: not a regular file")
-        self._signatures.setdefault(path, _stamp(status))
-        with open(self._prefix + path, "rb", buffering=0) as file:
-            return file.read()
+        # Opening a FIFO must not block, and a signature must never be newer than the bytes.
+        handle = os.open(self._prefix + path, _READ_FLAGS)
+        try:
+            status = os.fstat(handle)
+            if not stat.S_ISREG(status.st_mode):
+                raise UserError(f"cannot read {path}: not a regular file")
+            self._signatures.setdefault(path, _stamp(status))
+            data = os.read(handle, status.st_size + 1)
+            while len(data) != status.st_size and (more := os.read(handle, 1 << 24)):
+                data += more
+            return data
+        finally:
+            os.close(handle)
 
     def canonical(self, path: str) -> str:
+        if path in self._plain:
+            return path
         folder, _, name = path.rpartition("/")
         if folder not in self._real_folders:
             self._real_folders[folder] = os.path.realpath(self._prefix + folder)

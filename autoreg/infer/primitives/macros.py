@@ -79,6 +79,7 @@ _MACROS: dict[str, Macro] = {
     r"D?V?LOG(?:_\w+)?|D?CHECK(?:_(?:EQ|NE|GT|GE|LT|LE))?|assert": lambda *_: terms.opaque(),
 }
 _DECLARATIONS = r"PD_(?:REGISTER|DECLARE|BUILD|CUSTOM_KERNEL)\w*|REGISTER_OP\w*|\w*(?:DECLARE|DEFINE)_(?:EXPORTED_)?(?:bool|u?int\d\d|double|string)"
+_LIBRARY_LOADERS = r"\w+_ROUTINE_EACH\w*"  # hundreds of stubs for cuDNN and the like, slow to expand
 
 DIALECT = Dialect(
     attributes=frozenset(
@@ -97,7 +98,7 @@ DIALECT = Dialect(
             "noexcept",
         ]
     ),
-    opaque=re.compile("|".join([*_MACROS, _DECLARATIONS])),
+    opaque=re.compile("|".join([*_MACROS, _DECLARATIONS, _LIBRARY_LOADERS])),
 )
 
 

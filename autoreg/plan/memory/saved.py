@@ -47,7 +47,8 @@ class Saved:
         self._digests = [Digests(tree) for tree in self._trees]
         where = [os.path.realpath(tree.root) for tree in self._trees]
         self._keys = [repr((where, checkout.is_plugin, kind)) for kind in ("work tree", "commit")]
-        if isinstance(checkout.tree, RevisionTree):
+        self._is_commit = isinstance(checkout.tree, RevisionTree)
+        if self._is_commit:
             self._keys.reverse()
         self.is_current = False  # whether the entry holds just what `load` gave
         self._is_torn = False
@@ -68,7 +69,8 @@ class Saved:
                 ledger = found
             else:
                 ledger.add(found)
-            if lost < _WORTH_BORROWING and 2 * len(ledger.findings) > len(found.survey[0]):
+            is_enough = lost < _WORTH_BORROWING and 2 * len(ledger.findings) > len(found.survey[0])
+            if is_enough and not self._is_commit:
                 break
         return ledger or Ledger(digests=self.digests(self._listed()))
 
