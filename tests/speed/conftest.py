@@ -1,0 +1,32 @@
+import pytest
+
+from autoreg.plan import runner
+from tests.helpers import write_tree
+from tests.speed.support import FILES, check
+
+
+@pytest.fixture
+def root(tmp_path):
+    return write_tree(tmp_path / "tree", FILES)
+
+
+@pytest.fixture
+def redone(monkeypatch):
+    """Checks a tree, requires the output of a run with no cache, and gives the kernels analysed."""
+    analysed = set()
+    check_one = runner.check_one
+
+    def counting(analyzer, registration):
+        analysed.add(registration.kernel)
+        return check_one(analyzer, registration)
+
+    def run(root, *arguments):
+        expected = check(root, "--no-cache", *arguments)
+        analysed.clear()
+        assert check(root, "--jobs", 1, *arguments) == expected
+        run.outputs.append(expected)
+        return set(analysed)
+
+    run.outputs = []
+    monkeypatch.setattr(runner, "check_one", counting)
+    return run
