@@ -4,7 +4,7 @@ if (index) {
   index->set_dtype(dtype);
 }
 
-The statement goes last, or first if the function can return early, so that every path has it.
+The statement goes last or, if the function can return early, right after its opening checks.
 """
 
 import re
@@ -30,6 +30,7 @@ from autoreg.plan.repair_rules import CONVERSION, Setter, UnwritableError, sette
 from autoreg.plan.runner import Runner
 
 _CONVERSION_HEADER = "paddle/phi/core/utils/data_type.h"
+_CHECK = re.compile(r"\s*PADDLE_ENFORCE\w*\s*\(")
 
 
 @dataclass(frozen=True, slots=True)
@@ -149,19 +150,31 @@ def _verify(runner: Runner, addition: Addition, needs: Sequence[tuple[Need, Shap
 
 
 def _insertion(definition: Declaration, text: str, code: str) -> Edit:
-    body = lexer.blank_literals(text[definition.body : definition.end])
-    close = definition.body + body.rindex("}")
+    source = text[definition.body : definition.end]
+    body = lexer.blank_literals(source)
     if re.search(r"\breturn\b", body):
-        offset = definition.body + 1
-        first_line = re.match(r"\{[ \t\r]*\n", body)
-        if first_line and "/*" not in text[offset : definition.body + first_line.end()]:
-            offset = definition.body + first_line.end()
-        else:
-            code = "\n" + code
+        position = _after_checks(body)
+        rest = source[position:].partition("\n")[0]
+        own_line = not body[position:].partition("\n")[0].strip() and "/*" not in rest
+        position += len(rest) + 1 if own_line else 0
     else:
-        line = text.rfind("\n", 0, close) + 1
-        offset, code = (close, "\n" + code) if text[line:close].strip() else (line, code)
-    return Edit(Span(definition.file, offset, offset), code.encode())
+        position = body.rindex("}")
+        line = body.rfind("\n", 0, position) + 1
+        own_line = not source[line:position].strip()
+        position = line if own_line else position
+    offset = definition.body + position
+    return Edit(Span(definition.file, offset, offset), (code if own_line else f"\n{code}").encode())
+
+
+def _after_checks(body: str) -> int:
+    """The end of the `PADDLE_ENFORCE` statements that a function starts with, or of its brace."""
+    position = 1
+    while check := _CHECK.match(body, position):
+        close = lexer.closing(body, check.end() - 1)
+        if close is None or not body.startswith(";", close + 1):
+            break
+        position = close + 2
+    return position
 
 
 def _has_conversion(runner: Runner, file: str) -> bool:

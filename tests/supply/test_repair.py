@@ -221,3 +221,10 @@ def test_a_function_on_one_line_is_repaired(tmp_path):
     files = pick()
     files[INFER_META] = files[INFER_META].replace("{\n  out->", "{ out->").replace(";\n}", "; }")
     assert Patched(tmp_path, files).changed == {KERNEL, INFER_META}
+
+
+def test_the_opening_checks_stay_first(tmp_path):
+    files = pick(meta="if (flag) { return; }")
+    check = 'PADDLE_ENFORCE_GT(code, 0, "bad ;)");  // why'
+    files[INFER_META] = files[INFER_META].replace("out->set_dims", f"{check}\n  out->set_dims")
+    assert f"// why if (index) {{ {SET} }} out->" in Patched(tmp_path, files).code(INFER_META)
