@@ -11,6 +11,7 @@ from autoreg.infer.overloads import Bound
 from autoreg.infer.scopes import Scope
 from autoreg.infer.terms import Value
 from autoreg.infer.values import Argument, Functions, Instance, Pointer, Type
+from autoreg.model.places import Guard
 
 
 def definitions(m: Machine, declared: Bound, arguments: list[Argument]) -> list[Bound]:
@@ -44,6 +45,8 @@ def definitions(m: Machine, declared: Bound, arguments: list[Argument]) -> list[
 def units(m: Machine, home: Unit, word: str, context: str | None, header: str) -> Iterator[Unit]:
     yield home
     device = context or m.target.context
+    if device == "XPUContext" and m.build.allows((Guard("PADDLE_WITH_XPU_KP", True),)):
+        device = "KPSContext"
     for path in m.world.may_define(word, device, header, home.file, any_device=context is None):
         if path != home.file:
             yield m.world.unit(path)

@@ -112,6 +112,9 @@ def _equal_term(left: Term, right: Value) -> Condition:
             return right.args[0] in PROTO_CODES and equal(left.args[0], PROTO_CODES[right.args[0]])
     if isinstance(right, Term) and left.op == right.op == "enum":
         return False
+    if isinstance(right, Term) and left.op == right.op == "name":
+        if len(left.args) == 2 and left.args[0] == right.args[0]:  # members of a library's enum
+            return False
     if left is KERNEL and isinstance(right, Term):
         left, right = right, left
     return terms.compound("==", left, right)

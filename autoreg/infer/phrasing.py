@@ -52,6 +52,8 @@ def spelled(value: Value) -> str | None:
         return str(args[0])
     if op == "input":
         return f"{args[0]}{'()' if '.' in args[0] else ''}.dtype()"
+    if op == "extra":
+        return f'dev_ctx.{args[0]}("{args[1]}")'
     if op == "kernel":
         return "kernel_key.dtype()"
     if op == "enum":

@@ -25,6 +25,7 @@ class Term(NamedTuple):
     | kernel | | the kernel's dtype, T |
     | input, initial | name | the dtype of an input; the one an output got from InferMeta |
     | attr, tensor | name | an attribute; an input, as the owner of a member |
+    | extra | method, name | a oneDNN attribute or input that comes with the context |
     | given | name | whether an optional input or an output is there |
     | proto, from_proto | term | a dtype's `proto::VarType` code; the dtype of a code |
     | lost | evidence | a dtype that the analysis lost track of |

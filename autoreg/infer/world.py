@@ -29,13 +29,23 @@ _HOMES = {
     "OneDNNContext": ("onednn", "cpu", ""),
     "GPUContext": ("gpu", "gpudnn", ""),
     "XPUContext": ("xpu", "", "gpu"),
+    "KPSContext": ("gpu", "xpu", ""),  # kernel primitives, compiled for XPU
     "CustomContext": ("custom", ""),
 }
+_LIBRARY = "paddle/utils/"  # Paddle's stand-ins for `std::optional`, `std::variant` and the like
 _SOURCES = (".cc", ".cu", ".kps", ".cpp", ".mm", ".mlu")
 _DEVICE_COMPILERS = "__NVCC__ || __CUDACC__ || __HIPCC__ || __xpu__"
 _CUDA = "PADDLE_WITH_CUDA && !PADDLE_WITH_HIP"
 _HIP = "PADDLE_WITH_HIP && !PADDLE_WITH_CUDA"
-_USUALLY_OFF = ("_WIN32", "__APPLE__", "__CUDA_ARCH__", "PADDLE_WITH_XPU_KP", "__xpu__")
+_USUALLY_OFF = (
+    "_WIN32",
+    "__APPLE__",
+    "__CUDA_ARCH__",
+    "unlikely",
+    "!_LINUX",
+    "PADDLE_WITH_XPU_KP",
+    "__xpu__",
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,7 +84,9 @@ def _build(guards: tuple[Guard, ...], context: str, on_device: bool, forks: bool
             Guard("PADDLE_WITH_XPU", True),
             Guard("PADDLE_WITH_CUDA || PADDLE_WITH_HIP", False),
         ]
-    if on_device and context == "GPUContext":
+    if on_device and context == "XPUContext":
+        usual.insert(0, Guard("__xpu__ && !__NVCC__ && !__HIPCC__ && !__CUDACC__", True))
+    elif on_device and context == "GPUContext":
         nvcc = "PADDLE_WITH_CUDA && __NVCC__ && __CUDACC__ && !__HIPCC__"
         hipcc = "PADDLE_WITH_HIP && __HIPCC__ && !__NVCC__ && !__CUDACC__"
         usual.append(Guard(f"({nvcc}) || ({hipcc})", True))
@@ -105,6 +117,8 @@ class World:
         return (paddle if paddle and not tree.exists(path) else tree).read(path)
 
     def resolve(self, include: str, includer: str) -> str | None:
+        if include.startswith(_LIBRARY):
+            return None
         roots = (*self.checkout.include_roots(includer), "", posixpath.dirname(includer))
         for root in roots:
             path = (

@@ -71,6 +71,8 @@ def _of_pointer(m: Machine, site: Site, pointer: Pointer, cell: Cell | None) -> 
 
 
 def _of_context(site: Site, context: Instance) -> Value:
+    if "Dnn" in site.word and site.values and isinstance(name := site.values[0], str):
+        return Term("extra", (site.word, name), frozenset([name]))
     if site.word == "GetPlace":
         return tensors.place_of(context.type.name)
     return terms.opaque(terms.deps_of(site.values))

@@ -7,6 +7,7 @@ from autoreg.infer.machine import Machine
 from autoreg.infer.sites import Site
 from autoreg.infer.terms import Value
 from autoreg.infer.values import Held, Pointer, Tensor, element, new_tensor
+from autoreg.model import dtypes
 
 READS_ITS_ARGUMENT = frozenset(["ShareDataWith", "ShareBufferWith", "ShareDataNoCheckWith"])
 _CHAINED = frozenset(["Resize", "ShareInplaceVersionCounterWith"])
@@ -43,7 +44,7 @@ def alloc(m: Machine, site: Site) -> Value:
 def _allocate(m: Machine, site: Site, target: Value, rest: list[Value]) -> Value:
     if site.part.arguments:
         dtype = type_argument(m, site)
-        contents.set_dtype(m, target, dtype, f"allocated as {site.spelled_type}")
+        contents.set_dtype(m, target, dtype, f"allocated as {_named(site, dtype)}")
         return data_pointer(dtype)
     given = contents.as_dtype(m, rest[0]) if rest else terms.UNDEFINED
 
@@ -57,6 +58,16 @@ def _allocate(m: Machine, site: Site, target: Value, rest: list[Value]) -> Value
 
     contents.each_tensor(m, target, allocate)
     return terms.opaque()
+
+
+def _named(site: Site, dtype: Value) -> str:
+    """The type as it is spelled, and what it stands for where the spelling doesn't show that."""
+    spelled = site.spelled_type
+    if dtype is terms.KERNEL:
+        return spelled if spelled == "T" else f"{spelled}, which is the kernel's dtype"
+    if isinstance(dtype, terms.Term) and dtype.op == "dtype" and not dtypes.from_cpp(spelled):
+        return f"{spelled}, which is {dtype.args[0]}"
+    return spelled
 
 
 def _give_storage(m: Machine, tensor: Tensor, note: str) -> None:
