@@ -17,7 +17,7 @@ from autoreg.paddle.executor import executor_file
 from autoreg.plan.repair_branch import branch_to_join, joining
 from autoreg.plan.repair_meta import Addition, Need, addition_for, edited_world, edits_for
 from autoreg.plan.repair_rules import UnwritableError
-from autoreg.plan.repair_todo import todo
+from autoreg.plan.repair_todo import todos
 from autoreg.plan.runner import Runner
 
 
@@ -45,7 +45,7 @@ def repair(runner: Runner, target: Target, checked: Sequence[Checked], delisting
             result.notes += [note for _, note in joined]
     lacking = [(n, v) for n, v in zip(needs, verdicts, strict=True) if v.verdict != Verdict.AGREES]
     result.supplied = {need.key for need in needs} - {need.key for need, _ in lacking}
-    result.todo = list(dict.fromkeys(todo(n, v, obstacles.get(n.key)) for n, v in lacking))
+    result.todo = todos(lacking, obstacles)
     return result
 
 

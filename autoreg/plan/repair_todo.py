@@ -1,41 +1,67 @@
-"""What a person has to do about a dtype that doesn't reach the executor."""
+"""What a person has to do about dtypes that don't reach the executor."""
+
+from collections.abc import Iterable, Mapping
 
 from autoreg.model import phrases
+from autoreg.model.dtypes import DType
 from autoreg.model.supply import Supply, Verdict
 from autoreg.plan.repair_meta import Need
 
+_LONGEST_RULES = 200
 
-def todo(need: Need, supply: Supply, obstacle: str | None) -> str:
-    """It starts with the line to edit, and states the rule. `obstacle` kept autoreg from it."""
-    registration, first = need.output.registration, supply.evidence[0]
-    rule = _rule(need)
-    task = f"set output {need.output.index} `{need.name}` of `{registration.kernel}` to {rule}"
+
+def todos(
+    lacking: Iterable[tuple[Need, Supply]], obstacles: Mapping[tuple[str, int], str]
+) -> list[str]:
+    """Each starts with the line to edit and states the rule. Outputs that share both share one."""
+    groups: dict[tuple[str, str], dict[str, dict[str, None]]] = {}
+    for need, supply in lacking:
+        obstacle = obstacles.get(need.key)
+        ending = _rule(need) + (f". It is not edited, because {obstacle}" if obstacle else "")
+        by_kernel = groups.setdefault((_task(need, supply), ending), {})
+        by_kernel.setdefault(f"`{need.key[0]}`", {})[f"{need.output.index} `{need.name}`"] = None
+    return [f"{task} set {_outputs(found)} to {end}" for (task, end), found in groups.items()]
+
+
+def _task(need: Need, supply: Supply) -> str:
+    where, note = supply.evidence[0].location, supply.evidence[0].note
     if supply.verdict is Verdict.BYPASSED:
-        return (
-            f"{first.location}: migrate the hand-written {supply.supplier} to "
-            f"{_successor(need, supply)}, which must {task}"
-        )
+        successor = _successor(need, supply)
+        return f"{where}: migrate the hand-written {supply.supplier} to {successor}, which must"
     if supply.verdict is Verdict.ABSENT:
-        return f"{first.location}: {first.note}; write an InferMeta that will {task}"
-    if supply.verdict is Verdict.CANT_TELL:
-        return f"{first.location}: {phrases.supply(supply)} ({first.note}); it must {task}"
-    if supply.verdict is Verdict.DISAGREES:
-        return f"{first.location}: {phrases.supply(supply)}: {first.note}; it must {task}"
-    why = f". It is not edited, because {obstacle}" if obstacle else ""
-    return f"{first.location}: {phrases.supply(supply)}; it must {task}{why}"
+        return f"{where}: {note}; write an InferMeta that will"
+    detail = "" if supply.verdict is Verdict.UNSET else f" ({note})"
+    return f"{where}: {phrases.supply(supply)}{detail}; it must"
+
+
+def _outputs(by_kernel: Mapping[str, Iterable[str]]) -> str:
+    """outputs 1 `index` and 2 `counts` of `sort` and `sort_raw`."""
+    kernels: dict[tuple[str, ...], list[str]] = {}
+    for kernel, outputs in by_kernel.items():
+        kernels.setdefault(tuple(outputs), []).append(kernel)
+    return phrases.listing(
+        f"output{'s' * (len(outputs) > 1)} {phrases.listing(outputs)} of {phrases.listing(names)}"
+        for outputs, names in kernels.items()
+    )
 
 
 def _rule(need: Need) -> str:
-    """One rule as it is; several, or one for only some kernel dtypes, with those dtypes."""
-    answers = {dtype: need.table[dtype] for dtype in need.output.dtypes}
-    if len(rules := {answer.rule for answer in answers.values()}) > 1 or None in rules:
-        return phrases.inferred(answers)
-    some = len(answers) < len(need.table)
-    return f"{rules.pop()}" + (f" (for {phrases.listing(answers)} kernels)" if some else "")
+    """A rule that doesn't hold for all kernel dtypes comes with those that it holds for."""
+    groups: dict[str, list[DType]] = {}
+    for dtype in need.output.dtypes:
+        answer = need.table[dtype]
+        groups.setdefault(str(answer.rule or answer.value), []).append(dtype)
+    rules = [
+        rule if len(dtypes) == len(need.table) else f"{rule} (in {phrases.listing(dtypes)} kernels)"
+        for rule, dtypes in groups.items()
+    ]
+    if len(rules) > 1 and sum(map(len, rules)) > _LONGEST_RULES:
+        return f"{min(rules, key=len)}; `autoreg explain {need.key[0]}` has the other dtypes"
+    return "; ".join(rules)
 
 
 def _successor(need: Need, supply: Supply) -> str:
     """The InferMeta functions that the method calls, or else the one for dynamic graphs."""
-    shapers = need.output.analyzer.checkout.operators.shapers(need.output.registration.kernel)
+    shapers = need.output.analyzer.checkout.operators.shapers(need.key[0])
     shaper = next(each for each in shapers if each.method == supply.supplier)
     return " or ".join(shaper.called) or shaper.infer_meta or "a new InferMeta"
