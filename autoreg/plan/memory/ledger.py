@@ -32,18 +32,19 @@ class Ledger:
     digests: list[dict[str, str]] = field(default_factory=list)
     stamps: list[dict[str, str]] = field(default_factory=list)
     includes: dict[str, list[str]] = field(default_factory=dict)
-    absent: list[str] = field(default_factory=list)
+    absent: set[str] = field(default_factory=set)
     searches: dict[str, list[str]] = field(default_factory=dict)
     survey: Any = None
     scans: dict[str, Record] = field(default_factory=dict)
     findings: dict[str, list[Record]] = field(default_factory=dict)
 
     def dump(self) -> bytes:
-        return json.dumps(vars(self), separators=(",", ":")).encode()
+        return json.dumps(vars(self), separators=(",", ":"), default=sorted).encode()
 
     @staticmethod
     def parse(data: bytes) -> Ledger:
         ledger = Ledger(**json.loads(data))
+        ledger.absent = set(ledger.absent)
         ledger.scans = {path: Record(*each) for path, each in ledger.scans.items()}
         ledger.findings = {
             path: [Record(*each) for each in records] for path, records in ledger.findings.items()
@@ -55,7 +56,7 @@ class Ledger:
         for own, more in zip(self.digests, other.digests, strict=False):
             own.update(more)
         self.includes |= other.includes
-        self.absent = list({*self.absent, *other.absent}) if other.absent else self.absent
+        self.absent |= other.absent
         self.searches |= other.searches
         self.scans |= other.scans
         for path, records in other.findings.items():
@@ -80,7 +81,7 @@ class Ledger:
         """Forget all that needs any of `changed`. Returns how many files lose findings."""
         if UNRESOLVED in changed:
             changed = changed | self.includes.keys()
-            self.absent = []
+            self.absent = set()
         stale = self.reaching(changed) | {THIS_RUN}
         self.includes = {path: each for path, each in self.includes.items() if path not in stale}
         self.scans = {path: r for path, r in self.scans.items() if changed.isdisjoint(r.needs)}

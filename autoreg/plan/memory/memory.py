@@ -1,7 +1,8 @@
 """The findings that a run has or can recall, and the bookkeeping that lets others reuse them."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Sequence
 from itertools import islice
+from typing import Any
 
 from autoreg.infer.world import World
 from autoreg.model.findings import Checked, Finding
@@ -30,7 +31,7 @@ class Memory:
         self._known: dict[Registration, Traced] = {}
         self._decoded: set[str] = set()
         self._unrecorded: list[list[Traced]] = []
-        self._probes_told = 0
+        self._told: dict[str, int] = {}
         world.linker.results |= self._ledger.searches
         if cached:
             self._registry.recall = self._recall_scan
@@ -69,17 +70,19 @@ class Memory:
             self._decoded.add(record.text)
         self._unrecorded = []
         graph, results = world.program.include_graph(), world.linker.results
-        for path in graph.keys() - ledger.includes.keys():
+        for path in self._added("includes", graph, ledger.includes):
             news.includes[path] = [header for header, _ in graph[path]]
         if self._saved:
-            news.searches = {each: results[each] for each in results.keys() - ledger.searches}
-            probes = islice(world.exists.items(), self._probes_told, None)
-            news.absent = [path for path, found in probes if not found and _is_inside(path)]
-            self._probes_told = len(world.exists)
-            news.scans = self._scan_records()
-            sought = (path for each in news.scans for path in self._registry.scans[each].headers)
+            for query in self._added("searches", results, ledger.searches):
+                news.searches[query] = results[query]
+            probes = self._added("probes", world.exists, ledger.absent)
+            news.absent = {path for path in probes if not world.exists[path] and _is_inside(path)}
+            scans = self._registry.scans
+            for path in self._added("scans", scans, ledger.scans):
+                needs = [path, DATA_TYPE_HEADER, WRAPPERS, *scans[path].headers]
+                news.scans[path] = Record(needs, codec.encode(tuple(scans[path])))
+            sought = (header for path in news.scans for header in scans[path].headers)
             news.digests = self._saved.digests([*news.includes, *news.scans, *sought])
-        ledger.add(news)
         return news
 
     def learn(self, news: Ledger) -> None:
@@ -121,15 +124,10 @@ class Memory:
             needs.add(THIS_RUN)
         return Record(sorted(needs), codec.encode(tuple(found)))
 
-    def _scan_records(self) -> dict[str, Record]:
-        scans = self._registry.scans
-        return {
-            path: Record(
-                [path, DATA_TYPE_HEADER, WRAPPERS, *scans[path].headers],
-                codec.encode(tuple(scans[path])),
-            )
-            for path in scans.keys() - self._ledger.scans.keys()
-        }
+    def _added(self, name: str, growing: dict[str, Any], known: Container[str]) -> list[str]:
+        """The keys that a mapping has gained since the last call, unless they are `known`."""
+        count, self._told[name] = len(growing) - self._told.get(name, 0), len(growing)
+        return [key for key in islice(reversed(growing), count) if key not in known]
 
     def _recall_scan(self, path: str) -> Scan | None:
         record = self._ledger.scans.get(path)
