@@ -11,10 +11,11 @@ from autoreg.infer.values import Held
 from autoreg.model import dtypes, rules
 from autoreg.model.answers import UNKNOWN, UNWRITTEN, Table
 from autoreg.model.dtypes import DType
+from autoreg.plan.lines import KEY
 
 CONVERSION = "phi::TransToPhiDataType"
 
-_NAME = re.compile(r'"[^"]*"|(?<![\w.:])[A-Za-z_]\w*\b(?!\s*(?:::|\())')
+_NAME = re.compile(r'kernel_key\.dtype\(\)|"[^"]*"|(?<![\w.:])[A-Za-z_]\w*\b(?!\s*(?:::|\())')
 _METHOD = re.compile(r"\.(\w+)\(")
 # Dimensions may still be unknown when InferMeta runs, so a rule can't be written from them.
 _SAFE_METHODS = frozenset(["dtype", "empty", "size"])
@@ -118,6 +119,8 @@ class _Speller:
     def _renamed(self, word: re.Match[str]) -> str:
         if word[0].startswith('"') or word[0] in ("true", "false"):
             return word[0]
+        if word[0] == KEY:
+            return self._own_dtype()
         formal, source = self.parameter(word[0]), self._pairs[word[0]][1]
         if formal.role == "attribute" and (
             formal.type != source.type or any(t in formal.spelling for t in _CONVERTED_ON_USE)

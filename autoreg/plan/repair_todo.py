@@ -47,9 +47,11 @@ def _outputs(by_kernel: Mapping[str, Iterable[str]]) -> str:
 
 def _rule(need: Need) -> str:
     """A rule that doesn't hold for all kernel dtypes comes with those that it holds for."""
+    answers = {dtype: need.table[dtype] for dtype in need.output.dtypes}
+    if not any(answer.rule for answer in answers.values()):
+        return f"{phrases.inferred(answers)}, unless --tighten registers that in place of UNDEFINED"
     groups: dict[str, list[DType]] = {}
-    for dtype in need.output.dtypes:
-        answer = need.table[dtype]
+    for dtype, answer in answers.items():
         groups.setdefault(str(answer.rule or answer.value), []).append(dtype)
     rules = [
         rule if len(dtypes) == len(need.table) else f"{rule} (in {phrases.listing(dtypes)} kernels)"

@@ -228,3 +228,16 @@ def test_the_opening_checks_stay_first(tmp_path):
     check = 'PADDLE_ENFORCE_GT(code, 0, "bad ;)");  // why'
     files[INFER_META] = files[INFER_META].replace("out->set_dims", f"{check}\n  out->set_dims")
     assert f"// why if (index) {{ {SET} }} out->" in Patched(tmp_path, files).code(INFER_META)
+
+
+def test_a_comparison_with_the_kernels_dtype_uses_the_selecting_input(tmp_path):
+    done = Patched(tmp_path, pick(BY_FLAG.replace("flag", "y.dtype() == x.dtype()")))
+    assert "y.dtype() == x.dtype() ? phi::DataType::INT32" in done.code(INFER_META)
+
+
+def test_a_needless_undefined_that_is_supplied_wrongly_suggests_tightening(tmp_path):
+    block = "kernel->OutputAt(1).SetDataType(phi::DataType::UNDEFINED);"
+    files = pick("dev_ctx.template Alloc<int>(index);", SET, block=block)
+    done = Patched(tmp_path, files | trees.executor("pick"))
+    assert (done.status, done.changed) == ("blocked", set())
+    assert "to int32, unless --tighten" in done.todo
