@@ -80,15 +80,19 @@ class Registry:
         return scan if self._changed.isdisjoint(scan.headers) else None
 
     def find(self, kernels: Collection[str] | None) -> list[Registration]:
-        """By file and line. A fluid kernel is left out where there is a PHI kernel of its name."""
+        """By file and line."""
         wanted = None if kernels is None else frozenset(kernels)
-        paths = set(self.files) if wanted is None else self._files_for(wanted)
-        found = [
+        paths = self.files if wanted is None else sorted(self._files_for(wanted))
+        return [
             registration
-            for path in sorted(paths)
-            for registration in self.in_file(path)
+            for path in paths
+            for registration in self.listed_in(path)
             if wanted is None or registration.kernel in wanted
         ]
+
+    def listed_in(self, path: str) -> list[Registration]:
+        """A fluid kernel is left out where there is a PHI kernel of its name."""
+        found = self.in_file(path)
         return [
             each for each in found if each.form is not Form.FLUID or each.kernel not in self.names
         ]

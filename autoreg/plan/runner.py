@@ -19,6 +19,7 @@ _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
 _ITEMS_PER_JOB = 6  # with fewer, reading the same headers again costs more than a worker saves
+_FILES_PER_CHORE = 100
 
 
 class Runner:
@@ -26,7 +27,7 @@ class Runner:
         self.checkout = checkout
         self.jobs = jobs
         self.cache = cache
-        self._is_busy = False
+        self._is_inner = False  # part of a larger piece of work, which does the bookkeeping
 
     @cached_property
     def analyzer(self) -> Analyzer:
@@ -41,36 +42,62 @@ class Runner:
     ) -> list[Checked]:
         """The findings of `registrations` in their order; by default, those of the whole tree."""
         memory = self._memory  # first, as it knows the registrations too
-        asked = self.checkout.registrations() if registrations is None else list(registrations)
+        if registrations is None:
+            self._check_new_files(progress)
+            registrations = self.checkout.registrations()
+        asked = list(registrations)
         found = list(map(memory.recall, asked))
         by_file: dict[str, dict[Registration, None]] = {}
         for registration, checked in zip(asked, found, strict=True):
             if checked is None:
                 by_file.setdefault(registration.location.file, {})[registration] = None
-        groups = sorted(map(list, by_file.values()), key=lambda group: group[0].backend)
-        self.each(partial(memory.trace, partial(check_one, self.analyzer)), groups, progress)
+        self.each(self._analyse, [list(by_file[path]) for path in sorted(by_file)], progress)
         return [checked or memory[each] for each, checked in zip(asked, found, strict=True)]
 
     def each(
-        self, work: Callable[[_Item], _Result], items: Sequence[_Item], progress: Tick | None = None
+        self,
+        work: Callable[[_Item], _Result],
+        items: Sequence[_Item],
+        progress: Tick | None = None,
+        chores: Sequence[Callable[[], object]] = (),
     ) -> list[_Result]:
         """Do `work` on each item, in workers if that pays. All that it checks is remembered."""
-        if self._is_busy:
+        if self._is_inner:
             return list(map(work, items))
         memory, results = self._memory, {}
         jobs = min(self.jobs, len(items) // _ITEMS_PER_JOB)
+        if jobs < 2:
+            jobs = int(self.jobs > 1 and len(chores) > 1)
         memory.learn(memory.news())  # or else every worker would tell it
-        self._is_busy = True
+        self._is_inner = True
         try:
-            for at, (result, news) in spread(lambda item: (work(item), memory.news()), items, jobs):
+            told = spread(lambda item: (work(item), memory.news()), items, jobs, chores)
+            for at, (result, news) in told:
                 results[at] = result
                 memory.learn(news)
                 if progress:
                     progress(len(results), len(items))
         finally:
-            self._is_busy = False
+            self._is_inner = False
         memory.save()
         return [results[at] for at in range(len(items))]
+
+    def _check_new_files(self, progress: Tick | None) -> None:
+        """Workers scan and check the files that the cache lacks, while the others are loaded.
+
+        The order of paths keeps each backend's files together.
+        """
+        memory, registry = self._memory, self.checkout.registry
+        known = [path for path in registry.files if memory.covers(path)]
+        new = sorted(set(registry.files).difference(known))
+        chores = [
+            partial(memory.load, known[start : start + _FILES_PER_CHORE])
+            for start in range(0, len(known), _FILES_PER_CHORE)
+        ]
+        self.each(lambda path: self._analyse(registry.listed_in(path)), new, progress, chores)
+
+    def _analyse(self, registrations: Sequence[Registration]) -> None:
+        self._memory.trace(partial(check_one, self.analyzer), registrations)
 
     def affected_by(self, paths: Collection[str], progress: Tick | None = None) -> list[Checked]:
         """The findings of the registrations whose answers rest on one of these files."""
@@ -81,4 +108,5 @@ class Runner:
         """A runner for an edited form of this checkout. It stays in this process, uncached."""
         other = Runner(checkout, jobs=1, cache=False)
         other.analyzer = self.analyzer.edited(checkout)
+        other._is_inner = True
         return other

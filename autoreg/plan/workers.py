@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import signal
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NoReturn, TypeVar
 
@@ -30,18 +30,23 @@ class _Worker:
 
 
 def spread(
-    work: Callable[[_Item], _Result], items: Sequence[_Item], jobs: int
+    work: Callable[[_Item], _Result],
+    items: Sequence[_Item],
+    jobs: int,
+    chores: Iterable[Callable[[], object]] = (),
 ) -> Iterator[tuple[int, _Result]]:
     """Each item's position and result, in any order. Neighbours mostly go to the same process.
 
-    An item that fails in a worker is run again here, so errors are the same for any `jobs`.
+    There are `jobs` workers; with none, the work is done here. While it waits for them, this
+    process does as many `chores` as it has time for. An item that fails in a worker is run again
+    here, so errors are the same for any `jobs`.
     """
     left = set(range(len(items)))
-    if min(jobs, len(items)) > 1 and hasattr(os, "fork"):
+    if jobs and items and hasattr(os, "fork"):
         workers: list[_Worker] = []
         try:
             _start(workers, lambda at: work(items[at]), len(items), min(jobs, len(items)))
-            for position, result in _results(workers):
+            for position, result in _results(workers, iter(chores)):
                 left.remove(position)
                 yield position, result  # type: ignore[misc]
         finally:
@@ -85,21 +90,26 @@ def _serve(work: Callable[[int], object], line: Connection, others: list[Connect
         os._exit(0)
 
 
-def _results(workers: list[_Worker]) -> Iterator[tuple[int, object]]:
+def _results(
+    workers: list[_Worker], chores: Iterator[Callable[[], object]]
+) -> Iterator[tuple[int, object]]:
     from multiprocessing.connection import wait
 
     while True:
+        chore = next(chores, None)
         try:
             for worker in workers:
                 _feed(worker, workers)
             busy = [worker for worker in workers if worker.sent]
             if not busy:
                 return
-            ready = wait([worker.line for worker in busy])
+            ready = wait([worker.line for worker in busy], 0 if chore else None)
             answers = [(w.sent.popleft(), w.line.recv()) for w in busy if w.line in ready]
         except (EOFError, OSError):
             raise UserError("a worker process died; if memory ran out, try --jobs 1") from None
         yield from ((position, answer[0]) for position, answer in answers if answer)
+        if chore:
+            chore()
 
 
 def _feed(worker: _Worker, workers: list[_Worker]) -> None:

@@ -111,7 +111,7 @@ def test_a_signature_is_noticed(root, redone):
     assert "convert" in redone(root)
 
 
-@pytest.mark.parametrize("folder", [f"{KERNELS}/funcs", "paddle/utils"])
+@pytest.mark.parametrize("folder", [f"{KERNELS}/funcs", "paddle/common"])
 def test_an_include_that_starts_to_resolve(root, redone, folder):
     header = f"{folder}/later.h"
     write_tree(root, kernel_file("late", "Later(dev_ctx, out);", prelude=include(header)))
@@ -126,7 +126,7 @@ def test_a_header_that_shapes_a_registration(root, redone):
     define = "#define REGISTER(name) PD_REGISTER_KERNEL(name, CPU, ANY, phi::PlainKernel, TYPES) {}"
     replace_in(root / PLAIN, "namespace phi {", f"{include(WRAPPER)}\nnamespace phi {{")
     replace_in(root / PLAIN, "PD_REGISTER_KERNEL", "REGISTER(second)\nPD_REGISTER_KERNEL")
-    types = "paddle/utils/types.h"
+    types = "paddle/common/types.h"
     for files in (
         {WRAPPER: "", types: "#define TYPES float\n"},
         {WRAPPER: f"{include(types)}\n{define}\n"},

@@ -8,8 +8,8 @@ import pytest
 from autoreg.model.errors import UserError
 from autoreg.plan import runner
 from autoreg.plan.workers import spread
-from tests.helpers import autoreg, git_init
-from tests.speed.support import check, many_kernels, outcome
+from tests.helpers import autoreg, git_init, replace_in
+from tests.speed.support import INNER, check, many_kernels, outcome
 
 
 def in_workers(monkeypatch, action):
@@ -83,3 +83,11 @@ def test_ctrl_c_stops_the_workers():
     for pid in started:
         with pytest.raises(ChildProcessError):
             os.waitpid(pid, os.WNOHANG)
+
+
+def test_a_worker_redoes_one_file_while_the_others_are_loaded(root, redone, monkeypatch):
+    monkeypatch.setattr(runner, "_FILES_PER_CHORE", 1)
+    redone(root)
+    replace_in(root / INNER, "int64_t", "int16_t")
+    assert check(root, "--jobs", 2) == check(root, "--no-cache")
+    assert redone(root) == set()

@@ -33,8 +33,7 @@ class Memory:
         self._unrecorded: list[list[Traced]] = []
         self._told: dict[str, int] = {}
         world.linker.results |= self._ledger.searches
-        if cached:
-            self._registry.recall = self._recall_scan
+        self._scan_otherwise, self._registry.recall = self._registry.recall, self._recall_scan
 
     def __getitem__(self, registration: Registration) -> Checked:
         checked = self.recall(registration)
@@ -42,12 +41,25 @@ class Memory:
         return checked
 
     def recall(self, registration: Registration) -> Checked | None:
-        for record in self._ledger.findings.get(registration.location.file, ()):
-            if record.text not in self._decoded:
-                self._decoded.add(record.text)
-                self._keep(codec.decode(record.text))
+        self._decode(registration.location.file)
         found = self._known.get(registration)
         return found[0] if found else None
+
+    def covers(self, path: str) -> bool:
+        """Whether a file has findings on record, or is known to need none."""
+        ledger = self._ledger
+        if path in ledger.findings:
+            return True
+        return path in ledger.scans and not self._registry.listed_in(path)
+
+    def load(self, paths: Sequence[str]) -> None:
+        """Fetch ahead all that a report on these files will want."""
+        tree = self._world.checkout.tree
+        tree.prefetch(paths)
+        for path in paths:
+            self._registry.in_file(path)
+            self._decode(path)
+            tree.read(path)
 
     def trace(
         self, check: Callable[[Registration], Checked], registrations: Sequence[Registration]
@@ -59,7 +71,7 @@ class Memory:
             found.append((check(registration), tuple(sorted(consulted))))
         self._world.consulted = set()
         self._keep(found)
-        self._unrecorded.append(found)
+        self._unrecorded += [found] if found else []
 
     def news(self) -> Ledger:
         """What this process has found out since it was last asked."""
@@ -72,15 +84,15 @@ class Memory:
         graph, results = world.program.include_graph(), world.linker.results
         for path in self._added("includes", graph, ledger.includes):
             news.includes[path] = [header for header, _ in graph[path]]
+        scans = self._registry.scans
+        for path in self._added("scans", scans, ledger.scans):
+            needs = [path, DATA_TYPE_HEADER, WRAPPERS, *scans[path].headers]
+            news.scans[path] = Record(needs, codec.encode(tuple(scans[path])))
         if self._saved:
             for query in self._added("searches", results, ledger.searches):
                 news.searches[query] = results[query]
             probes = self._added("probes", world.exists, ledger.absent)
             news.absent = {path for path in probes if not world.exists[path] and _is_inside(path)}
-            scans = self._registry.scans
-            for path in self._added("scans", scans, ledger.scans):
-                needs = [path, DATA_TYPE_HEADER, WRAPPERS, *scans[path].headers]
-                news.scans[path] = Record(needs, codec.encode(tuple(scans[path])))
             sought = (header for path in news.scans for header in scans[path].headers)
             news.digests = self._saved.digests([*news.includes, *news.scans, *sought])
         return news
@@ -112,6 +124,12 @@ class Memory:
 
         return list(filter(rests, checked))
 
+    def _decode(self, path: str) -> None:
+        for record in self._ledger.findings.get(path, ()):
+            if record.text not in self._decoded:
+                self._decoded.add(record.text)
+                self._keep(codec.decode(record.text))
+
     def _keep(self, found: Iterable[Traced]) -> None:
         self._known.update((each[0].registration, each) for each in found)
 
@@ -131,7 +149,7 @@ class Memory:
 
     def _recall_scan(self, path: str) -> Scan | None:
         record = self._ledger.scans.get(path)
-        return Scan(*codec.decode(record.text)) if record else None
+        return Scan(*codec.decode(record.text)) if record else self._scan_otherwise(path)
 
 
 def _evidence(finding: Finding) -> tuple[Evidence, ...]:
