@@ -40,6 +40,7 @@ _TEMPLATE_ARGUMENTS = re.compile(
     rf"(?=<)(?<=\w)(?!<[<=]){_angles(_NO_OPERATOR, 8)}(?!\s*[\d\"-])",
 )
 _TYPE_OPERATOR = re.compile(r"(?:typeid|decltype)\s*\((?:[^();]++|\([^();]*+\))*+\)")
+_TYPE_AS_ARGUMENT = re.compile(r"([A-Z]\(\s*)((?:bool|int|float|double|char|\w+_t)\b\*?)(?=,)")
 _LOGIC = re.compile(r"&&\s*[\w!(]|\|\||==")
 
 
@@ -64,6 +65,7 @@ def templates(text: str) -> str:
     read from the unmasked text instead.
     """
     text = _DISAMBIGUATOR.sub(lambda match: blank(match[0]), text)
+    text = _TYPE_AS_ARGUMENT.sub(lambda match: match[1] + "_" * len(match[2]), text)
     text = _TYPE_OPERATOR.sub(lambda match: "_" * len(match[0]), text)
     return _TEMPLATE_ARGUMENTS.sub(_fuse, text)
 

@@ -30,6 +30,8 @@ _OPAQUE_TYPES = frozenset(
         "shared_ptr",
         "unique_ptr",
         "small_vector",
+        "map",
+        "unordered_map",
         "variant",
         "array",
         "EigenVector",

@@ -32,6 +32,7 @@ from autoreg.infer.values import (
     Type,
     Vector,
 )
+from autoreg.model.places import Evidence
 
 _CALL_OPERATOR = syntax.Part("operator()")
 _HARMLESS_NAMESPACES = ("std", "thrust", "errors", "Eigen", "cub", "string")
@@ -103,7 +104,7 @@ def is_worth_entering(m: Machine, site: Site, this: Value = None) -> bool:
     ):
         return True
     return any(
-        (each.role == "output" and not each.readonly) or reach.is_followed(m, each)
+        m.tracks(each) or reach.is_followed(m, each)
         for each in reach.tensors(m, [*site.values, this])
     )
 
@@ -246,12 +247,17 @@ def unresolved(
     if m.tracer:
         m.tracer.used(m, values, f"passed to `{callee}`")
     result = without_source(m, arguments, deps)
-    if (
-        vendor
-        and m.world.trusts_vendors(m.scope.unit)
-        and not any(isinstance(each, syntax.Call) for each in deps)
-    ):
-        contents.trust_to_fill(m, values, callee, why)
+    if vendor:
+        escape(m, values, f"`{callee}`", why, deps)
     else:
         contents.lose(m, values, why, deps)
     return result
+
+
+def escape(m: Machine, values: list[Value], taker: str, why: Evidence, deps: Deps) -> None:
+    """Tensors leave for code out of sight, which in a plugin is taken to be the vendor's."""
+    skipped = any(isinstance(each, syntax.Call | syntax.Statement) for each in deps - m.wanted)
+    if m.world.trusts_vendors(m.scope.unit) and not skipped:
+        contents.trust_to_fill(m, values, taker, why)
+    else:
+        contents.lose(m, values, why, deps)

@@ -197,7 +197,7 @@ def lose(
 
 def trust_to_fill(m: Machine, values: Iterable[Value], callee: str, why: Evidence) -> None:
     """A vendor's call with no source is taken to fill tensors that have storage, not retype them."""
-    caveat = m.evidence(f"assumed that `{callee}`, which has no source here, keeps the dtype")
+    caveat = m.evidence(f"assumed that {callee}, whose source isn't here, keeps the dtype")
 
     def keep(each: Value) -> Value:
         assert isinstance(each, Held)

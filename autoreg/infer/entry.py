@@ -48,6 +48,7 @@ class Entry:
     functions: Functions
     formals: tuple[Formal, ...]
     place: Location
+    summaries: dict[object, list[tuple[int, Value]]] = field(default_factory=dict, compare=False)
 
     def having(self, role: str) -> list[Formal]:
         return [each for each in self.formals if each.role == role]

@@ -1,6 +1,7 @@
 """Evaluating expressions."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 from autoreg.cxx import syntax
@@ -116,18 +117,38 @@ def _address(operand: Argument) -> Value:
     return Pointer(cell) if cell else value
 
 
+def _expansion(m: Machine, pattern: Expression) -> Value:
+    """`f(args)...` is `f` of each argument in the pack."""
+    packs = {name: pack for name, pack in m.scope.names.items() if isinstance(pack, Pack)}
+    packs = {
+        name: pack
+        for name, pack in packs.items()
+        if any(isinstance(each, Argument) for each in pack.items)
+    }
+    if isinstance(pattern, syntax.Name) or len(packs) != 1:
+        return evaluate(m, pattern)
+    ((name, pack),) = packs.items()
+    results = []
+    for item in pack.items:
+        assert isinstance(item, Argument)
+        scope = m.scope.child()
+        scope.names[name] = item.cell or Cell(item.value)
+        results.append(names.within(m, scope, partial(argument, m, pattern)))
+    return Pack(tuple(results))
+
+
 def _unary(m: Machine, node: syntax.Unary) -> Value:
     symbol = node.operator
     if symbol == "throw":
         raise PathEnds
+    if symbol == "...":
+        return _expansion(m, node.operand)
     operand = argument(m, node.operand)
     value = operand.value
     if symbol == "*":
         return dereferenced(m, value)
     if symbol in ("&", "new"):
         return _address(operand)
-    if symbol == "...":
-        return value
     if m.tracer:
         m.tracer.used(m, [value], "read")
     if symbol == "!":
@@ -179,7 +200,7 @@ def _assign(m: Machine, node: syntax.Assign) -> Value:
         m.write(cell, variables.converted(m, kind, value) if kind and is_optional else value)
     elif not isinstance(value, Tensor):
         why = m.evidence("stored where it can't be followed")
-        contents.lose(m, [value], why, terms.deps_of([current]))
+        calls.escape(m, [value], "the code that takes it from here", why, terms.deps_of([current]))
     return value
 
 

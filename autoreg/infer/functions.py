@@ -1,6 +1,7 @@
 """Entering functions, constructors and lambdas."""
 
 from collections.abc import Callable
+from functools import partial
 
 from autoreg.cxx import limits, syntax
 from autoreg.cxx.outline import Kind
@@ -14,6 +15,7 @@ from autoreg.infer import (
     overloads,
     reach,
     statements,
+    summaries,
     templates,
     terms,
     variables,
@@ -113,7 +115,7 @@ def _is_telling(m: Machine, site: Site, bound: Bound, this: Instance | None) -> 
         for tensor in reach.tensors(m, [value]):
             if reach.is_followed(m, tensor):
                 return True
-            if not const and not tensor.readonly and (m.eager or tensor.role == "output"):
+            if not const and m.tracks(tensor):
                 return True
     return False
 
@@ -176,7 +178,9 @@ def run(
     body = m.program.body(declaration, build)
 
     def start() -> None:
-        m.build, m.eager = build, m.eager or (site is not None and site.node in m.wanted)
+        m.build = build
+        if site is not None and (m.eager or site.node in m.wanted):
+            m.eager, m.horizon = frame.unneeded is None, next(serials)
         if scope.this and scope.owner and declaration.name.rpartition(":")[2] == scope.owner.name:
             objects.run_initializers(m, scope.this, bound.scope, head.initializers)
         if scope.this:
@@ -184,9 +188,15 @@ def run(
             scope.names = {**members, **scope.names, "this": Cell(Pointer(scope.this))}
 
     frame = Frame(key, head.type)
-    if site and not _needs_result(m, site, bound):
-        frame.unneeded = terms.opaque(terms.deps_of(site.values) | {site.node})
-    return _activate(m, frame, scope, head.parameters, arguments, body, note, start)
+    activate = partial(_activate, m, frame, scope, head.parameters, arguments, body, note, start)
+    if site is None or _needs_result(m, site, bound):
+        return activate()
+    frame.unneeded = terms.opaque(terms.deps_of(site.values) | {site.node})
+    if m.tracer or site.node in m.wanted:
+        return activate()
+    owner = bound.scope.owner
+    values = [*(each.value for each in arguments), this]
+    return summaries.remembered(m, (key, owner), values, frame.unneeded, activate)
 
 
 def _method_names(m: Machine, bound: Bound) -> dict[str, Value]:
@@ -223,7 +233,7 @@ def _activate(
 ) -> Value:
     if len(m.frames) > limits.CALL_DEPTH:
         raise GiveUp(m.evidence(f"calls nest deeper than the limit of {limits.CALL_DEPTH}"))
-    saved = m.scope, m.build, m.eager, m.trail, m.place, m.deducing
+    saved = m.scope, m.build, m.eager, m.horizon, m.trail, m.place, m.deducing
     m.scope, m.deducing = scope, False
     m.trail = Trail(m.place, note, m.trail) if note else m.trail
     m.frames.append(frame)
@@ -239,7 +249,7 @@ def _activate(
         )
     finally:
         m.frames.pop()
-        m.scope, m.build, m.eager, m.trail, m.place, m.deducing = saved
+        m.scope, m.build, m.eager, m.horizon, m.trail, m.place, m.deducing = saved
 
 
 def run_constructor(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from autoreg.cxx.outline import Declaration, Kind
 from autoreg.cxx.units import Unit
@@ -10,7 +11,7 @@ from autoreg.infer.machine import Machine
 from autoreg.infer.overloads import Bound
 from autoreg.infer.scopes import Scope
 from autoreg.infer.terms import Value
-from autoreg.infer.values import Argument, Functions, Instance, Pointer, Type
+from autoreg.infer.values import TENSOR_TYPES, Argument, Functions, Instance, Pointer, Type
 from autoreg.model.places import Guard
 
 
@@ -35,11 +36,40 @@ def definitions(m: Machine, declared: Bound, arguments: list[Argument]) -> list[
             m.build = build if unit is scope.unit else m.target.build_in(unit.file)
             for functions in _candidates(m, unit, declared):
                 functions.explicit = explicit
+                functions.declarations = [
+                    each
+                    for each in functions.declarations
+                    if _same_parameters(m, declared, each, unit)
+                ]
                 if found := overloads.select(m, functions, arguments):
                     return found
     finally:
         m.build = build
     return []
+
+
+def _same_parameters(m: Machine, declared: Bound, definition: Declaration, unit: Unit) -> bool:
+    """Whether a definition may be that of a declaration, rather than of another overload."""
+    head = m.program.head(definition, m.build)
+    if len(head.parameters) != len(declared.head.parameters):
+        return False
+    generic = {
+        each.name for h in (head, declared.head) for listed in h.templates for each in listed
+    }
+    for one, other in zip(declared.head.parameters, head.parameters, strict=True):
+        if not one.type or not other.type or one.type.word == other.type.word:
+            continue
+        if (
+            generic.isdisjoint((one.type.word, other.type.word))
+            and one.type.word not in declared.scope.names
+        ):
+            ours = names.within(m, declared.scope, partial(names.type_of, m, one.type))
+            theirs = names.within(
+                m, Scope({}, unit, definition.namespace), partial(names.type_of, m, other.type)
+            )
+            if ours.name != theirs.name and TENSOR_TYPES & {ours.name, theirs.name}:
+                return False
+    return True
 
 
 def units(m: Machine, home: Unit, word: str, context: str | None, header: str) -> Iterator[Unit]:

@@ -16,7 +16,7 @@ from autoreg.infer import terms
 from autoreg.infer.scopes import Scope
 from autoreg.infer.state import State, join, merge
 from autoreg.infer.terms import Condition, Term, Value
-from autoreg.infer.values import Cell, Trail, serials
+from autoreg.infer.values import Cell, Tensor, Trail, serials
 from autoreg.model.places import Evidence, Location
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from autoreg.infer.world import Target, World
 
 Exit = tuple[State, Value]
-THOROUGH = object()  # in `wanted`: skip no declaration, throw or enforce
+THOROUGH = object()  # in `wanted`: follow local tensors, throws and enforces
 
 
 class PathEnds(Exception):
@@ -82,7 +82,9 @@ class Machine:
         self.frames = [Frame()]
         self.trail: Trail | None = None
         self.place = Location(scope.unit.file, 1)
-        self.eager = False  # inside a wanted call, where local tensors are followed too
+        self.eager = False  # in a function whose result is wanted, so that all tensors are tracked
+        self.horizon = 0  # otherwise, tensors older than this serial are tracked as outputs are
+        self.summaries: dict[object, list[tuple[int, Value]]] = {}
         self.steps = 0
         self.doubts = 0  # counts conditions on types that were let pass undecided
         self.deducing = False
@@ -110,6 +112,11 @@ class Machine:
             yield
         finally:
             self.deducing = before
+
+    def tracks(self, tensor: Tensor) -> bool:
+        """Whether calls that may change this tensor are entered."""
+        wanted = tensor.role == "output" or self.eager or tensor.cell.serial < self.horizon
+        return wanted and not tensor.readonly
 
     def evidence(self, note: str) -> Evidence:
         return Evidence(self.place, note)

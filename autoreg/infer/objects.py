@@ -51,6 +51,8 @@ def construct(m: Machine, kind: Type, arguments: list[Argument], braced: bool = 
         return _tensor(m, kind.name, given)
     if kind.name in vectors.SEQUENCES:
         return vectors.construct(m, kind, given, braced)
+    if kind.name in vectors.MAPS and kind.arguments and len(kind.arguments) > 1:
+        return vectors.construct_map(m, names.as_type(m, kind.arguments[1]), given)
     if kind.name == "optional":
         return optional(first)
     if kind == _META:
@@ -67,7 +69,7 @@ def construct(m: Machine, kind: Type, arguments: list[Argument], braced: bool = 
     if not kind.declarations and not kind.is_context and not reach.tensors(m, given):
         return terms.opaque(terms.deps_of((*given, kind)), kind)
     instance = Instance(kind, pending=(arguments, m.place), deps=terms.deps_of(given))
-    if any(not each.readonly and each.role == "output" for each in reach.tensors(m, given)):
+    if any(map(m.tracks, reach.tensors(m, given))):
         finish(m, instance)
     return instance
 
@@ -185,6 +187,8 @@ def field(m: Machine, owner: Value, word: str) -> Value:
             return owner.fields[word]
     elif isinstance(owner, Tensor):
         contents.lose(m, [owner], m.evidence(f"its field `{word}` is used directly"))
+    elif isinstance(owner, Vector) and owner.keyed:  # an iterator
+        return vectors.item_of(owner) if word == "second" else terms.opaque()
     elif isinstance(owner, Vector) and owner.exact and word in ("first", "second"):
         return vectors.item_of(owner, int(word == "second"))
     elif isinstance(owner, Term) and owner.op == "attr":

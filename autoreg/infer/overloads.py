@@ -101,7 +101,8 @@ def _bind(
         if not unbound.isdisjoint(templates.words_of(kind)) and not kind.pack:
             if actual := templates.type_of_argument(m, argument):
                 templates.deduce(m, kind, actual, unbound)
-    templates.bind_defaults(m, head.template, unbound)
+    undeduced = terms.deps_of(a.value for kind, a in pairs if unbound & templates.words_of(kind))
+    templates.bind_defaults(m, head.template, unbound, undeduced)
     if not rivals and not specialised:
         return True
     checked = [head.type, *(each.type for each in head.parameters[len(arguments) :])]

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TypeVar
 
 from autoreg.cxx import syntax
@@ -34,7 +35,7 @@ _MOST_BUILDS = 8
 _PYTHON_FRAMES = 20_000  # the interpreter takes some dozens of frames per C++ call
 
 
-@dataclass(slots=True)
+@dataclass
 class Outcome:
     """The outputs' contents at the end. `state` is None if every path throws."""
 
@@ -61,7 +62,7 @@ class Outcome:
             for dtype in self.machine.target.dtypes
         )
 
-    @property
+    @cached_property
     def deps(self) -> Deps:
         """All that the outputs' dtypes rest on."""
         found: set[object] = set()
@@ -106,7 +107,7 @@ def run_once(
 ) -> Outcome:
     scope = entry.functions.scope
     m = Machine(world, target, Scope({}, scope.unit, scope.namespace), given.wanted)
-    m.tracer, m.place = tracer, entry.place
+    m.tracer, m.place, m.summaries = tracer, entry.place, entry.summaries
     m.thorough |= tracer is not None
     m.state.facts.update(given.facts)
     arguments, outputs = arguments_for(m, entry, given)
@@ -137,7 +138,8 @@ def run(
         skipped = {
             each
             for each in outcome.deps - given.wanted
-            if isinstance(each, syntax.Call) or (isinstance(each, tuple) and each[0] == "input")
+            if isinstance(each, syntax.Call | syntax.Statement)
+            or (isinstance(each, tuple) and each[0] == "input")
         }
         if not given.wanted and not outcome.is_plain:
             skipped.add(THOROUGH)

@@ -6,6 +6,7 @@ that it would end goes on. A first, lean run leaves out the most; see `runs.run`
 
 import re
 
+from autoreg.cxx import spelling
 from autoreg.cxx.mentions import Mentions
 from autoreg.cxx.syntax import Statement
 from autoreg.infer import contents, reach, terms
@@ -14,6 +15,7 @@ from autoreg.infer.scopes import METHOD
 from autoreg.infer.terms import Term, Value
 from autoreg.infer.values import (
     TENSOR_TYPES,
+    Argument,
     Cell,
     Functions,
     Held,
@@ -34,17 +36,14 @@ _HARMLESS = re.compile(
     re.VERBOSE,
 )
 _TYPED_READS = frozenset(["data", "From", "Flatten", "dtype"])
-_SCALAR_DECLARATION = re.compile(
-    r"""(?:const\ )?
-    (?: auto | int | u?int\d+_t | size_t | float | double | dim3 | (?:\w+::)?DDim | \w*T(?:ype)? )
-    (?:\ const)? [\s*&]++ (\w++) \s*+ = (?: [^,;()\[]++ | \[\w*\] | \( [^;]* \) )*+ ;$""",
-    re.VERBOSE,
+_DECLARATION = re.compile(r"([^=;({]++)(?:=(?:[^,;()]++|\([^;]*\))*+|\([^;]*\))?;$")
+_PLAIN_TYPE = re.compile(
+    r"auto|u?int(?:\d+_t)?|size_t|float|double|dim3|DDim|dims|vector|string|\w*T"
 )
 _TELLING_WORDS = TENSOR_TYPES | {
     "Tensor",
     "DataType",
     "dtype",
-    "vector",
     "is_same",
     "new",
     "true",
@@ -56,13 +55,14 @@ _THROWS = frozenset(["throw", "PADDLE_THROW", "PD_THROW"])
 _JUMPS = frozenset(["break", "continue"])
 _LOOP = re.compile(r"(?:for|while|do|switch)\b")
 _CHECKS = frozenset(["PADDLE_ENFORCE", "PADDLE_ENFORCE_EQ", "PADDLE_ENFORCE_NE", "PD_CHECK"])
-_TYPE_TESTS = frozenset(["dtype", "type", "is_same", "is_same_v", "false", "true"])
+_TYPE_TESTS = frozenset(["dtype", "type", "is_same", "is_same_v", "DataType"])
+_CHECKED_NAME = re.compile(r"(?:ENFORCE(?:_EQ|_NE)?|CHECK)\(\s*[!(]*(\w+)\s*(?:[,)]|[=!]=)")
 
 
 def skipped(m: Machine, statement: Statement) -> bool:
     """Account for a statement without running it, if that can be done."""
     if statement.declares:
-        return not m.thorough and _skipped_declaration(m, statement)
+        return not m.tracer and not m.unrolls and _skipped_declaration(m, statement)
     if _steers(m, statement):
         return False
     local_tensors = []
@@ -85,19 +85,27 @@ def _value_of(m: Machine, word: str) -> Value:
 
 
 def _skipped_declaration(m: Machine, statement: Statement) -> bool:
-    """`int64_t n = x.dims()[0] * k;` only makes `n` an unknown."""
-    match = _SCALAR_DECLARATION.match(statement.text)
-    if not match or not _TELLING_WORDS.isdisjoint(statement.words) or "{" in statement.text:
+    """`int64_t n = x.dims()[0] * k;` only makes `n` an unknown, until an answer rests on it."""
+    if not _TELLING_WORDS.isdisjoint(statement.words) or "{" in statement.text:
         return False
+    match = _DECLARATION.match(statement.text)
+    declared = spelling.declarator(match[1]) if match else None
+    if not declared or not declared[1] or statement in m.wanted or "constexpr" in statement.words:
+        return False
+    kind, name = declared
+    if not _PLAIN_TYPE.fullmatch(kind.word) or (kind.reference and not kind.const):
+        return False
+    is_auto = kind.word == "auto" or kind.word.endswith("T")  # may turn out to be anything
     for word in m.scope.names.keys() & statement.words:
         value = _value_of(m, word)
-        if not isinstance(value, Term | int) and word in statement.besides(_HARMLESS):
-            if isinstance(value, Tensor | Pointer) or _bears_on(m, word, statement):
-                return False
-        elif _bears_on(m, word, statement):
+        aliases = (
+            is_auto and isinstance(value, Tensor | Pointer) and word in statement.besides(_HARMLESS)
+        )
+        if aliases or _bears_on(m, word, statement):
             return False
     forget_assigned(m, statement)
-    m.scope.names[match[1]] = Cell(terms.opaque(frozenset([THOROUGH])))
+    unknown = terms.opaque(deps_in(m, statement.words) | {statement})
+    m.scope.names[name] = Cell(unknown, (kind, m.scope))
     return True
 
 
@@ -110,13 +118,15 @@ def _steers(m: Machine, statement: Statement) -> bool:
         return True
     if not _THROWS.isdisjoint(words) and (m.thorough or statement.text.startswith(tuple(_THROWS))):
         return True
-    return m.thorough and not _CHECKS.isdisjoint(words) and _checks_a_type_or_flag(m, words)
+    return m.thorough and not _CHECKS.isdisjoint(words) and _checks_a_type_or_flag(m, statement)
 
 
-def _checks_a_type_or_flag(m: Machine, words: frozenset[str]) -> bool:
+def _checks_a_type_or_flag(m: Machine, statement: Statement) -> bool:
     """Whether an enforce may rule out a dtype, an attribute's value, or the whole path."""
-    return not _TYPE_TESTS.isdisjoint(words) or any(
-        terms.is_op(_value_of(m, word), "attr") for word in m.scope.names.keys() & words
+    subjects = _CHECKED_NAME.findall(statement.text)
+    return not _TYPE_TESTS.isdisjoint(statement.words) or any(
+        word not in m.scope.names or not terms.is_op(_value_of(m, word), "opaque")
+        for word in subjects
     )
 
 
@@ -124,7 +134,11 @@ def _bears_on(m: Machine, word: str, code: Mentions) -> bool:
     """Whether some code may change what is known of a name in scope, or learn from it."""
     cell = m.scope.names[word]
     if not isinstance(cell, Cell):
-        return cell is METHOD or isinstance(cell, Pack | Functions)
+        return (
+            cell is METHOD
+            or isinstance(cell, Functions)
+            or (isinstance(cell, Pack) and any(isinstance(each, Argument) for each in cell.items))
+        )
     value = m.read(cell)
     if m.tracer and m.tracer.follows(value):
         return True

@@ -189,7 +189,7 @@ def _flattened(choice: Term) -> Value:
             distinct[at : at + 1] = distinct[at : at + 1] or [leaf]
             found.add(at)
         groups.setdefault(tuple(sorted(found)), set()).add(dtype)
-    deps = frozenset(each for each in choice.deps if not isinstance(each, str))
+    deps = terms.without_names(choice.deps)
     result: Value = None
     for count, (positions, dtypes) in enumerate(groups.items()):
         chain = distinct[positions[0]]

@@ -155,7 +155,10 @@ def _forget_counters(m: Machine, form: syntax.Loop) -> None:
 def _items(m: Machine, sequence: Value) -> list[Value]:
     target = sequence.target if isinstance(sequence, Pointer) else sequence
     if isinstance(target, Vector) and target.items:
-        return list(target.items)
+        return [
+            Vector([terms.opaque(), each], exact=True) if target.keyed else each
+            for each in target.items
+        ]
     return [m.each(sequence, lambda each: vectors.item_of(each))]
 
 

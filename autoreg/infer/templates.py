@@ -45,7 +45,12 @@ def bind_given(m: Machine, parameters: tuple[Parameter, ...], given: tuple[Value
     return unbound
 
 
-def bind_defaults(m: Machine, parameters: tuple[Parameter, ...], unbound: set[str]) -> None:
+def bind_defaults(
+    m: Machine,
+    parameters: tuple[Parameter, ...],
+    unbound: set[str],
+    deps: terms.Deps = terms.NO_DEPS,
+) -> None:
     """Give the rest their defaults, which is also where an `enable_if` is put to the test."""
     for parameter in parameters:
         if parameter.type and m.deducing and may_fail(parameter.type):
@@ -56,7 +61,7 @@ def bind_defaults(m: Machine, parameters: tuple[Parameter, ...], unbound: set[st
             m.scope.names[parameter.name] = names.template_argument(m, parameter.default)
         else:
             note = f"template argument `{parameter.name}` can't be deduced"
-            m.scope.names[parameter.name] = unknown_type(note, m.place)
+            m.scope.names[parameter.name] = unknown_type(note, m.place, deps)
 
 
 def bind(m: Machine, parameters: tuple[Parameter, ...], given: tuple[Value, ...]) -> None:

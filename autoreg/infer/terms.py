@@ -49,7 +49,7 @@ UNDEFINED = Term("dtype", ("undefined",))
 _DTYPES = {name: Term("dtype", (name,)) for name in ALL_DTYPES}
 _EVERY_DTYPE = frozenset(ALL_DTYPES)
 _UNSTABLE: Deps = frozenset([UNSTABLE])
-_LARGEST_CONDITION = 200
+_LARGEST_CONDITION = 80
 _serials = itertools.count()
 
 
@@ -119,7 +119,7 @@ def both(left: Condition, right: Condition) -> Condition:
     if left.op == right.op == "in":
         return among(left.args[0] & right.args[0])
     if left.size + right.size > _LARGEST_CONDITION:
-        return opaque(left.deps | right.deps)
+        return opaque(without_names(left.deps | right.deps))
     have, add = list(conjuncts(left)), list(conjuncts(right))
     if any(negation(each) in have for each in add):
         return False
@@ -167,3 +167,8 @@ def leaves(value: Value) -> Iterator[Value]:
 
 def names_in(deps: Deps) -> tuple[str, ...]:
     return tuple(sorted(each for each in deps if isinstance(each, str)))
+
+
+def without_names(deps: Deps) -> Deps:
+    """For a condition that was given up: it no longer shows a dependence on any argument."""
+    return frozenset(each for each in deps if not isinstance(each, str))

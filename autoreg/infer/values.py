@@ -115,6 +115,7 @@ class Vector:
     element: Type | None = None
     exact: bool = False
     deps: Deps = NO_DEPS
+    keyed: bool = False  # a map, of which only the values are kept
 
 
 @dataclass(frozen=True, slots=True)

@@ -16,6 +16,7 @@ from autoreg.infer.values import (
 )
 
 SEQUENCES = frozenset(["vector", "small_vector", "array"])
+MAPS = frozenset(["map", "unordered_map"])
 _MOST_ITEMS = 64
 
 
@@ -34,6 +35,16 @@ def construct(m: Machine, kind: Type, given: list[Value], braced: bool) -> Value
             append(m, vector, value)
         else:
             vector.deps |= terms.deps_of([value])
+    return vector
+
+
+def construct_map(m: Machine, element: Type, given: list[Value]) -> Value:
+    """From nothing, from another map, or from `{key, value}` pairs."""
+    vector = Vector([], element, keyed=True)
+    for each in given:
+        if isinstance(each, Vector):
+            for item in each.items if each.keyed else each.items[1:]:
+                append(m, vector, item)
     return vector
 
 
@@ -71,7 +82,7 @@ def extend(m: Machine, vector: Vector, source: Value) -> None:
 
 
 def copy(m: Machine, source: Vector) -> Vector:
-    vector = Vector([], source.element, source.exact, source.deps)
+    vector = Vector([], source.element, source.exact, source.deps, source.keyed)
     extend(m, vector, source)
     return vector
 
@@ -86,6 +97,9 @@ def item_of(sequence: Value, index: Value = None) -> Value:
     items = sequence.items
     if not items and sequence.element and holds_tensors(sequence):
         items.append(new_tensor(kind=sequence.element.name))
+    if not items and sequence.element and sequence.element.name in SEQUENCES:
+        inner = next(iter(sequence.element.arguments or ()), None)
+        items.append(Vector([], inner if isinstance(inner, Type) else Type(UNKNOWN)))
     if sequence.exact and isinstance(index, int) and 0 <= index < len(items):
         return items[index]
     result = items[-1] if items else terms.opaque(sequence.deps)
@@ -98,7 +112,7 @@ def method(m: Machine, vector: Vector, word: str, given: list[Value]) -> Value:
     """An iterator is the vector itself."""
     if word in ("at", "front", "back"):
         return item_of(vector, 0 if word == "front" else next(iter(given), None))
-    if word in ("begin", "end", "cbegin", "cend", "rbegin", "rend", "data"):
+    if word in ("begin", "end", "cbegin", "cend", "rbegin", "rend", "data", "find"):
         return vector
     if word in (
         "push_back",
@@ -111,7 +125,9 @@ def method(m: Machine, vector: Vector, word: str, given: list[Value]) -> Value:
         "erase",
     ):
         vector.exact = False
-        if word in ("push_back", "emplace_back") and len(given) == 1:
+        if vector.keyed and given and isinstance(given[-1], Vector) and given[-1].exact:
+            append(m, vector, given[-1].items[-1])
+        elif word in ("push_back", "emplace_back") and len(given) == 1:
             append(m, vector, given[0])
         else:
             for value in given:

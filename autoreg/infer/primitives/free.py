@@ -11,6 +11,7 @@ from autoreg.infer.sites import Site
 from autoreg.infer.terms import Term, Value
 from autoreg.infer.values import (
     Argument,
+    Pack,
     Pointer,
     Tensor,
     Vector,
@@ -30,6 +31,8 @@ def call(m: Machine, site: Site, name: syntax.Name) -> Value:
         return _eigen_view(m, site.renamed(owner))
     if owner and owner.word == "CppTypeToDataType":
         return tensors.type_argument(m, site.renamed(owner))
+    if site.word == "forward" and len(site.arguments) != 1:  # of a pack
+        return Pack(tuple(site.arguments))
     if (handler := _HANDLERS.get(site.word)) and (site.values or site.word in _NO_ARGUMENTS):
         return handler(m, site)
     if (handler := _WITHOUT_SOURCE.get(site.word)) and site.values and not _is_defined(m, name):
