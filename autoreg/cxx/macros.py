@@ -10,7 +10,7 @@ from autoreg.cxx.directives import Macro
 from autoreg.cxx.lexer import tokens
 from autoreg.model.places import Location
 
-_PIECE = re.compile(r'"(?:[^"\\\n]|\\.)*"|(,\s*)?##\s*|\s+(?=##)|(#\s*)?(\w+)')
+_PIECE = re.compile(r'"(?:[^"\\\n]|\\.)*"|(,\s*)?##\s*|(?<!\s)\s++(?=##)|(#\s*)?(\w+)')
 
 
 class Token(NamedTuple):

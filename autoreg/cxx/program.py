@@ -135,6 +135,8 @@ class Program:
                     result += self._expand_call(call, inside)
                 except (limits.LimitError, OutlineError, RecursionError) as error:
                     note = f"`{call.name}` can't be expanded: {error}"
+                    if inside:
+                        raise DamagedError(Evidence(call.place, note)) from None
                     self._unexpanded.setdefault(call.file, Evidence(call.place, note))
         return result
 
