@@ -30,19 +30,24 @@ class Build:
     def __init__(self, guards: Iterable[Guard] = (), forks: bool = False) -> None:
         self.guards = tuple(guards)
         self.forks = forks
-        self._known: Formula = _all(self.guards)
         self._verdicts: dict[tuple[Guard, ...], bool | None] = {(): True}
 
     def allows(self, guards: tuple[Guard, ...]) -> bool | None:
         """True if the guards hold in all of these builds, False if in none, else None."""
         if guards not in self._verdicts:
-            asked = _all(guards)
-            if not _satisfiable(("&&", (asked, self._known))):
-                self._verdicts[guards] = False
-            else:
-                may_fail = _satisfiable(("&&", (("!", (asked,)), self._known)))
-                self._verdicts[guards] = None if may_fail else True
+            self._verdicts[guards] = _verdict(guards, self._bearing_on(guards))
         return self._verdicts[guards]
+
+    def _bearing_on(self, guards: tuple[Guard, ...]) -> tuple[Guard, ...]:
+        """Those of the build's guards that share atoms with these, or that can't hold at all."""
+        atoms = _atoms_of(guards)
+        groups = _independent(self.guards)
+        return tuple(
+            guard
+            for group in groups
+            if not atoms.isdisjoint(_atoms_of(group)) or _verdict(group, ()) is False
+            for guard in group
+        )
 
     def takes(self, guards: tuple[Guard, ...]) -> bool:
         """Like `allows`, but an open question is raised if this build `forks`, and else is yes."""
@@ -58,6 +63,30 @@ class Build:
 def build_of(guards: tuple[Guard, ...], forks: bool = False) -> Build:
     """One shared Build per set of guards, so that its verdicts are computed once."""
     return Build(guards, forks)
+
+
+@cache
+def _verdict(guards: tuple[Guard, ...], known: tuple[Guard, ...]) -> bool | None:
+    asked, given = _all(guards), _all(known)
+    if not _satisfiable(("&&", (asked, given))):
+        return False
+    return None if _satisfiable(("&&", (("!", (asked,)), given))) else True
+
+
+@cache
+def _independent(guards: tuple[Guard, ...]) -> list[tuple[Guard, ...]]:
+    """The guards in groups, of which no two share an atom."""
+    groups: list[tuple[Guard, ...]] = []
+    for guard in guards:
+        met = [group for group in groups if _atoms_of(group) & _atoms_of((guard,))]
+        groups = [group for group in groups if group not in met]
+        groups.append((*(each for group in met for each in group), guard))
+    return groups
+
+
+@cache
+def _atoms_of(guards: tuple[Guard, ...]) -> frozenset[str]:
+    return frozenset(_atoms(_all(guards)))
 
 
 def _all(guards: tuple[Guard, ...]) -> Formula:

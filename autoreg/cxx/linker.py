@@ -7,12 +7,21 @@ from functools import cached_property
 
 # A line that starts in column 0, with its continuation lines: a function's head, or a macro call.
 _TOP_LEVEL = re.compile(rb"\n[A-Za-z_][^;{\n]*+(?:\n[ \t][^;{\n]*+)*+")
+_AFTER_TYPE = re.compile(rb"[\w>*&][ \t]++\Z")
 _WORDS_ONLY = bytes(byte if chr(byte).isalnum() or byte == 95 else 32 for byte in range(256))
 _SEARCHES_BEFORE_INDEX = 8  # an index costs about as much as this many searches
 
 
 def top_level_words(data: bytes) -> set[bytes]:
     return set(b" ".join(_TOP_LEVEL.findall(b"\n" + data)).translate(_WORDS_ONLY).split())
+
+
+def _seems_to_define(data: bytes, word: bytes) -> bool:
+    """`void Name(...) {`: the word follows a type on its line, and a body opens before any `;`."""
+    for match in re.finditer(rb"%b\b(?=[^;{]*+\{)" % re.escape(word), data):
+        if _AFTER_TYPE.search(data, data.rfind(b"\n", 0, match.start()) + 1, match.start()):
+            return True
+    return False
 
 
 def stem_of(path: str) -> str:
@@ -53,8 +62,7 @@ class Linker:
     def _mentioning(self, word: bytes) -> list[str]:
         likely = set(self.search(f"likely {word.decode()}"))
         others = [(path, data) for path, data in self._having(word) if path not in likely]
-        defines = rb"[\w>*&][ \t]+%b\b[^;]*\{" % re.escape(word)
-        return [path for path, data in others if re.search(defines, data)]
+        return [path for path, data in others if _seems_to_define(data, word)]
 
     def _having(self, word: bytes) -> list[tuple[str, bytes]]:
         return [file for file in self._files if word in file[1]]

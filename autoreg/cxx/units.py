@@ -1,7 +1,7 @@
 """Name look-up in a translation unit: a file with all that it includes."""
 
 import re
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from autoreg.cxx.lexer import WORD
 from autoreg.cxx.outline import Declaration, Kind
@@ -89,6 +89,7 @@ class Unit:
         return next((each.namespace for each in declarations if each.end > offset), ())
 
 
+@lru_cache(maxsize=4096)
 def _target(declaration: Declaration) -> Path:
     """The name after `using`, `using namespace` or `namespace alias =`."""
     text = declaration.buffer.text[declaration.start : declaration.end]
