@@ -133,6 +133,7 @@ def _category(wanted: frozenset[str]) -> Callable[[Machine, tuple[Value, ...]], 
 
 def _is_same(m: Machine, arguments: tuple[Value, ...]) -> Value:
     left, right = (logic.mapped(each, lambda v: names.as_type(m, v)) for each in arguments[:2])
+    m.classes += [each.name for each in (left, right) if isinstance(each, Type)]
     return logic.equal(left, right)
 
 

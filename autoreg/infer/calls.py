@@ -9,6 +9,7 @@ from autoreg.infer import (
     contents,
     expressions,
     functions,
+    linking,
     names,
     objects,
     reach,
@@ -65,7 +66,7 @@ def call(m: Machine, node: syntax.Call, needed: bool = False) -> Value:
         return defer(m, site)
     target = expressions.evaluate(m, callee)
     if not cheap and len(callee.parts) == 1 and not callee.rooted:
-        target = _with_namesakes(m, callee, target)
+        target = _with_namesakes(m, site, callee, target)
     m.place = node.place
     return call_value(m, site, target)
 
@@ -78,9 +79,12 @@ def _is_declared(target: Term | Type) -> bool:
     )
 
 
-def _with_namesakes(m: Machine, name: syntax.Name, target: Value) -> Value:
-    """Argument-dependent look-up: tensors and contexts bring namespace `phi` along."""
-    found = names.find(m, ("phi", name.word), rooted=True)
+def _with_namesakes(m: Machine, site: Site, name: syntax.Name, target: Value) -> Value:
+    """Argument-dependent look-up: objects bring their namespace along, and tensors `phi`."""
+    objects = (each.target if isinstance(each, Pointer) else each for each in site.values)
+    classes = (each.type.declarations for each in objects if isinstance(each, Instance))
+    spaces = dict.fromkeys([("phi",), *(each[0].namespace for each in classes if each)])
+    found = [each for space in spaces for each in names.find(m, (*space, name.word), rooted=True)]
     found = [each for each in found if each.kind is Kind.FUNCTION]
     if isinstance(target, Functions) and not target.declarations[0].member:
         return replace(target, declarations=list(dict.fromkeys(target.declarations + found)))
@@ -133,6 +137,10 @@ def _call_value(m: Machine, site: Site, target: Value) -> Value:
     if first in _HARMLESS_NAMESPACES and not _any_pointer(site):
         return without_source(m, site.arguments)
     word = callee.word if isinstance(callee, syntax.Name) else site.word
+    is_undeclared = isinstance(target, Type) or terms.is_op(target, "name")
+    if isinstance(callee, syntax.Name) and is_undeclared and reach.tensors(m, site.values):
+        if found := linking.declared_elsewhere(m, callee):
+            return functions.call(m, site, found, None)
     vendor = first not in _PADDLE_NAMESPACES
     return unresolved(m, word, site.arguments, vendor, terms.deps_of([target]))
 

@@ -20,6 +20,7 @@ def scope_of(m: Machine, kind: Type) -> Scope | None:
     found = [each for each in kind.declarations if each.kind is Kind.CLASS]
     if not found or kind.outer is None:
         return None
+    m.classes.append(kind.name)
     with m.deduction():
         return _choose(m, kind, kind.outer, found)
 

@@ -19,7 +19,7 @@ from autoreg.model.dtypes import DType
 from autoreg.model.places import Evidence
 
 _MOST_WRITES_SHOWN = 4
-_MOST_SPLITS = 200
+_MOST_SPLITS = 100
 
 
 @dataclass(slots=True)
@@ -68,35 +68,47 @@ def answer(outcome: Outcome, index: int, dtype: DType) -> Answer:
     return Answer(DYNAMIC, evidence, rule, bool(assumed))
 
 
-def endings(
-    outcome: Outcome, value: Value, state: State, budget: list[int] | None = None
-) -> Leaf | Fork | None:
+def endings(outcome: Outcome, value: Value, state: State) -> Leaf | Fork | None:
     """The feasible ways in which an output is written. None if there is none.
 
-    Conditions are split into their atoms, which shows the contradictory ones, while `budget` lasts.
+    Conditions are split into their atoms, which shows the contradictory ones, unless that takes
+    too many splits.
     """
-    budget = budget or [_MOST_SPLITS]
+    try:
+        return _endings(outcome, value, state, iter(range(_MOST_SPLITS)))
+    except StopIteration:
+        return _endings(outcome, value, state, None)
+
+
+def _endings(
+    outcome: Outcome, value: Value, state: State, splits: Iterator[int] | None
+) -> Leaf | Fork | None:
+    possible = [each for each in state.alternatives(value) if isinstance(each, Held)]
+    written = {each.dtype: each for each in reversed(possible) if each.written}
+    if not written:
+        return None
+    if len(written) == 1:
+        ((dtype, held),) = written.items()
+        assert isinstance(dtype, Term)
+        if len(possible) == 1 or dtype.op != "dtype" or not _tests_a_dtype(state.narrow(value)):
+            return _leaf(outcome, held, dtype, state)
     value = state.narrow(value)
-    if isinstance(value, Held):
-        assert isinstance(value.dtype, Term)
-        return _leaf(outcome, value, value.dtype, state) if value.written else None
     assert isinstance(value, Term)
-    written = {
-        each.dtype: each
-        for each in state.alternatives(value)
-        if isinstance(each, Held) and each.written
-    }
-    if len(written) == 1 and (budget[0] < _MOST_SPLITS or value.size > _MOST_SPLITS // 8):
-        return endings(outcome, next(iter(written.values())), state, budget)
-    budget[0] -= 1
     condition = value.args[0]
-    if budget[0] > 0:
-        condition = next(each for each in terms.atoms(_open_part(condition, state)))
-    sides = [state.turned(condition, holds) for holds in (True, False)]
-    then, otherwise = (
-        endings(outcome, value, side, budget) if side.is_possible() else None for side in sides
-    )
+    if splits:
+        next(splits)
+        condition = next(terms.atoms(_open_part(condition, state)))
+    ends = []
+    for holds in (True, False):
+        side = state.turned(condition, holds)
+        ends.append(_endings(outcome, value, side, splits) if side.is_possible() else None)
+    then, otherwise = ends
     return Fork(condition, then, otherwise) if then and otherwise else then or otherwise
+
+
+def _tests_a_dtype(choice: Value) -> bool:
+    """Whether the next test may show that the written dtype equals an attribute or an input's."""
+    return isinstance(choice, Term) and any(each.op == "==" for each in terms.atoms(choice.args[0]))
 
 
 def _open_part(condition: Term, state: State) -> Term:

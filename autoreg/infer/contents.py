@@ -146,6 +146,7 @@ def copy_into(m: Machine, target: Value, source: Value, note: str) -> None:
 def duplicate(m: Machine, tensor: Tensor) -> Tensor:
     """A new tensor, as made by the copy constructor."""
     copy = new_tensor(m.read(tensor.cell), tensor.kind, tensor.deps)
+    copy.role = "copy" if tensor.role == "copy" else "local"
     copy.parts = {name: duplicate(m, part) for name, part in tensor.parts.items()}
     return copy
 

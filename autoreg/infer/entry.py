@@ -5,10 +5,9 @@ from dataclasses import dataclass, field, replace
 
 from autoreg.cxx import spelling
 from autoreg.cxx.buffer import Buffer
-from autoreg.cxx.syntax import Name, Parameter
+from autoreg.cxx.syntax import Parameter
 from autoreg.infer import linking, names, overloads, templates, terms
 from autoreg.infer.machine import GiveUp, Machine
-from autoreg.infer.scopes import Scope
 from autoreg.infer.terms import Condition, Value
 from autoreg.infer.values import (
     TENSOR_TYPES,
@@ -77,7 +76,7 @@ def kernel_entry(m: Machine, registration: Registration) -> Entry:
     name = spelling.name(" ".join(spelled.split()))
     found = names.resolve(m, name) if name else None
     if name and not isinstance(found, Functions):
-        found = _defined_elsewhere(m, name)
+        found = linking.declared_elsewhere(m, name)
     if not isinstance(found, Functions):
         problem = m.program.files[file].problem
         missing = m.world.why_missing(m.scope.unit)
@@ -89,15 +88,6 @@ def kernel_entry(m: Machine, registration: Registration) -> Entry:
         Form.ANY_BACKEND: (context,),
     }.get(registration.form)
     return entry_of(m, replace(found, explicit=found.explicit or explicit))
-
-
-def _defined_elsewhere(m: Machine, name: Name) -> Value:
-    """For a tree that lacks the header which would declare the function."""
-    for unit in linking.units(m, m.scope.unit, name.word, m.target.context, m.scope.unit.file):
-        found = names.within(m, Scope({}, unit, m.scope.namespace), lambda: names.resolve(m, name))
-        if isinstance(found, Functions):
-            return found
-    return None
 
 
 def entry_of(m: Machine, functions: Functions) -> Entry:

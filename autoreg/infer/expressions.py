@@ -1,6 +1,7 @@
 """Evaluating expressions."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -230,6 +231,17 @@ def _unparsed(m: Machine, node: syntax.Unparsed) -> Value:
     return terms.opaque(deps)
 
 
+def _braces(m: Machine, node: syntax.Braces) -> Value:
+    """An initializer list holds copies of the tensors in it."""
+
+    def item(value: Value) -> Value:
+        if not isinstance(value, Tensor) or value.kind == "MetaTensor":
+            return value
+        return replace(contents.duplicate(m, value), role="copy")
+
+    return Vector([logic.mapped(each.value, item) for each in arguments(m, node.items)], exact=True)
+
+
 def _literal(_: Machine, node: syntax.Literal) -> Value:
     return terms.opaque() if isinstance(node.value, float) else node.value
 
@@ -240,7 +252,7 @@ _EVALUATE: dict[type, Callable[[Machine, Any], Value]] = {
     syntax.Member: lambda m, node: objects.field(m, evaluate(m, node.owner), node.part.word),
     syntax.Cast: lambda m, node: objects.cast(m, node.type, evaluate(m, node.operand)),
     syntax.Spelled: lambda m, node: evaluate(m, read_spelled(node.text)),
-    syntax.Braces: lambda m, node: Vector([a.value for a in arguments(m, node.items)], exact=True),
+    syntax.Braces: _braces,
     syntax.Literal: _literal,
     syntax.Index: _index,
     syntax.Unary: _unary,

@@ -1,6 +1,6 @@
 """Entering functions, constructors and lambdas."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from autoreg.cxx import limits, syntax
@@ -63,12 +63,22 @@ def call(
 
     def choose() -> Value:
         m.place = site.node.place
-        if found := overloads.select(m, target, site.arguments):
-            return _any_of(m, found, enter)
+        for candidates in _with_inherited(m, target):
+            if found := overloads.select(m, candidates, site.arguments):
+                return _any_of(m, found, enter)
         name = target.declarations[0].name
         return calls.unresolved(m, name, [*site.arguments, Argument(this)], vendor=False)
 
     return m.by_cases(choose)
+
+
+def _with_inherited(m: Machine, target: Functions) -> Iterator[Functions]:
+    """Some overloads, then those of their class's bases, which `using Base::f;` brings in."""
+    yield target
+    first = target.declarations[0]
+    for scope in classes.lineage(m, target.scope) if first.member else ():
+        if isinstance(scope, Scope) and scope is not target.scope:
+            yield Functions(classes.own_members(m, scope, first.name), scope, target.explicit)
 
 
 def _any_of(m: Machine, found: list[Bound], action: Callable[[Bound], Value]) -> Value:
@@ -195,8 +205,13 @@ def run(
     if m.tracer or site.node in m.wanted:
         return activate()
     owner = bound.scope.owner
-    values = [*(each.value for each in arguments), this]
-    return summaries.remembered(m, (key, owner), values, frame.unneeded, activate)
+    values = [
+        *(each.value for each in arguments),
+        this,
+        *key[1],
+        *((owner and owner.arguments) or ()),
+    ]
+    return summaries.remembered(m, declaration, values, frame.unneeded, activate)
 
 
 def _method_names(m: Machine, bound: Bound) -> dict[str, Value]:

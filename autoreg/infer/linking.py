@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from autoreg.cxx.outline import Declaration, Kind
+from autoreg.cxx.syntax import Name
 from autoreg.cxx.units import Unit
 from autoreg.infer import classes, names, overloads, templates
 from autoreg.infer.machine import Machine
@@ -121,3 +122,32 @@ def class_in(m: Machine, unit: Unit, kind: Type, like: Declaration) -> Scope | N
     home = Scope({}, unit, like.namespace)
     there = replace(kind, declarations=tuple(names.compiled(m, found)), outer=home)
     return names.within(m, home, lambda: classes.scope_of(m, there))
+
+
+def declared_elsewhere(m: Machine, name: Name) -> Functions | None:
+    """A function whose header isn't in sight: it is missing, or Paddle's build generates it."""
+    path = tuple(part.word for part in name.parts)
+    home = m.scope
+    for unit in units(m, home.unit, name.word, m.target.context, home.unit.file):
+        there = Scope({}, unit, home.namespace, opened=home.opened)
+        found = names.within(m, there, partial(names.find, m, path, name.rooted))
+        if found and all(each.kind is Kind.FUNCTION and not _is_private(each) for each in found):
+            explicit = (
+                None
+                if name.parts[-1].arguments is None
+                else names.template_arguments(m, name.parts[-1])
+            )
+            return Functions(found, Scope({}, unit, found[0].namespace), explicit)
+    return None
+
+
+def _is_private(declaration: Declaration) -> bool:
+    """Whether a function is a helper of one source file, which no other file can mean."""
+    return (
+        not declaration.file.endswith(".h")
+        and declaration.body >= 0
+        and (
+            "static" in declaration.buffer.text[declaration.start : declaration.body].split()
+            or not declaration.name.endswith(("Kernel", "InferMeta"))
+        )
+    )

@@ -95,6 +95,12 @@ def equal(left: Value, right: Value) -> Condition:
         return _equal_term(right, left)
     if isinstance(left, int | str) and isinstance(right, int | str):
         return left == right
+    if isinstance(left, Pointer) and isinstance(right, Pointer):
+        one, other = left.target, right.target
+        if isinstance(one, Tensor) and isinstance(other, Tensor):
+            # Only an input and an output can be one tensor unseen, in an in-place operator.
+            if one.cell is other.cell or {one.role, other.role} != {"input", "output"}:
+                return one.cell is other.cell
     return terms.opaque(terms.deps_of((left, right)))
 
 
@@ -113,11 +119,19 @@ def _equal_term(left: Term, right: Value) -> Condition:
     if isinstance(right, Term) and left.op == right.op == "enum":
         return False
     if isinstance(right, Term) and left.op == right.op == "name":
-        if len(left.args) == 2 and left.args[0] == right.args[0]:  # members of a library's enum
+        if _enum_of(left) and _enum_of(left) == _enum_of(right):
             return False
     if left is KERNEL and isinstance(right, Term):
         left, right = right, left
     return terms.compound("==", left, right)
+
+
+def _enum_of(name: Term) -> str:
+    """What marks the members of a library's enum: `data_type::` or `ACL_` in `ACL_FLOAT`."""
+    first: str = name.args[0]
+    if len(name.args) == 2:
+        return first
+    return first.partition("_")[0] if first.isupper() and "_" in first else ""
 
 
 def same_type(left: Type, right: Type) -> Condition:

@@ -85,6 +85,8 @@ class Machine:
         self.eager = False  # in a function whose result is wanted, so that all tensors are tracked
         self.horizon = 0  # otherwise, tensors older than this serial are tracked as outputs are
         self.summaries: dict[object, list[tuple[int, Value]]] = {}
+        self.local_recalls = 0  # how often `summaries` stood in for a call
+        self.classes: list[str] = []  # those that were looked into, or compared with another
         self.steps = 0
         self.doubts = 0  # counts conditions on types that were let pass undecided
         self.deducing = False
@@ -116,7 +118,7 @@ class Machine:
     def tracks(self, tensor: Tensor) -> bool:
         """Whether calls that may change this tensor are entered."""
         wanted = tensor.role == "output" or self.eager or tensor.cell.serial < self.horizon
-        return wanted and not tensor.readonly
+        return wanted and not tensor.readonly and tensor.role != "copy"
 
     def evidence(self, note: str) -> Evidence:
         return Evidence(self.place, note)

@@ -1,5 +1,7 @@
 """Making objects, and getting at their fields."""
 
+from dataclasses import replace
+
 from autoreg.cxx import syntax
 from autoreg.cxx.mentions import Mentions
 from autoreg.cxx.outline import Kind
@@ -169,6 +171,11 @@ def cast(m: Machine, kind: syntax.TypeName, value: Value) -> Value:
         and kind.word in TENSOR_TYPES
     ):
         return Pointer(value.target.view(kind.word), value.present)
+    if isinstance(value, Pointer) and isinstance(instance := value.target, Instance):
+        base = names.type_of(m, kind)
+        if base.declarations and instance.type.declarations and base.name != instance.type.name:
+            finish(m, instance)
+            return Pointer(replace(instance, type=base.pointer(-base.pointers)), value.present)
     if isinstance(value, Pointer) and kind.word in dtypes.CPP_NAMES and kind.pointers:
         return terms.opaque(value.deps)
     return value

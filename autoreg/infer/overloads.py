@@ -160,7 +160,7 @@ def _fit(m: Machine, kind: TypeName, argument: Argument) -> int:
         is_scalar = not terms.is_op(value, "opaque") and not isinstance(value, Instance | Pointer)
         return _IMPOSSIBLE if is_scalar and wanted.name in TENSOR_TYPES else _POSSIBLE
     mutable = isinstance(target, Tensor) and not target.readonly and not kind.const
-    return _compare(m, wanted, actual) + (mutable and kind.reference)
+    return _compare(m, wanted, actual) + (mutable and (kind.reference or kind.pointers > 0))
 
 
 def _family(kind: Type) -> str | None:

@@ -56,7 +56,7 @@ def inside(m: Machine, value: Value) -> Iterable[Value]:
 
 def is_followed(m: Machine, tensor: Tensor) -> bool:
     """Whether this run wants to see how a tensor is read, even where it can't be changed."""
-    if not m.wanted:
+    if not m.wanted or tensor.role == "copy":
         return False
     contents = terms.leaves(m.read(tensor.cell))
     return any(

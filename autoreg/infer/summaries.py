@@ -1,11 +1,30 @@
-"""Remembering what a call did, so that a like call in the same kernel needn't be run again."""
+"""Remembering what a call did, so that a like call needn't be run again.
 
-from collections.abc import Callable, Hashable, Iterable
+Within a kernel, a call is remembered if it leaves outputs as they are and gives locals a plain
+dtype. Across kernels, only if it changes nothing at all, so that no answer or evidence depends on
+which kernel came first.
+"""
 
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from autoreg.cxx.outline import Declaration, Kind
 from autoreg.infer import logic, reach, terms
 from autoreg.infer.machine import Machine
 from autoreg.infer.terms import Term, Value
-from autoreg.infer.values import Cell, Functions, Held, Instance, Pack, Pointer, Tensor, Vector
+from autoreg.infer.values import (
+    Cell,
+    Functions,
+    Held,
+    Instance,
+    Pack,
+    Pointer,
+    Tensor,
+    Type,
+    Vector,
+)
+from autoreg.model.dtypes import DType
 
 _DEEPEST = 8
 
@@ -14,13 +33,27 @@ class _UnsuitableError(Exception):
     """A value's effect on a call can't be told from its shape."""
 
 
+@dataclass(slots=True)
+class Idle:
+    """The kernel dtypes for which a call changes nothing, and what showing that took."""
+
+    dtypes: frozenset[DType]
+    consulted: set[str]
+    classes: list[str]
+
+
 class _Shape:
-    """All about some arguments that can matter to a callee, apart from what their tensors hold."""
+    """All about a call that can matter to the callee, apart from what its tensors hold.
+
+    `key` leaves out which classes are involved: those are in `classes`.
+    """
 
     def __init__(self, m: Machine, values: list[Value]) -> None:
         self._m = m
         self.tensors: list[Tensor] = []
-        self.key = tuple(self._of(value, _DEEPEST) for value in values)
+        self.classes: list[Type] = []
+        self.unknowns: list[Term] = []
+        self.key = self._all(values, _DEEPEST)
 
     def _of(self, value: Value, depth: int) -> Hashable:
         m = self._m
@@ -28,14 +61,18 @@ class _Shape:
             raise _UnsuitableError
         if isinstance(value, Term):
             if value.op == "?":
-                return (
-                    value.args[0],
-                    self._of(value.args[1], depth - 1),
-                    self._of(value.args[2], depth - 1),
-                )
+                return value.args[0], self._all(value.args[1:], depth)
             if value.op == "opaque":
-                return m.state.decide(value), value.args[1]
+                return m.state.decide(value), self._of(value.args[1], depth - 1)
+            if value.op in ("attr", ".") and value not in m.dtype_attributes:
+                self.unknowns.append(value)
+                return None, None
             return value
+        if isinstance(value, Type):
+            if value.declarations and value.declarations[0].kind is Kind.CLASS:
+                self.classes.append(value)
+                return value.pointers
+            return value.name, value.pointers, self._all(value.arguments or (), depth)
         if isinstance(value, Tensor):
             if reach.is_followed(m, value):
                 raise _UnsuitableError
@@ -47,17 +84,17 @@ class _Shape:
         if isinstance(value, Pointer):
             return self._of(value.target, depth - 1), m.state.decide(value.present)
         if isinstance(value, Instance):
-            return value.type, bool(value.pending), *self._all(reach.inside(m, value), depth)
+            return bool(value.pending), self._all([value.type, *reach.inside(m, value)], depth)
         if isinstance(value, Cell | Vector | Pack | tuple):
-            return type(value), *self._all(reach.inside(m, value), depth)
+            return type(value), self._all(reach.inside(m, value), depth)
         if isinstance(value, Functions):
             return value.declarations[0], value.explicit
         if value is None or isinstance(value, int | str):
             return type(value), value
         raise _UnsuitableError
 
-    def _all(self, values: Iterable[Value], depth: int) -> list[Hashable]:
-        return [self._of(each, depth - 1) for each in values]
+    def _all(self, values: Iterable[Value], depth: int) -> Hashable:
+        return tuple([self._of(each, depth - 1) for each in values])
 
 
 def _dtypes(content: Value) -> Hashable:
@@ -79,36 +116,88 @@ def _is_unconditional(content: Value) -> bool:
 
 
 def remembered(
-    m: Machine, callee: Hashable, values: list[Value], result: Value, run: Callable[[], Value]
+    m: Machine, callee: Declaration, values: list[Value], result: Value, run: Callable[[], Value]
 ) -> Value:
     """Run a call whose result nobody needs, or repeat what it did before and give `result`.
 
-    Only a call that leaves outputs as they are, and gives locals a plain dtype, is remembered.
+    `values` are its arguments, its object and its template arguments.
     """
     try:
         shape = _Shape(m, values)
     except _UnsuitableError:
         return run()
     before = [m.read(each.cell) for each in shape.tensors]
-    deps = terms.deps_of(values) - {terms.UNSTABLE}
-    facts = frozenset(
-        fact
-        for fact in m.state.facts.items()
-        if isinstance(fact[0], Term) and terms.UNSTABLE not in fact[0].deps and fact[0].deps & deps
-    )
-    mode = m.thorough, m.eager, m.build, m.state.dtypes
-    key = callee, shape.key, tuple(map(_dtypes, before)), facts, mode
-    if (changes := m.summaries.get(key)) is not None:
+    facts = _facts_about(m, values)
+    general = callee, shape.key, tuple(map(_dtypes, before)), m.thorough, m.eager, m.build
+    classes = tuple((each, each.declarations[0]) for each in shape.classes)
+    exact = general, classes, tuple(shape.unknowns), facts, m.state.dtypes
+    shareable = not terms.deps_of(before) and not any(map(_has_deps, before))
+    if shareable and (_is_idle(m, (general, ())) or _is_idle(m, (general, classes))):
+        return result
+    if (changes := m.summaries.get(exact)) is not None:
         for at, content in changes:
             m.write(shape.tensors[at].cell, content)
+        m.classes += [each.name for each in shape.classes]
+        m.local_recalls += 1
         return result
-    result = run()
+
+    idle = Idle(m.state.dtypes, set(), [])
+    recalls = m.local_recalls
+    with _recording(m, idle):
+        result = run()
+    if m.state.dtypes != idle.dtypes or not _has_shape(m, values, shape):
+        return result
     after = [m.read(each.cell) for each in shape.tensors]
     changes = [(at, now) for at, now in enumerate(after) if now is not before[at]]
-    plain = all(shape.tensors[at].role == "local" and _is_unconditional(now) for at, now in changes)
-    if plain and m.state.dtypes == mode[-1] and _has_shape(m, values, shape):
-        m.summaries[key] = changes
+    if all(shape.tensors[at].role == "local" and _is_unconditional(now) for at, now in changes):
+        m.summaries[exact] = changes
+    if shareable and not (changes or facts):
+        if m.local_recalls != recalls:  # what those calls consulted wasn't recorded
+            idle.consulted |= m.world.consulted
+        looked_into = any(each.name in idle.classes for each in shape.classes)
+        known = m.world.idle_calls.setdefault((general, classes if looked_into else ()), idle)
+        known.dtypes |= idle.dtypes
+        known.consulted |= idle.consulted
     return result
+
+
+def _has_deps(content: Value) -> bool:
+    return any(
+        isinstance(each, Held) and terms.deps_of([each.dtype]) for each in terms.leaves(content)
+    )
+
+
+def _facts_about(m: Machine, values: list[Value]) -> frozenset[object]:
+    names = terms.deps_of(values)
+    return frozenset(
+        (term, fact)
+        for term, fact in m.state.facts.items()
+        if isinstance(term, Term)
+        and term.op != "given"
+        and terms.UNSTABLE not in term.deps
+        and not names.isdisjoint(term.deps)
+    )
+
+
+def _is_idle(m: Machine, key: Hashable) -> bool:
+    known = m.world.idle_calls.get(key)
+    if known is None or not m.state.dtypes <= known.dtypes:
+        return False
+    m.world.consulted |= known.consulted
+    m.classes += known.classes
+    return True
+
+
+@contextmanager
+def _recording(m: Machine, idle: Idle) -> Iterator[None]:
+    consulted, m.world.consulted = m.world.consulted, idle.consulted
+    classes, m.classes = m.classes, idle.classes
+    try:
+        yield
+    finally:
+        consulted |= idle.consulted
+        classes += set(idle.classes)
+        m.world.consulted, m.classes = consulted, classes
 
 
 def _has_shape(m: Machine, values: list[Value], shape: _Shape) -> bool:

@@ -146,6 +146,7 @@ def matches(
             continue
         if isinstance(value, Type) or isinstance(wanted, Type):
             wanted, value = names.as_type(m, wanted), names.as_type(m, value)
+            m.classes += [value.name] if wanted.declarations else []
         if m.settle(logic.equal(wanted, value)) is False:
             return False
     return True

@@ -77,7 +77,8 @@ class Held:
 class Tensor:
     """A view of a tensor. Views of one tensor, such as a const one, share `cell`.
 
-    `role` is "input", "output" or "local". `present` is false for a missing MetaTensor.
+    `role` is "input", "output", "local", or "copy" for one in an initializer list, which is
+    seldom changed or read by type. `present` is false for a missing MetaTensor.
     """
 
     cell: Cell

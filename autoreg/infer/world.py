@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -12,6 +12,7 @@ from autoreg.cxx.linker import Linker, stem_of
 from autoreg.cxx.program import Program
 from autoreg.cxx.units import Unit
 from autoreg.infer.primitives.macros import DIALECT
+from autoreg.infer.summaries import Idle
 from autoreg.model.dtypes import DType
 from autoreg.model.places import Guard
 from autoreg.model.registrations import Registration
@@ -37,6 +38,13 @@ _SOURCES = (".cc", ".cu", ".kps", ".cpp", ".mm", ".mlu")
 _DEVICE_COMPILERS = "__NVCC__ || __CUDACC__ || __HIPCC__ || __xpu__"
 _CUDA = "PADDLE_WITH_CUDA && !PADDLE_WITH_HIP"
 _HIP = "PADDLE_WITH_HIP && !PADDLE_WITH_CUDA"
+# Code under one of these flags serves its own device's kernels, and no other's.
+_DEVICE_FLAGS = {
+    "PADDLE_WITH_XPU": "XPUContext",
+    **dict.fromkeys(("PADDLE_WITH_MKLDNN", "PADDLE_WITH_DNNL"), "OneDNNContext"),
+    "PADDLE_WITH_CUSTOM_DEVICE": "CustomContext",
+    **dict.fromkeys(("PADDLE_WITH_ASCEND_CL", "PADDLE_WITH_MLU", "PADDLE_WITH_IPU"), ""),
+}
 _USUALLY_OFF = (
     "_WIN32",
     "__APPLE__",
@@ -84,6 +92,7 @@ def _build(guards: tuple[Guard, ...], context: str, on_device: bool, forks: bool
             Guard("PADDLE_WITH_XPU", True),
             Guard("PADDLE_WITH_CUDA || PADDLE_WITH_HIP", False),
         ]
+    usual += [Guard(flag, context == owner) for flag, owner in _DEVICE_FLAGS.items()]
     if on_device and context == "XPUContext":
         usual.insert(0, Guard("__xpu__ && !__NVCC__ && !__HIPCC__ && !__CUDACC__", True))
     elif on_device and context == "GPUContext":
@@ -109,6 +118,7 @@ class World:
         self.program = Program(self, DIALECT, earlier.program.files if earlier else None)
         self.consulted: set[str] = set()
         self.linker = Linker(self.sources, self.read)
+        self.idle_calls: dict[Hashable, Idle] = {}
         self._units: dict[str, Unit] = {}
         self.exists: dict[str, bool] = {}
 

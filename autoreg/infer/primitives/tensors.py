@@ -115,10 +115,17 @@ def _data(m: Machine, site: Site, tensor: Tensor) -> Value:
     if not site.part.arguments or site.spelled_type == "void":
         if tensor.role == "output" and not tensor.readonly:
             _give_storage(m, tensor, "written in place, with the dtype that it already has")
-        return terms.opaque(tensor.deps)
+        return _address(m, tensor, terms.opaque(tensor.deps))
     dtype = type_argument(m, site)
     contents.read_as(m, tensor, dtype, f"read as {site.spelled_type}")
-    return data_pointer(dtype, tensor.deps)
+    return _address(m, tensor, data_pointer(dtype, tensor.deps))
+
+
+def _address(m: Machine, tensor: Tensor, pointer: Value) -> Value:
+    """A tensor that the kernel has given storage has data."""
+    if tensor.role != "input" and _is_written(m, tensor):
+        m.state.facts[pointer] = True
+    return pointer
 
 
 def place_of(context: str, tensor: Tensor | None = None) -> Value:
