@@ -53,6 +53,8 @@ def answer(outcome: Outcome, index: int, dtype: DType) -> Answer:
         frozenset([dtype]), {}, {**outcome.state.facts, terms.argument("given", formal.name): True}
     )
     tree = endings(outcome, outcome.contents[index], state)
+    if tree is None and outcome.machine.recursion:
+        return Answer(UNKNOWN, (outcome.machine.recursion,))
     if tree is None:
         return Answer(UNWRITTEN, (Evidence(formal.place, f"`{formal.name}` is never written"),))
     found = list(leaves(tree))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
@@ -34,6 +35,8 @@ _HOMES = {
     "CustomContext": ("custom", ""),
 }
 _LIBRARY = "paddle/utils/"  # Paddle's stand-ins for `std::optional`, `std::variant` and the like
+# Plugins get these through `paddle/phi/extension.h`, which only a built Paddle has.
+_PUBLIC_HEADER = re.compile(r"paddle/phi/(?:kernels|infermeta)/\w+\.h")
 _SOURCES = (".cc", ".cu", ".kps", ".cpp", ".mm", ".mlu")
 _DEVICE_COMPILERS = "__NVCC__ || __CUDACC__ || __HIPCC__ || __xpu__"
 _CUDA = "PADDLE_WITH_CUDA && !PADDLE_WITH_HIP"
@@ -88,10 +91,7 @@ def _build(guards: tuple[Guard, ...], context: str, on_device: bool, forks: bool
     if context == "GPUContext":
         usual.append(Guard(f"({_CUDA}) || ({_HIP})", True))
     elif context == "XPUContext":
-        usual += [
-            Guard("PADDLE_WITH_XPU", True),
-            Guard("PADDLE_WITH_CUDA || PADDLE_WITH_HIP", False),
-        ]
+        usual.append(Guard("PADDLE_WITH_CUDA || PADDLE_WITH_HIP", False))
     usual += [Guard(flag, context == owner) for flag, owner in _DEVICE_FLAGS.items()]
     if on_device and context == "XPUContext":
         usual.insert(0, Guard("__xpu__ && !__NVCC__ && !__HIPCC__ && !__CUDACC__", True))
@@ -151,14 +151,14 @@ class World:
         return self._units[path]
 
     def sources(self) -> list[str]:
+        """The files that the linker searches."""
         paddle = self.checkout.paddle
-        own = [path for path in self.checkout.sources() if path.endswith(_SOURCES)]
-        theirs = (
-            [path for path in paddle.files("paddle/phi") if path.endswith(_SOURCES)]
-            if paddle
-            else []
-        )
-        return own + [path for path in theirs if "/tests/" not in path]
+        theirs = [
+            path
+            for path in (paddle.files("paddle/phi") if paddle else ())
+            if (path.endswith(_SOURCES) and "/tests/" not in path) or _PUBLIC_HEADER.fullmatch(path)
+        ]
+        return [path for path in self.checkout.sources() if path.endswith(_SOURCES)] + theirs
 
     def may_define(
         self, word: str, context: str, header: str, caller: str, any_device: bool = False
