@@ -107,8 +107,15 @@ def _name(lowering: Lowering, node: Node) -> Expression:
 
 
 def _number(lowering: Lowering, node: Node) -> Expression:
-    match = _INTEGER.fullmatch(lowering.text(node))
-    return syntax.Literal(int(match[1], 0)) if match else _OPAQUE
+    text = lowering.text(node).lower().replace("'", "")
+    if match := _INTEGER.fullmatch(text):
+        value, suffix = syntax.Literal(int(match[1], 0)), text[match.end(1) :]
+        kind = "unsigned " * ("u" in suffix) + "long" * ("l" in suffix)
+    else:
+        value = _OPAQUE
+        kind = ("float" if text.endswith("f") else "double") if "." in text else ""
+    spelled = spelling.type_name(kind)
+    return syntax.Cast(spelled, value) if spelled else value
 
 
 def _member(lowering: Lowering, node: Node) -> Expression:
@@ -179,13 +186,16 @@ def _lambda(lowering: Lowering, node: Node) -> Expression:
     declarator, body = node.child_by_field_name("declarator"), node.child_by_field_name("body")
     listed = declarator.child_by_field_name("parameters") if declarator else None
     parameters = spelling.parameters(lowering.text(listed)[1:-1]) if listed else ()
+    code = lowering.statement(body or node)
+    pieces = [each.strip() for each in spelling.split(lowering.text(node.children[0])[1:-1])]
     captures = tuple(
         (name.strip(" &\n"), syntax.Spelled(value))
-        for capture in spelling.split(lowering.text(node.children[0])[1:-1])
-        for name, _, value in [capture.partition("=")]
-        if value.strip()
+        for name, _, value in (piece.partition("=") for piece in pieces)
+        if value
     )
-    return syntax.Lambda(parameters, captures, lowering.statement(body or node))
+    by_reference = {piece[1:].strip() for piece in pieces if piece.startswith("&")}
+    copied = code.words - by_reference if "=" in pieces else code.words.intersection(pieces)
+    return syntax.Lambda(parameters, captures, code, copied)
 
 
 def _parenthesized(lowering: Lowering, node: Node) -> Expression:

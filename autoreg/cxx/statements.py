@@ -15,8 +15,14 @@ from autoreg.cxx.syntax import Form, Statement
 from autoreg.model.places import Location
 
 _NOTHING = syntax.Block(())
+_NOWHERE = Location("", 0)
+_LOCAL_TYPES = ("struct_specifier", "class_specifier", "enum_specifier")
+_FUNCTION_POINTER = re.compile(r"\(\s*\*\s*(?:const\s+)?(\w+)\s*\)\s*\(")
 _DECLARING = frozenset(
-    ["declaration", "alias_declaration", "type_definition", "using_declaration", "ERROR"]
+    [
+        *("declaration", "alias_declaration", "type_definition", "using_declaration", "ERROR"),
+        *("namespace_alias_definition", *_LOCAL_TYPES),
+    ]
 )
 _BUILD = re.compile(r"if\(\s*__build\((\d+)\)")
 
@@ -39,8 +45,8 @@ def read_value(buffer: Buffer) -> syntax.Expression:
 
 
 @cache
-def read_spelled(text: str) -> syntax.Expression:
-    return read_value(Buffer(text, Location("", 0)))
+def read_spelled(text: str, place: Location = _NOWHERE) -> syntax.Expression:
+    return read_value(Buffer(text, place))
 
 
 def _statement(lowering: Lowering, node: Node) -> Statement:
@@ -74,14 +80,21 @@ def _block(lowering: Lowering, node: Node) -> Form:
 
 def _expression(lowering: Lowering, node: Node) -> Form:
     found = node.named_children
-    return syntax.Evaluate(lowering.expression(found[0])) if found else _NOTHING
+    if not found:
+        return _NOTHING
+    value = lowering.expression(found[0])
+    if isinstance(value, syntax.Binary) and value.operator in ("&&", "||"):  # ready && Run();
+        arms = [value.right, syntax.Literal(0)][:: 1 if value.operator == "&&" else -1]
+        value = syntax.Conditional(lowering.test(found[0].children[0]), *arms)
+    return syntax.Evaluate(value)
 
 
 def _variable(lowering: Lowering, kind: str, node: Node) -> syntax.Variable | None:
     """One declarator. `Functor<T> f(ctx, x);` parses as a prototype, but is a construction."""
     initializer = node.child_by_field_name("value") if node.type == "init_declarator" else None
     text = lowering.text(node, initializer)
-    head, bracket, rest = text.partition("(")
+    pointer = _FUNCTION_POINTER.match(text)
+    head, bracket, rest = (f"*{pointer[1]}" if pointer else text).partition("(")
     found = spelling.declarator(f"{kind} {head.rstrip('= ' + chr(10) + chr(13))}")
     if found is None or not found[1]:
         return None
@@ -114,6 +127,18 @@ def _declaration(lowering: Lowering, node: Node) -> Form:
 def _alias(lowering: Lowering, node: Node) -> Form:
     name, kind = spelling.alias(lowering.text(node))
     return syntax.Alias(name, kind)
+
+
+def _local_type(lowering: Lowering, node: Node) -> Form:
+    text = lowering.text(node) + ";"
+    return syntax.LocalType(lowering.buffer.excerpt(lowering.offset(node), text))
+
+
+def _namespace_alias(lowering: Lowering, node: Node) -> Form:
+    word = lowering.text(node.children[1])
+    target = spelling.name(lowering.text(node).partition("=")[2].strip("; \r\n"))
+    is_new = target is not None and target.parts[0].word != word
+    return syntax.NamespaceAlias(word, target) if target and is_new else _NOTHING
 
 
 def _using(lowering: Lowering, node: Node) -> Form:
@@ -181,33 +206,24 @@ def _jump(lowering: Lowering, node: Node) -> Form:
 
 
 def _try(lowering: Lowering, node: Node) -> Form:
-    """A path that throws contributes nothing, unless a handler goes on from it."""
-    handlers = [
-        Statement(lowering.text(handler), False, _as_form(syntax.Evaluate(found)))
-        for handler in node.named_children[1:]
-        if isinstance(found := lowering.unparsed(handler), syntax.Unparsed)
-    ]
-    return syntax.Block((_body(lowering, node), *handlers))
+    """A handler may run instead of the body."""
+    return _catching(lowering, node, node.named_children[1:])
 
 
-def _as_form(form: Form) -> Callable[[], Form]:
-    return lambda: form
+def _catching(lowering: Lowering, node: Node, handlers: list[Node]) -> Form:
+    if not handlers:
+        return _body(lowering, node).form
+    caught = syntax.Test(lowering.expression(None), "catch (...)", lowering.place(handlers[0]))
+    rest = Statement(lowering.text(node), False, partial(_catching, lowering, node, handlers[1:]))
+    return syntax.If(None, caught, _body(lowering, handlers[0]), rest)
 
 
 _LOWER: dict[str, Callable[[Lowering, Node], Form]] = {
     **dict.fromkeys(("for_statement", "for_range_loop", "while_statement", "do_statement"), _loop),
     **dict.fromkeys(("break_statement", "continue_statement", "goto_statement"), _jump),
-    **dict.fromkeys(
-        [
-            "static_assert_declaration",
-            "struct_specifier",
-            "class_specifier",
-            "enum_specifier",
-            "namespace_alias_definition",
-            "statement_identifier",
-        ],
-        lambda *_: _NOTHING,
-    ),
+    **dict.fromkeys(("static_assert_declaration", "statement_identifier"), lambda *_: _NOTHING),
+    **dict.fromkeys(_LOCAL_TYPES, _local_type),
+    "namespace_alias_definition": _namespace_alias,
     "compound_statement": _block,
     "labeled_statement": _block,
     "expression_statement": _expression,

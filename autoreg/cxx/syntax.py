@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar, dataclass_transform
 
+from autoreg.cxx.buffer import Buffer
 from autoreg.cxx.mentions import Mentions
 from autoreg.model.places import Guard, Location
 
@@ -153,6 +154,7 @@ class Lambda(Expression):
     parameters: tuple[Parameter, ...]
     captures: tuple[tuple[str, Expression], ...]  # only those of the form `name = value`
     body: Statement
+    copied: frozenset[str] = frozenset()  # the names that it may capture by value
 
 
 @node
@@ -218,6 +220,19 @@ class Import(Form):
 
     name: Name
     whole_namespace: bool
+
+
+@node
+class NamespaceAlias(Form):
+    name: str
+    target: Name
+
+
+@node
+class LocalType(Form):
+    """The text of a struct, class or enum that is defined in a function."""
+
+    buffer: Buffer
 
 
 @node

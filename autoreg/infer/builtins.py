@@ -170,6 +170,7 @@ _TRAITS = {
     "is_floating_point": _checked(1, _category(_FLOATING)),
     "is_arithmetic": _checked(1, _category(_INTEGRAL | {"float32", "float64"})),
     "is_unsigned": _checked(1, _category(frozenset(d for d in _INTEGRAL if d[0] != "i"))),
+    "is_signed": _checked(1, _category(frozenset(d for d in _INTEGRAL if d[0] == "i") | _FLOATING)),
     "remove_pointer": _checked(1, _remove_pointer),
     "integral_constant": _checked(2, lambda _, given: Type("bool_constant", given[1:])),
     **dict.fromkeys(

@@ -1,6 +1,7 @@
 """Calls: what is called, and whether it is worth entering."""
 
 from dataclasses import replace
+from functools import partial
 
 from autoreg.cxx import syntax
 from autoreg.cxx.outline import Kind
@@ -19,7 +20,6 @@ from autoreg.infer import (
 )
 from autoreg.infer.machine import Machine
 from autoreg.infer.primitives import free, macros, methods
-from autoreg.infer.scopes import METHOD
 from autoreg.infer.sites import Site
 from autoreg.infer.terms import NO_DEPS, Deps, Term, Value
 from autoreg.infer.values import (
@@ -53,7 +53,7 @@ def call(m: Machine, node: syntax.Call, needed: bool = False) -> Value:
         is_call = isinstance(callee, syntax.Call)
         target = call(m, callee, True) if is_call else expressions.evaluate(m, callee)  # type: ignore[arg-type]
         return call_value(m, _site(m, node, _CALL_OPERATOR, needed), target)
-    is_local = m.scope.names.get(callee.parts[0].word, METHOD) is not METHOD
+    is_local = names.is_local(m, callee)
     if not is_local and (macro := macros.find(callee.word)):
         m.place = node.place
         return macro(m, node)
@@ -120,6 +120,8 @@ def call_value(m: Machine, site: Site, target: Value) -> Value:
 def _call_value(m: Machine, site: Site, target: Value) -> Value:
     if isinstance(target, Pointer):
         return call_value(m, site, expressions.loaded(m, target.target))
+    if not site.arguments and (isinstance(target, bool) or terms.is_op(target, "in")):
+        return target  # std::is_same<T, float>()
     if isinstance(target, Closure):
         return functions.run_closure(m, target, site.arguments)
     if isinstance(target, Functions):
@@ -239,11 +241,22 @@ def without_source(m: Machine, arguments: list[Argument], deps: Deps = NO_DEPS) 
     deps |= terms.deps_of(values)
     for value in values:
         if isinstance(value, Closure):
-            unknowns = [Argument(terms.opaque(deps)) for _ in value.code.parameters]
-            run = lambda v=value, given=unknowns: functions.run_closure(m, v, given)  # noqa: E731
-            m.branch(terms.opaque(), run, lambda: None)
+            m.branch(terms.opaque(), partial(_call_back, m, value, values, deps), lambda: None)
     _forget_pointees(m, values, deps)
     return terms.opaque(deps)
+
+
+def _call_back(m: Machine, closure: Closure, values: list[Value], deps: Deps) -> None:
+    """As `std::for_each` and `std::transform` do, with the items of the range that comes first."""
+    ranges = [each for each in values if isinstance(each, Vector)]
+    given = [
+        Argument(vectors.item_of(ranges[0]) if ranges else terms.opaque(deps))
+        for _ in closure.code.parameters
+    ]
+    result = functions.run_closure(m, closure, given)
+    if ranges and isinstance(result, Pointer | Tensor):
+        ranges[-1].exact = False
+        vectors.append(m, ranges[-1], result)
 
 
 def unresolved(

@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
 
 from autoreg.cxx import syntax
-from autoreg.cxx.outline import Declaration, Kind
+from autoreg.cxx.outline import Declaration, Kind, OutlineError, Outliner
 from autoreg.cxx.syntax import Part
 from autoreg.infer import builtins, expressions, names, templates
 from autoreg.infer.machine import Machine, SubstitutionFailure
 from autoreg.infer.scopes import Scope
 from autoreg.infer.terms import Term, Value
-from autoreg.infer.values import Type
+from autoreg.infer.values import Cell, Type
 
 _DEEPEST_BASE = 16
 
@@ -88,6 +90,26 @@ def _specificity(
 ) -> tuple[int, int]:
     free = {parameter.name for parameter in template}
     return -len(free), sum(getattr(each, "text", "") not in free for each in pattern or ())
+
+
+def declare_local(m: Machine, form: syntax.LocalType) -> None:
+    """A class inside a function sees that function's types, but not its variables."""
+    outer = m.scope.child()
+    outer.names = {name: each for name, each in outer.names.items() if not isinstance(each, Cell)}
+    for found in _outlined(form, outer.namespace):
+        if found.kind is Kind.ENUMERATOR:
+            m.scope.names[found.name] = enumerator(m, found, found.name, outer)
+        else:
+            m.scope.names[found.name] = Type(found.name, None, 0, (found,), outer)
+
+
+@cache
+def _outlined(form: syntax.LocalType, namespace: tuple[str, ...]) -> list[Declaration]:
+    buffer = form.buffer
+    outliner = Outliner(buffer, buffer.text, buffer.origin.file)
+    with suppress(OutlineError):
+        outliner.read(0, len(buffer.text), namespace)
+    return outliner.found
 
 
 def own_members(m: Machine, scope: Scope, word: str) -> list[Declaration]:

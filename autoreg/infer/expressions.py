@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from autoreg.cxx import syntax
+from autoreg.cxx.lexer import WORD
 from autoreg.cxx.statements import read_spelled
 from autoreg.cxx.syntax import Expression
 from autoreg.infer import (
@@ -33,7 +34,10 @@ from autoreg.infer.values import (
     Vector,
 )
 from autoreg.model.dtypes import byte_size
-from autoreg.model.places import Evidence
+from autoreg.model.places import Evidence, Location
+
+# A test with no other calls than these gives the same on the same values.
+_PURE_WORDS = frozenset(["dims", "numel", "size", "at", "empty", "true", "false", "nullptr"])
 
 
 def evaluate(m: Machine, expression: Expression) -> Value:
@@ -44,7 +48,30 @@ def evaluate(m: Machine, expression: Expression) -> Value:
 def argument(m: Machine, expression: Expression) -> Argument:
     """A value, with the variable or field that holds it if there is one."""
     value = _EVALUATE[type(expression)](m, expression)
-    return Argument(m.read(value), value) if isinstance(value, Cell) else Argument(value)
+    if isinstance(value, Cell):
+        return Argument(m.read(value), value)
+    if isinstance(value, int) and (kind := _spelled_type(expression)):
+        return Argument(value, Cell(value, (kind, m.scope)))
+    return Argument(value)
+
+
+def _spelled_type(expression: Expression) -> syntax.TypeName | None:
+    """The X of `(X)1`, `static_cast<X>(1)` or `X(1)`: a constant doesn't remember its type."""
+    if isinstance(expression, syntax.Cast):
+        return expression.type
+    if not isinstance(expression, syntax.Call) or not isinstance(expression.callee, syntax.Name):
+        return None
+    last = expression.callee.parts[-1]
+    if last.word == "static_cast" and last.arguments:
+        return last.arguments[0] if isinstance(last.arguments[0], syntax.TypeName) else None
+    return syntax.TypeName(expression.callee)
+
+
+def _spelled(m: Machine, node: syntax.Spelled) -> Value:
+    """Only calls and tests have a place of their own."""
+    has_place = "(" in node.text or "?" in node.text
+    inner = read_spelled(node.text, m.place) if has_place else read_spelled(node.text)
+    return _EVALUATE[type(inner)](m, inner)
 
 
 def arguments(m: Machine, listed: Iterable[Expression]) -> list[Argument]:
@@ -65,7 +92,23 @@ def on_test(
     value = evaluate(m, test.value)
     if m.tracer:
         m.tracer.used(m, [value], "tested")
-    return on_condition(m, logic.truth(value), test, then, otherwise)
+    return on_condition(m, _as_before(m, test, logic.truth(value)), test, then, otherwise)
+
+
+def _as_before(m: Machine, test: syntax.Test, condition: Condition) -> Condition:
+    """`x.dims()[0] > 2` can't be evaluated, but it is one and the same wherever it is tested."""
+    if not isinstance(condition, Term) or terms.UNSTABLE not in condition.deps:
+        return condition
+    operands: list[Value] = [test.text, condition.deps]
+    for word in WORD.findall(test.text):
+        value = loaded(m, m.scope.names.get(word))
+        if isinstance(value, Tensor) and value.role == "input":
+            operands.append(value.name)
+        elif isinstance(value, Term | int):
+            operands.append(value)
+        elif value is not None or word not in _PURE_WORDS:
+            return condition
+    return m.repeated_tests.setdefault(tuple(operands), condition) if operands[2:] else condition
 
 
 def on_condition(
@@ -111,7 +154,7 @@ def loaded(m: Machine, value: Value) -> Value:
     return m.read(value) if isinstance(value, Cell) else value
 
 
-def _address(operand: Argument) -> Value:
+def address(operand: Argument) -> Value:
     value, cell = operand
     if all(isinstance(leaf, Tensor | Vector | Instance) for leaf in terms.leaves(value)):
         return logic.mapped(value, Pointer)
@@ -149,7 +192,7 @@ def _unary(m: Machine, node: syntax.Unary) -> Value:
     if symbol == "*":
         return dereferenced(m, value)
     if symbol in ("&", "new"):
-        return _address(operand)
+        return address(operand)
     if m.tracer:
         m.tracer.used(m, [value], "read")
     if symbol == "!":
@@ -178,14 +221,26 @@ def _binary(m: Machine, node: syntax.Binary) -> Value:
 
 def _assign(m: Machine, node: syntax.Assign) -> Value:
     value = evaluate(m, node.value)
+    if isinstance(node.target, syntax.Call) and getattr(node.target.callee, "word", "") == "tie":
+        for at, target in enumerate(node.target.arguments):
+            item = logic.mapped(value, partial(vectors.item_of, index=at))
+            _store(m, target, item, node.place)
+        return value
     if isinstance(node.target, syntax.Index):
-        owner = evaluate(m, node.target.owner)
+        owner, variable = argument(m, node.target.owner)
+        if variable and variable.settable and isinstance(owner, Term) and owner.op != "?":
+            kind = owner.args[1] if owner.op == "opaque" else None
+            m.write(variable, terms.opaque(terms.deps_of((owner, value)), kind))
         if isinstance(owner, Vector) and not vectors.holds_tensors(owner):
             owner.exact = False
             vectors.append(m, owner, value)
             return value
-    current, cell = argument(m, node.target)
-    m.place = node.place
+    return _store(m, node.target, value, node.place)
+
+
+def _store(m: Machine, target: Expression, value: Value, place: Location) -> Value:
+    current, cell = argument(m, target)
+    m.place = place
     if all(isinstance(leaf, Tensor) for leaf in terms.leaves(current)):
         if isinstance(current, Tensor) and current.kind == "MetaTensor" and cell:
             m.write(cell, objects.meta_view(value))
@@ -213,6 +268,10 @@ def _conditional(m: Machine, node: syntax.Conditional) -> Value:
 
 def _lambda(m: Machine, node: syntax.Lambda) -> Value:
     scope = m.scope.child()
+    fields = scope.this.fields if scope.this else {}
+    for name in scope.names.keys() & node.copied:
+        if isinstance(cell := scope.names[name], Cell) and cell is not fields.get(name):
+            scope.names[name] = Cell(m.read(cell), cell.declared)
     for name, value in node.captures:
         scope.names[name] = Cell(evaluate(m, value))
     return Closure(node, scope)
@@ -251,7 +310,7 @@ _EVALUATE: dict[type, Callable[[Machine, Any], Value]] = {
     syntax.Call: lambda m, node: calls.call(m, node),
     syntax.Member: lambda m, node: objects.field(m, evaluate(m, node.owner), node.part.word),
     syntax.Cast: lambda m, node: objects.cast(m, node.type, evaluate(m, node.operand)),
-    syntax.Spelled: lambda m, node: evaluate(m, read_spelled(node.text)),
+    syntax.Spelled: _spelled,
     syntax.Braces: _braces,
     syntax.Literal: _literal,
     syntax.Index: _index,

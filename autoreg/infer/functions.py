@@ -65,7 +65,7 @@ def call(
         m.place = site.node.place
         for candidates in _with_inherited(m, target):
             if found := overloads.select(m, candidates, site.arguments):
-                return _any_of(m, found, enter)
+                return _any_of(m, found, enter, terms.without_names(terms.deps_of(site.values)))
         name = target.declarations[0].name
         return calls.unresolved(m, name, [*site.arguments, Argument(this)], vendor=False)
 
@@ -81,11 +81,16 @@ def _with_inherited(m: Machine, target: Functions) -> Iterator[Functions]:
             yield Functions(classes.own_members(m, scope, first.name), scope, target.explicit)
 
 
-def _any_of(m: Machine, found: list[Bound], action: Callable[[Bound], Value]) -> Value:
+def _any_of(
+    m: Machine,
+    found: list[Bound],
+    action: Callable[[Bound], Value],
+    deps: terms.Deps = terms.NO_DEPS,
+) -> Value:
     """Where the overload isn't certain, the answer holds only if all of them give it."""
     if len(found) == 1:
         return action(found[0])
-    doubt = terms.opaque()
+    doubt = terms.opaque(deps)
     m.tests[doubt] = syntax.Test(
         syntax.Literal(0), f"which `{found[0].declaration.name}` is meant", m.place
     )
@@ -142,7 +147,8 @@ def _with_definition(
     )
     given = [*arguments, *map(Argument, defaults)]
     if bound.declaration.body >= 0:
-        return action(bound, given)
+        found = linking.specialisations(m, bound, given) or [bound]
+        return _any_of(m, found, lambda each: action(each, given))
     if found := linking.definitions(m, bound, given):
         return _any_of(m, found, lambda each: action(each, given))
     text = bound.declaration.buffer.text[bound.declaration.start : bound.declaration.end]

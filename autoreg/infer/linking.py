@@ -49,6 +49,19 @@ def definitions(m: Machine, declared: Bound, arguments: list[Argument]) -> list[
     return []
 
 
+def specialisations(m: Machine, method: Bound, arguments: list[Argument]) -> list[Bound]:
+    """`template <> int Trait<double>::Size() {...}` replaces the body that the class gives."""
+    declaration, scope = method.declaration, method.scope
+    if not declaration.member or scope.owner is None:
+        return []
+    found = _defined(m, scope.unit, f"{scope.owner.name}::{declaration.name}", declaration)
+    found = [each for each in found if () in m.program.head(each, m.build).templates]
+    if not found:
+        return []
+    explicit = names.within(m, scope, partial(templates.bound_values, m, method.head.template))
+    return overloads.select(m, Functions(found, scope, explicit), arguments)
+
+
 def _same_parameters(m: Machine, declared: Bound, definition: Declaration, unit: Unit) -> bool:
     """Whether a definition may be that of a declaration, rather than of another overload."""
     head = m.program.head(definition, m.build)

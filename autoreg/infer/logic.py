@@ -33,6 +33,8 @@ _FOLD: dict[str, Callable[[int, int], int]] = {
     "+": operator.add,
     "-": operator.sub,
     "*": lambda left, right: left * right % 2**63 if left * right > 2**63 else left * right,
+    "<<": lambda left, right: (left << right % 64) % 2**64,
+    ">>": lambda left, right: left >> right % 64,
     "&": operator.and_,
     "|": operator.or_,
 }
@@ -112,12 +114,15 @@ def _equal_term(left: Term, right: Value) -> Condition:
     if isinstance(right, Term) and right.op == "dtype":
         if left is KERNEL:
             return terms.among(frozenset(right.args) - {"undefined"})
-        if left.op == "dtype" or (left.op == "input" and right is terms.UNDEFINED):
+        if left.op == "dtype" or (left.op in ("input", "lost") and right is terms.UNDEFINED):
             return False
         if left.op == "from_proto":
             return right.args[0] in PROTO_CODES and equal(left.args[0], PROTO_CODES[right.args[0]])
     if isinstance(right, Term) and left.op == right.op == "enum":
         return False
+    if isinstance(right, Term) and {left.op, right.op} == {"enum", "name"}:
+        if "AllocationType" in (left.args[0], right.args[0]):  # its header is missing
+            return bool(left.args[-1] == right.args[-1])
     if isinstance(right, Term) and left.op == right.op == "name":
         if _enum_of(left) and _enum_of(left) == _enum_of(right):
             return False
@@ -159,6 +164,8 @@ def binary(symbol: str, left: Value, right: Value) -> Value:
         return terms.negation(less) if symbol.endswith("=") else less
     if symbol in _FOLD and isinstance(left, int) and isinstance(right, int):
         return _FOLD[symbol](left, right)
+    if symbol in ("/", "%") and type(left) is type(right) is int and left >= 0 < right:
+        return left // right if symbol == "/" else left % right
     return terms.opaque(terms.deps_of((left, right)))
 
 

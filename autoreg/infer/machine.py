@@ -93,6 +93,7 @@ class Machine:
         self.resolving: list[Declaration] = []  # aliases and constants under evaluation
         self.recursion: Evidence | None = None
         self.tests: dict[Term, syntax.Test] = {}
+        self.repeated_tests: dict[tuple[Value, ...], Term] = {}  # by their text and operands
         self.typed_reads: dict[str, list[tuple[State, Value, Evidence]]] = defaultdict(list)
         self.inspected: set[str] = set()  # inputs whose dtype is compared or dispatched on
         self.operands: set[Term] = set()  # keys of `tests` that are only a part of their test
@@ -164,6 +165,7 @@ class Machine:
         self.scope = scope
         self.state, value = ends[0]
         if len(ends) == 2:
+            self.step(len(before.store) // 16)
             self.state = join(condition, ends[0][0], ends[1][0], before.path, new)
             value = merge(condition, value, ends[1][1])
         return value

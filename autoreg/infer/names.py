@@ -44,13 +44,28 @@ def _resolve(m: Machine, name: Name) -> Value:
     return value
 
 
+def is_local(m: Machine, name: Name) -> bool:
+    """Whether a name starts with one of the function's own. `dtype::float16` is no variable."""
+    bound = m.scope.names.get(name.parts[0].word, METHOD)
+    return bound is not METHOD and (len(name.parts) == 1 or not _is_no_scope(bound))
+
+
+def _is_no_scope(value: Value) -> bool:
+    is_field = isinstance(value, Term) and value.op == "name" and value.args[-1].islower()
+    return is_field or isinstance(value, Cell | Functions)
+
+
 def _start(m: Machine, name: Name) -> tuple[Value, int]:
     """The meaning of the first parts of a name that are more than a namespace, and their count."""
     first, scope = name.parts[0], m.scope
     if not name.rooted:
-        if scope.names.get(first.word, METHOD) is not METHOD:
-            return _local(m, scope.names[first.word], first), 1
-        if scope.owner and (found := classes.member(m, scope, first)) is not None:
+        if is_local(m, name):
+            bound = scope.names[first.word]
+            if isinstance(bound, Name):  # a namespace alias
+                return _resolve(m, Name(bound.parts + name.parts[1:], name.word)), len(name.parts)
+            return _local(m, bound, first), 1
+        found = classes.member(m, scope, first) if scope.owner else None
+        if found is not None and (len(name.parts) == 1 or not _is_no_scope(found)):
             return found, 1
     path: tuple[str, ...] = ()
     for used, part in enumerate(name.parts, 1):

@@ -76,6 +76,12 @@ def construct(m: Machine, kind: Type, arguments: list[Argument], braced: bool = 
     return instance
 
 
+def duplicate(m: Machine, instance: Instance) -> Instance:
+    """A copy, whose fields can be assigned to without changing the original's."""
+    fields = {name: Cell(m.read(cell), cell.declared) for name, cell in instance.fields.items()}
+    return replace(instance, fields=fields, kept=[*instance.kept], skipped=[*instance.skipped])
+
+
 def optional(value: Value) -> Value:
     def wrap(each: Value) -> Value:
         if isinstance(each, Tensor | Vector):
@@ -217,15 +223,28 @@ def finish(m: Machine, instance: Instance) -> None:
 
 
 def _forget_fields(m: Machine, instance: Instance, site: syntax.Call, word: str) -> None:
-    found = methods(m, instance, syntax.Part(word))
-    for declaration in found.declarations if isinstance(found, Functions) else ():
-        text = declaration.buffer.text[declaration.start : declaration.end]
-        changed = Mentions(text).assigned
-        for name in instance.fields.keys() & changed:
-            cell = instance.fields[name]
-            if not isinstance(m.read(cell), Tensor | Vector | Instance):
-                cell.initial = terms.opaque(frozenset([site]))
-                m.state.store.pop(cell, None)
+    for name in instance.fields.keys() & _assigned_by(m, instance, word):
+        cell = instance.fields[name]
+        if not isinstance(m.read(cell), Tensor | Vector | Instance):
+            cell.initial = terms.opaque(frozenset([site]))
+            m.state.store.pop(cell, None)
+
+
+def _assigned_by(m: Machine, instance: Instance, method: str) -> set[str]:
+    """The names that a method assigns to, itself or through the other methods that it calls."""
+    scope = classes.scope_of(m, instance.type)
+    lineage = (
+        [each for each in classes.lineage(m, scope) if isinstance(each, Scope)] if scope else []
+    )
+    assigned: set[str] = set()
+    called = [method]
+    for word in called:
+        for found in (each for own in lineage for each in classes.own_members(m, own, word)):
+            if found.kind is Kind.FUNCTION:
+                code = Mentions(found.buffer.text[found.start : found.end])
+                assigned |= code.assigned if found.body >= 0 else instance.fields.keys()
+                called += code.words.difference(called, [instance.type.name])
+    return assigned
 
 
 def methods(m: Machine, instance: Instance, part: syntax.Part) -> Value:

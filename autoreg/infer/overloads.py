@@ -144,6 +144,9 @@ def _fit(m: Machine, kind: TypeName, argument: Argument) -> int:
     value = next((leaf for leaf in terms.leaves(argument.value) if leaf is not None), None)
     if wanted.name == UNKNOWN:
         return _POSSIBLE
+    if wanted.name == "bool_constant" and wanted.arguments:  # tag dispatch
+        if isinstance(value, bool) or terms.is_op(value, "in"):
+            return _EXACT if m.settle(logic.equal(value, wanted.arguments[0])) else _IMPOSSIBLE
     if value is None:
         plain = (
             wanted.name in (ELEMENT, "DataType", "vector", *TENSOR_TYPES) and not wanted.pointers

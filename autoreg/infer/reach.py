@@ -58,7 +58,10 @@ def is_followed(m: Machine, tensor: Tensor) -> bool:
     """Whether this run wants to see how a tensor is read, even where it can't be changed."""
     if not m.wanted or tensor.role == "copy":
         return False
-    contents = terms.leaves(m.read(tensor.cell))
+    content = m.read(tensor.cell)
+    if tensor.role == "local" and isinstance(content, Term):
+        return False  # no longer just a view of the input
+    contents = terms.leaves(content)
     return any(
         isinstance(each, Held)
         and isinstance(each.dtype, Term)

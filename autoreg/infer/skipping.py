@@ -10,7 +10,7 @@ from autoreg.cxx import spelling
 from autoreg.cxx.mentions import Mentions
 from autoreg.cxx.syntax import Statement
 from autoreg.infer import contents, reach, terms
-from autoreg.infer.machine import THOROUGH, Machine
+from autoreg.infer.machine import THOROUGH, Machine, PathEnds
 from autoreg.infer.scopes import METHOD
 from autoreg.infer.terms import Term, Value
 from autoreg.infer.values import (
@@ -52,6 +52,9 @@ _TELLING_WORDS = TENSOR_TYPES | {
 _DECISIVE_TYPES = TENSOR_TYPES | {"DataType", "Type", "bool", "auto", "optional"}
 _EXITS = frozenset(["return", "goto"])
 _THROWS = frozenset(["throw", "PADDLE_THROW", "PD_THROW"])
+_FATAL = re.compile(r"LOG\(FATAL\)|(?:std::)?(?:abort|exit)\(")
+_PLAIN_CALL = re.compile(r"(?:\w*+::)*+(\w++)\(")
+_THROWING = re.compile(rf"\{{\s*(?:{'|'.join(_THROWS)})\b")
 _JUMPS = frozenset(["break", "continue"])
 _LOOP = re.compile(r"(?:for|while|do|switch)\b")
 _CHECKS = frozenset(["PADDLE_ENFORCE", "PADDLE_ENFORCE_EQ", "PADDLE_ENFORCE_NE", "PD_CHECK"])
@@ -65,6 +68,8 @@ def skipped(m: Machine, statement: Statement) -> bool:
         return not m.tracer and not m.unrolls and _skipped_declaration(m, statement)
     if _steers(m, statement):
         return False
+    if m.thorough and _only_throws(m, statement):
+        raise PathEnds
     local_tensors = []
     for word in m.scope.names.keys() & statement.words:
         if _bears_on(m, word, statement):
@@ -119,6 +124,16 @@ def _steers(m: Machine, statement: Statement) -> bool:
     if not _THROWS.isdisjoint(words) and (m.thorough or statement.text.startswith(tuple(_THROWS))):
         return True
     return m.thorough and not _CHECKS.isdisjoint(words) and _checks_a_type_or_flag(m, statement)
+
+
+def _only_throws(m: Machine, statement: Statement) -> bool:
+    """`LOG(FATAL) << ...;`, `std::abort();`, or a call of a function that starts with a throw."""
+    if _FATAL.match(statement.text):
+        return True
+    call = _PLAIN_CALL.match(statement.text)
+    named = m.scope.unit.named(call[1]) if call and call[1] not in m.scope.names else []
+    defined = [each for each in named if each.body >= 0]
+    return bool(defined) and all(_THROWING.match(each.buffer.text, each.body) for each in defined)
 
 
 def _checks_a_type_or_flag(m: Machine, statement: Statement) -> bool:

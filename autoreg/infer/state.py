@@ -13,11 +13,15 @@ from autoreg.model.dtypes import ALL_DTYPES, DType
 _LARGEST_CHOICE = 300
 
 
+_AMONG = "among"
+
+
 @dataclass(slots=True, eq=False)
 class State:
     """`dtypes` are the kernel dtypes that can take this path, and `path` the turns that it took.
 
-    `facts` maps a condition to its truth, and the 1-tuple of a term to the constant that it equals.
+    `facts` maps a condition to its truth, the 1-tuple of a term to the constant that it equals, and
+    `(term, _AMONG)` to the constants that it may equal, where the others have been ruled out.
     """
 
     dtypes: frozenset[DType]
@@ -106,9 +110,34 @@ class State:
                 for known, other in (args, args[::-1]):
                     if self.decide(known):
                         self.assume(other, False)
+                self._note_options(condition)
             elif op == "==" and holds and terms.is_constant(known := self.constant(args[1])):
                 self.facts[args[0],] = known
+            elif op == "==" and not holds and args[1] in (options := self.options(args[0])):
+                self.limit(args[0], options - {args[1]})
             self.facts[condition] = holds
+
+    def options(self, term: Value) -> frozenset[Value]:
+        """The constants of which a term must equal one. Empty if they aren't known."""
+        if (term,) in self.facts:
+            return frozenset([self.facts[term,]])
+        found = self.facts.get((term, _AMONG))
+        return found if isinstance(found, frozenset) else frozenset()
+
+    def limit(self, term: Value, options: frozenset[Value]) -> None:
+        if len(options) == 1:
+            (self.facts[term,],) = options
+        elif options:
+            self.facts[term, _AMONG] = options
+
+    def _note_options(self, refuted: Term) -> None:
+        """If `a != 1 && a != 2` is false, `a` is one of these."""
+        tests = [terms.negation(each) for each in terms.conjuncts(refuted)]
+        pairs = [each.args for each in tests if isinstance(each, Term) and each.op == "=="]
+        subjects = {subject for subject, _ in pairs}
+        options = frozenset(value for _, value in pairs)
+        if len(pairs) == len(tests) and len(subjects) == 1 and all(map(terms.is_constant, options)):
+            self.limit(subjects.pop(), options)
 
     def is_possible(self) -> bool:
         """False if a fact contradicts what the others say of its operands."""
@@ -133,19 +162,51 @@ def merge(condition: Term, then: Value, otherwise: Value) -> Value:
     then, otherwise = _pruned(then, condition, True), _pruned(otherwise, condition, False)
     if then is otherwise:
         return then
+    if _is_blank(then) or _is_blank(otherwise):
+        return otherwise if _is_blank(then) else then
     if isinstance(then, Held) and isinstance(otherwise, Held):
         if _same(then, otherwise):
             return _more_telling(then, otherwise)
+        if terms.is_op(then.dtype, "lost") and terms.is_op(otherwise.dtype, "lost"):
+            assert isinstance(then.dtype, Term)
+            deps = terms.deps_of((then.dtype, otherwise.dtype))
+            return replace(then, dtype=then.dtype._replace(deps=deps))
     elif isinstance(then, Type) and isinstance(otherwise, Type) and then.dtype and otherwise.dtype:
         return element(merge(condition, then.dtype, otherwise.dtype))
     elif _alike(then, otherwise):
         return then
     elif isinstance(then, Term) and then.op == "opaque" and terms.is_op(otherwise, "opaque"):
         return terms.opaque(terms.deps_of((condition, then, otherwise)), then.args[1])
+    if (doubt := _lost_in(condition)) and _is_stored(then) and _is_stored(otherwise):
+        found = [
+            each.dtype
+            for side in (then, otherwise)
+            for each in terms.leaves(side)
+            if isinstance(each, Held)
+        ]
+        deps = terms.deps_of((condition, then, otherwise, *found))
+        return Held(doubt._replace(deps=deps), True, doubt.args[0])
     if (joined := _with_shared_arm(condition, then, otherwise)) is not None:
         return joined
     choice = terms.compound("?", condition, then, otherwise)
     return choice if choice.size <= _LARGEST_CHOICE else _flattened(choice)
+
+
+def _lost_in(condition: Term) -> Term | None:
+    """A lost dtype that a condition compares. Whatever is chosen by that is lost too."""
+    if terms.UNSTABLE not in condition.deps:
+        return None
+    compared = (atom.args for atom in terms.atoms(condition) if atom.op == "==")
+    return next((each for pair in compared for each in pair if terms.is_op(each, "lost")), None)
+
+
+def _is_stored(content: Value) -> bool:
+    return all(isinstance(each, Held) and each.written for each in terms.leaves(content))
+
+
+def _is_blank(content: Value) -> bool:
+    """A local tensor that has no dtype on some path isn't used there."""
+    return isinstance(content, Held) and not content.written and content.dtype is terms.UNDEFINED
 
 
 def _with_shared_arm(condition: Term, then: Value, otherwise: Value) -> Value:
@@ -182,13 +243,13 @@ def _flattened(choice: Term) -> Value:
     """A choice that has grown too large keeps its alternatives per kernel dtype, not its tests."""
     groups: dict[tuple[int, ...], set[DType]] = {}
     distinct: list[Value] = []
-    for dtype in ALL_DTYPES:
+    for alike in _told_apart(choice):
         found = set()
-        for leaf in State(frozenset([dtype]), {}, {}).alternatives(choice):
+        for leaf in State(alike, {}, {}).alternatives(choice):
             at = next((at for at, seen in enumerate(distinct) if _alike(leaf, seen)), len(distinct))
             distinct[at : at + 1] = distinct[at : at + 1] or [leaf]
             found.add(at)
-        groups.setdefault(tuple(sorted(found)), set()).add(dtype)
+        groups.setdefault(tuple(sorted(found)), set()).update(alike)
     deps = terms.without_names(choice.deps)
     result: Value = None
     for count, (positions, dtypes) in enumerate(groups.items()):
@@ -198,6 +259,21 @@ def _flattened(choice: Term) -> Value:
         among = terms.among(frozenset(dtypes))
         result = terms.compound("?", among, chain, result) if count else chain
     return result
+
+
+def _told_apart(choice: Term) -> list[frozenset[DType]]:
+    """The classes of kernel dtypes that a choice's tests distinguish."""
+    classes, pending = [frozenset(ALL_DTYPES)], [choice]
+    while pending:
+        term = pending.pop()
+        if term.op == "in":
+            parts = (
+                part for each in classes for part in (each & term.args[0], each - term.args[0])
+            )
+            classes = list(filter(None, parts))
+        elif term.op in ("?", "&&", "!"):
+            pending += [each for each in term.args if isinstance(each, Term)]
+    return classes
 
 
 def _alike(one: Value, other: Value) -> bool:
@@ -232,4 +308,8 @@ def join(condition: Term, then: State, otherwise: State, path: tuple[Term, ...],
         ):
             store[cell] = merge(condition, one, other)
     facts = {key: fact for key, fact in then.facts.items() if otherwise.facts.get(key) == fact}
-    return State(then.dtypes | otherwise.dtypes, store, facts, path)
+    joined = State(then.dtypes | otherwise.dtypes, store, facts, path)
+    for key in then.facts:
+        if type(key) is tuple and (theirs := otherwise.options(key[0])):
+            joined.limit(key[0], then.options(key[0]) | theirs)
+    return joined

@@ -6,19 +6,23 @@ from typing import Any
 from autoreg.cxx import syntax
 from autoreg.cxx.conditions import build_of
 from autoreg.cxx.syntax import Statement
-from autoreg.infer import contents, expressions, logic, skipping, terms, variables, vectors
+from autoreg.infer import classes, contents, expressions, logic, loops, skipping, terms, variables
 from autoreg.infer.machine import GiveUp, Machine
 from autoreg.infer.scopes import LocalAlias, PerBuild
-from autoreg.infer.terms import Condition, Term, Value
-from autoreg.infer.values import Cell, Pointer, Vector
+from autoreg.infer.terms import Term, Value
+from autoreg.infer.values import Cell
 from autoreg.model.places import Evidence, Guard
 
 
 def execute(m: Machine, statement: Statement | None) -> None:
     if statement is not None and not skipping.skipped(m, statement):
-        m.step()
-        form = statement.form
-        _EXECUTE[type(form)](m, form)
+        run(m, statement)
+
+
+def run(m: Machine, statement: Statement) -> None:
+    m.step()
+    form = statement.form
+    _EXECUTE[type(form)](m, form)
 
 
 def execute_for_effects(m: Machine, body: Statement, own: int) -> bool:
@@ -36,7 +40,7 @@ def execute_for_effects(m: Machine, body: Statement, own: int) -> bool:
     return True
 
 
-def _scoped(m: Machine, statements: Sequence[Statement | None]) -> None:
+def scoped(m: Machine, statements: Sequence[Statement | None]) -> None:
     outer = m.scope
     m.scope = outer.child()
     for statement in statements:
@@ -55,13 +59,17 @@ def _import(m: Machine, form: syntax.Import) -> None:
         m.scope.names[form.name.word] = LocalAlias(syntax.TypeName(form.name), m.scope.child())
 
 
+def _namespace_alias(m: Machine, form: syntax.NamespaceAlias) -> None:
+    m.scope.names[form.name] = form.target
+
+
 def _if(m: Machine, form: syntax.If) -> None:
     outer = m.scope
     if form.setup:
         m.scope = outer.child()
         execute(m, form.setup)
     expressions.on_test(
-        m, form.test, lambda: _scoped(m, [form.then]), lambda: _scoped(m, [form.otherwise])
+        m, form.test, lambda: scoped(m, [form.then]), lambda: scoped(m, [form.otherwise])
     )
     m.scope = outer
 
@@ -98,70 +106,6 @@ def _build_if(m: Machine, form: syntax.BuildIf) -> None:
         outer.names[name] = one if one is other or plain else PerBuild(form.guard)
 
 
-def _loop(m: Machine, form: syntax.Loop) -> None:
-    """The body runs once, with every scalar that it assigns to unknown."""
-    outer = m.scope
-    m.scope = outer.child()
-    execute(m, form.setup)
-    if m.unrolls and form.test and form.update:
-        m.catching("break", lambda: _unroll(m, form))
-        m.scope = outer
-        return
-    entered: Condition = True
-    items: list[Value] = [None]
-    if form.element and form.element.value:
-        sequence = expressions.evaluate(m, form.element.value)
-        items = _items(m, sequence)
-        entered = (isinstance(sequence, Vector) and bool(sequence.items)) or terms.opaque()
-    elif form.test and not form.runs_first:
-        first = m.state.decide(logic.truth(expressions.evaluate(m, form.test.value)))
-        entered = terms.opaque() if first is None else first
-    if isinstance(entered, Term):
-        m.tests[entered] = form.test or syntax.Test(syntax.Literal(0), "for (...)", form.place)
-    once = form.runs_first and form.test is not None and form.test.text in ("0", "false")
-
-    def iterate() -> None:
-        for item in items:
-            if not once:
-                _forget_counters(m, form)
-            if form.element:
-                variables.declare_as(m, form.element, item)
-            m.catching("continue", lambda: _scoped(m, [form.body]))
-        if not once:
-            skipping.forget_assigned(m, form.body)
-
-    m.branch(entered, lambda: m.catching("break", iterate), lambda: None)
-    m.scope = outer
-
-
-def _unroll(m: Machine, form: syntax.Loop) -> None:
-    while (
-        form.test
-        and (verdict := m.state.decide(logic.truth(expressions.evaluate(m, form.test.value))))
-        is not False
-    ):
-        if verdict is None:
-            raise GiveUp(Evidence(form.place, "the turns of this loop can't be counted"))
-        m.catching("continue", lambda: _scoped(m, [form.body]))
-        execute(m, form.update)
-
-
-def _forget_counters(m: Machine, form: syntax.Loop) -> None:
-    skipping.forget_assigned(m, form.body)
-    if form.update:
-        skipping.forget_assigned(m, form.update)
-
-
-def _items(m: Machine, sequence: Value) -> list[Value]:
-    target = sequence.target if isinstance(sequence, Pointer) else sequence
-    if isinstance(target, Vector) and target.items:
-        return [
-            Vector([terms.opaque(), each], exact=True) if target.keyed else each
-            for each in target.items
-        ]
-    return [m.each(sequence, lambda each: vectors.item_of(each))]
-
-
 def _switch(m: Machine, form: syntax.Switch) -> None:
     subject = expressions.evaluate(m, form.subject.value)
     contents.inspect(m, subject)
@@ -169,7 +113,7 @@ def _switch(m: Machine, form: syntax.Switch) -> None:
     default = next((at for at, case in enumerate(form.cases) if not case.label), len(form.cases))
 
     def run_from(start: int) -> None:
-        _scoped(m, [each for case in form.cases[start:] for each in case.statements])
+        scoped(m, [each for case in form.cases[start:] for each in case.statements])
 
     def try_cases() -> None:
         for at, label in labelled:
@@ -200,14 +144,16 @@ def _jump(m: Machine, form: syntax.Jump) -> None:
 
 
 _EXECUTE: dict[type, Callable[[Machine, Any], object]] = {
-    syntax.Block: lambda m, form: _scoped(m, form.statements),
+    syntax.Block: lambda m, form: scoped(m, form.statements),
     syntax.Declare: lambda m, form: [variables.declare(m, each) for each in form.variables],
     syntax.Evaluate: lambda m, form: expressions.evaluate(m, form.value),
     syntax.Alias: _alias,
     syntax.Import: _import,
+    syntax.NamespaceAlias: _namespace_alias,
+    syntax.LocalType: lambda m, form: classes.declare_local(m, form),
     syntax.If: _if,
     syntax.BuildIf: _build_if,
-    syntax.Loop: _loop,
+    syntax.Loop: lambda m, form: loops.run(m, form),
     syntax.Switch: _switch,
     syntax.Return: _return,
     syntax.Jump: _jump,

@@ -17,7 +17,25 @@ from autoreg.infer.values import (
 )
 
 _SCALARS = frozenset(
-    ["auto", "bool", "int", "int64_t", "int32_t", "size_t", "float", "double", "unsigned", "char", "void", "DDim", "DataType", "string", "dim3", "Scalar", "IntArray"]
+    [
+        "auto",
+        "bool",
+        "int",
+        "int64_t",
+        "int32_t",
+        "size_t",
+        "float",
+        "double",
+        "unsigned",
+        "char",
+        "void",
+        "DDim",
+        "DataType",
+        "string",
+        "dim3",
+        "Scalar",
+        "IntArray",
+    ]
 )
 
 
@@ -26,6 +44,8 @@ def declare(m: Machine, variable: syntax.Variable) -> None:
     kind = variable.type
     if variable.value is not None and not isinstance(variable.value, syntax.Braces):
         argument = expressions.argument(m, variable.value)
+        if not kind.const and "static" in kind.text.split() and terms.is_constant(argument.value):
+            argument = Argument(terms.opaque())  # an earlier call may have changed it
         m.place = variable.place
         m.scope.names[variable.name] = bind(m, kind, argument, settable=not kind.const)
         return
@@ -98,4 +118,9 @@ def converted(m: Machine, kind: syntax.TypeName, value: Value) -> Value:
         return value if kind.reference else objects.tensor_meta(m.read(value.fields["dtype"]))
     elif terms.is_op(value, "opaque") and word == "DenseTensor" and not kind.pointers:
         return new_tensor(contents.content_of(m, value), deps=terms.deps_of([value]))
-    return readonly(value) if kind.const else value
+    elif isinstance(value, Instance) and value.fields and not kind.reference and not kind.pointers:
+        return objects.duplicate(m, value)
+    elif word == "bool" and isinstance(value, int):
+        return bool(value)
+    is_const_pointer = isinstance(value, Pointer) and not kind.pointers and not value.optional
+    return readonly(value) if kind.const and not is_const_pointer else value

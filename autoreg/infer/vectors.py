@@ -111,7 +111,8 @@ def item_of(sequence: Value, index: Value = None) -> Value:
 def method(m: Machine, vector: Vector, word: str, given: list[Value]) -> Value:
     """An iterator is the vector itself."""
     if word in ("at", "front", "back"):
-        return item_of(vector, 0 if word == "front" else next(iter(given), None))
+        ends = {"front": 0, "back": len(vector.items) - 1}
+        return item_of(vector, ends.get(word, next(iter(given), None)))
     if word in ("begin", "end", "cbegin", "cend", "rbegin", "rend", "data", "find"):
         return vector
     if word in (

@@ -30,7 +30,7 @@ _HOMES = {
     "CPUContext": ("cpu", ""),
     "OneDNNContext": ("onednn", "cpu", ""),
     "GPUContext": ("gpu", "gpudnn", ""),
-    "XPUContext": ("xpu", "", "gpu"),
+    "XPUContext": ("xpu", ""),
     "KPSContext": ("gpu", "xpu", ""),  # kernel primitives, compiled for XPU
     "CustomContext": ("custom", ""),
 }

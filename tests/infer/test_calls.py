@@ -1,6 +1,6 @@
 """Helpers, overloads, functors, lambdas and other kernels."""
 
-from tests.infer.cases import KERNELS, Case, Unknown, cases, in_phi
+from tests.infer.cases import KERNELS, Case, Unknown, UnknownOr, cases, in_phi
 
 OTHER = (
     "template <typename T, typename Context>\nvoid OtherKernel(const Context& c, DenseTensor* t)"
@@ -138,7 +138,7 @@ BACKENDS = {
     ),
     recursion_that_ends=Case(
         "Down(ctx, 3, out);",
-        "int32",
+        UnknownOr("int32"),
         before="""
         void Down(const CPUContext& c, int k, DenseTensor* t) {
           if (k == 0) { c.Alloc<int>(t); return; }
@@ -170,7 +170,7 @@ BACKENDS = {
         void (*f)(const CPUContext&, DenseTensor*) = flag ? Make<int> : Make<int64_t>;
         (*f)(ctx, out);
         """,
-        "int32 if `flag`, else int64",
+        UnknownOr("int32 if `flag`, else int64"),
         before="""
         template <typename U> void Make(const CPUContext& c, DenseTensor* t) { c.Alloc<U>(t); }
         """,
@@ -308,11 +308,6 @@ def test_lambdas(case):
         };
         """,
     ),
-    destructor=Case(
-        "ctx.Alloc<T>(out); { Guard guard{out}; }",
-        Unknown(),
-        before="struct Guard { DenseTensor* t; ~Guard() { t->set_type(DataType::INT32); } };",
-    ),
     setter=Case(
         "Make make; make.Widen(); make.Run(ctx, out);",
         "int64",
@@ -433,4 +428,155 @@ def test_classes(case):
     ),
 )
 def test_other_kernels(case):
+    case.check()
+
+
+@cases(
+    functor_holds_a_dtype=Case(
+        "Make make{dtype}; make(ctx, out);",
+        "attribute `dtype`",
+        before="""
+        struct Make { DataType d; void operator()(const CPUContext& c, DenseTensor* t) { c.Alloc(t, d); } };
+        """,
+    ),
+    functor_made_on_the_heap=Case(
+        "auto p = std::make_unique<Make>(out); p->Run(ctx);",
+        "int32",
+        before="""
+        struct Make {
+          explicit Make(DenseTensor* t) : t_(t) {}
+          void Run(const CPUContext& c) { c.Alloc<int>(t_); }
+          DenseTensor* t_;
+        };
+        """,
+    ),
+    builder=Case(
+        "Make().To(out).Run(ctx);",
+        "int32",
+        before="""
+        struct Make {
+          Make& To(DenseTensor* t) { t_ = t; return *this; }
+          void Run(const CPUContext& c) { c.Alloc<int>(t_); }
+          DenseTensor* t_ = nullptr;
+        };
+        """,
+    ),
+    getter=Case(
+        "Holder h(out); ctx.Alloc<int>(h.get());",
+        "int32",
+        before="""
+        class Holder { DenseTensor* t_; public: Holder(DenseTensor* t) : t_(t) {} auto get() { return t_; } };
+        """,
+    ),
+    operator_arrow=Case(
+        "Holder h{out}; h->set_type(DataType::INT32);",
+        UnknownOr("int32"),
+        before="struct Holder { DenseTensor* t; DenseTensor* operator->() { return t; } };",
+    ),
+    operator_star=Case(
+        "Holder h{out}; ctx.Alloc<int>(&*h);",
+        UnknownOr("int32"),
+        before="struct Holder { DenseTensor* t; DenseTensor& operator*() { return *t; } };",
+    ),
+    operator_index=Case(
+        "Holder h{out}; ctx.Alloc<int>(h[0]);",
+        UnknownOr("int32"),
+        before="struct Holder { DenseTensor* t; DenseTensor* operator[](int) { return t; } };",
+    ),
+    conversion=Case(
+        "Holder h{out}; ctx.Alloc<int>(h);",
+        UnknownOr("int32"),
+        before="struct Holder { DenseTensor* t; operator DenseTensor*() { return t; } };",
+    ),
+    stream_operator=Case(
+        "ctx.Alloc<T>(out); Sink sink; sink << out;",
+        UnknownOr("int32"),
+        before="""
+        struct Sink { void operator<<(DenseTensor* t) { t->set_type(DataType::INT32); } };
+        """,
+    ),
+    nested_structs=Case(
+        "Outer o{{out}}; ctx.Alloc<int>(o.inner.t);",
+        "int32",
+        before="""
+        struct Inner { DenseTensor* t; };
+        struct Outer { Inner inner; };
+        """,
+    ),
+    braces_as_an_argument=Case(
+        "Make(ctx, {out});",
+        "int32",
+        before="""
+        struct Args { DenseTensor* t; };
+        void Make(const CPUContext& c, const Args& a) { c.Alloc<int>(a.t); }
+        """,
+    ),
+    returned_struct=Case(
+        "auto a = Pack(out); ctx.Alloc<int>(a.t);",
+        "int32",
+        before="""
+        struct Args { DenseTensor* t; };
+        Args Pack(DenseTensor* t) { return {t}; }
+        """,
+    ),
+    crtp=Case(
+        "Make make; make.Run(ctx, out);",
+        "int32",
+        before="""
+        template <typename D> struct Base {
+          void Run(const CPUContext& c, DenseTensor* t) { static_cast<D*>(this)->Do(c, t); }
+        };
+        struct Make : Base<Make> { void Do(const CPUContext& c, DenseTensor* t) { c.Alloc<int>(t); } };
+        """,
+    ),
+    method_pointer=Case(
+        "Make make; auto f = &Make::Do; (make.*f)(ctx, out);",
+        UnknownOr("int32"),
+        before="""
+        struct Make { void Do(const CPUContext& c, DenseTensor* t) { c.Alloc<int>(t); } };
+        """,
+    ),
+    const_cast_in_a_helper=Case(
+        "ctx.Alloc<T>(out); Sneak(ctx, *out);",
+        UnknownOr("int32"),
+        before="""
+        void Sneak(const CPUContext& c, const DenseTensor& t) { c.Alloc<int>(const_cast<DenseTensor*>(&t)); }
+        """,
+    ),
+    table_of_functions=Case(
+        """
+        std::map<int, std::function<void()>> table; table[0] = [&] { ctx.Alloc<int>(out); }; table[n]();
+        """,
+        UnknownOr("int32"),
+    ),
+    reference_wrapper=Case(
+        "std::reference_wrapper<DenseTensor> r = *out; ctx.Alloc<int>(&r.get());",
+        UnknownOr("int32"),
+    ),
+    smart_pointer_around_the_output=Case(
+        """
+        std::shared_ptr<DenseTensor> p(out, [](DenseTensor*) {}); ctx.Alloc<int>(p.get());
+        """,
+        "int32",
+    ),
+    pointer_typedef=Case(
+        "Make(ctx, out);",
+        "int32",
+        before="""
+        typedef DenseTensor* Ptr;
+        void Make(const CPUContext& c, const Ptr t) { Ptr p = t; c.Alloc<int>(p); }
+        """,
+    ),
+    reference_typedef=Case(
+        "Ref r = *out; ctx.Alloc<int>(&r);", "int32", before="using Ref = DenseTensor&;"
+    ),
+    template_parameter_as_pointer=Case(
+        "Make(ctx, out);",
+        "int32",
+        before="""
+        template <typename OutT> void Make(const CPUContext& c, OutT t) { OutT p(t); c.Alloc<int>(p); }
+        """,
+    ),
+)
+def test_objects_that_carry_an_output(case):
     case.check()

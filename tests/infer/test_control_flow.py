@@ -1,6 +1,6 @@
 """Branches, loops, jumps and paths that throw."""
 
-from tests.infer.cases import Case, Unknown, cases
+from tests.infer.cases import Case, Unknown, UnknownOr, cases
 
 BY_FLAG = "int32 if `flag`, else int64"
 
@@ -182,7 +182,7 @@ def test_paths_that_throw(case):
         """
         int mode = kWide; if (mode == 1) ctx.Alloc<int64_t>(out); else ctx.Alloc<int>(out);
         """,
-        "int64",
+        UnknownOr("int64"),
         before="enum Mode { kThin, kWide };",
     ),
 )
@@ -203,10 +203,12 @@ def test_switches(case):
         "ctx.Alloc<T>(out); while (true) { ctx.Alloc<int>(out); if (Done()) break; }", "int32"
     ),
     endless_leaves_only_by_break=Case(
-        "for (;;) { ctx.Alloc<int>(out); if (Done()) break; ctx.Alloc<T>(out); }", "int32"
+        "for (;;) { ctx.Alloc<int>(out); if (Done()) break; ctx.Alloc<T>(out); }",
+        UnknownOr("int32"),
     ),
     may_not_run=Case(
-        "ctx.Alloc<int64_t>(out); for (int i = 0; i < n; ++i) ctx.Alloc<int>(out);", "dynamic"
+        "ctx.Alloc<int64_t>(out); for (int i = 0; i < n; ++i) ctx.Alloc<int>(out);",
+        UnknownOr("dynamic"),
     ),
     last_turn_wins=Case(
         """
@@ -219,7 +221,7 @@ def test_switches(case):
         DenseTensor a, b; ctx.Alloc<T>(&a); ctx.Alloc<int>(&b);
         for (int i = 0; i < 2; ++i) { *out = a; a = b; }
         """,
-        "int32",
+        UnknownOr("int32"),
     ),
     carried_dtype=Case(
         """

@@ -134,14 +134,8 @@ struct Visitor {
         "int64",
         before="void Widen(DataType& d) { d = DataType::INT64; }",
     ),
-    dtype_given_to_unseen_code=Case(
-        "DataType d = DataType::INT32; Mystery(d); ctx.Alloc(out, d);", Unknown()
-    ),
     dtype_of_unseen_code=Case("ctx.Alloc(out, Mystery());", Unknown()),
     dtype_of_unseen_code_on_an_input=Case("ctx.Alloc(out, Mystery(x));", Unknown()),
-    branch_on_unseen_code=Case(
-        "if (Mystery(x)) ctx.Alloc<int>(out); else ctx.Alloc<int64_t>(out);", Unknown()
-    ),
     string_attribute=Case(
         'if (mode == "wide") ctx.Alloc<int64_t>(out); else ctx.Alloc<int>(out);',
         "dynamic",

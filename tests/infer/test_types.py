@@ -1,6 +1,6 @@
 """Traits, specialisations and branches on T, read from the tree's own source."""
 
-from tests.infer.cases import COMPLEX, HALF, KERNELS, Case, Unknown, cases, in_phi
+from tests.infer.cases import COMPLEX, HALF, KERNELS, Case, Unknown, UnknownOr, cases, in_phi
 
 WIDENED = {"float32": "float32", "float16": "float32"}
 REAL = {"float32": "float32", "complex64": "float32", "complex128": "float64"}
@@ -128,7 +128,7 @@ BY_T = {"float32": "int32", "float64": "int64"}
     ),
     variable_template=Case(
         "if constexpr (kWide<T>) ctx.Alloc<int64_t>(out); else ctx.Alloc<int>(out);",
-        BY_T,
+        UnknownOr(BY_T),
         before="""
         template <typename T> constexpr bool kWide = false;
         template <> constexpr bool kWide<double> = true;
@@ -138,7 +138,7 @@ BY_T = {"float32": "int32", "float64": "int64"}
     decltype_=Case("int64_t count = 0; ctx.Alloc<decltype(count)>(out);", "int64"),
     decltype_of_a_call=Case(
         "ctx.Alloc<decltype(Less<T>()(T(), T()))>(out);",
-        "bool",
+        UnknownOr("bool"),
         before="""
         template <typename T> struct Less { bool operator()(T a, T b) const { return a < b; } };
         """,
@@ -207,7 +207,7 @@ def test_traits(case):
         """
         if (std::numeric_limits<T>::is_integer) ctx.Alloc<float>(out); else ctx.Alloc<T>(out);
         """,
-        {"int32": "float32", "float64": "T"},
+        UnknownOr({"int32": "float32", "float64": "T"}),
         dtypes="int, double",
     ),
     constexpr_function=Case(

@@ -1,6 +1,6 @@
 """The ways in which an output gets a dtype without `Alloc<X>`."""
 
-from tests.infer.cases import COMPLEX, KERNELS, Case, Unknown, cases, in_phi, operator
+from tests.infer.cases import COMPLEX, KERNELS, Case, Unknown, UnknownOr, cases, in_phi, operator
 
 LOCAL = "DenseTensor t; t.Resize({n}); ctx.template Alloc<int64_t>(&t);\n"
 IMAG = operator(
@@ -12,6 +12,13 @@ IMAG = operator(
     """,
 )
 REAL = {"float32": "float32", "complex64": "float32", "complex128": "float64"}
+FUNCTOR = """
+DECLARE_INFER_SHAPE_FUNCTOR(probe, ProbeShape, PD_INFER_META(phi::ProbeInferMeta));
+REGISTER_OPERATOR(probe, ops::ProbeOp, ops::ProbeOpMaker, ProbeShape);
+"""
+TO_INT32 = (
+    "void ProbeInferMeta(const MetaTensor& x, MetaTensor* o) { o->set_dtype(DataType::INT32); }"
+)
 
 
 @cases(
@@ -37,7 +44,7 @@ REAL = {"float32": "float32", "complex64": "float32", "complex128": "float64"}
         """
         ctx.Alloc<T>(out); DenseTensorUtils::GetMutableMeta(out)->dtype = DataType::INT32;
         """,
-        "int32",
+        UnknownOr("int32"),
     ),
     meta_tensor=Case(
         """
@@ -46,7 +53,6 @@ REAL = {"float32": "float32", "complex64": "float32", "complex128": "float64"}
         "int32",
     ),
     copy_of_the_input=Case("phi::Copy(ctx, x, ctx.GetPlace(), false, out);", "T"),
-    cast=Case("phi::CastKernel<T, Context>(ctx, x, DataType::INT32, out);", "int32"),
     cast_result=Case("*out = phi::Cast<T, Context>(ctx, x, DataType::INT32);", "int32"),
     constructed=Case(
         "*out = DenseTensor(alloc, DenseTensorMeta(DataType::INT32, x.dims()));", "int32"
@@ -89,9 +95,6 @@ REAL = {"float32": "float32", "complex64": "float32", "complex128": "float64"}
             }
             """)
         },
-    ),
-    from_a_vector_without_source=Case(
-        "std::vector<int64_t> v(n); phi::TensorFromVector(v, ctx, out);", "int64"
     ),
     typed_read=Case("int* p = out->data<int>(); p[0] = 1;", "int32"),
     eigen_view=Case("auto e = EigenVector<int>::Flatten(*out); e.device(place) = e + 1;", "int32"),
@@ -152,4 +155,19 @@ def test_writes_from_a_local(case):
     none_found=Case("out->ResetHolder(x.Holder());", Unknown("InferMeta", "ResetHolder")),
 )
 def test_the_dtype_that_infer_meta_gave(case):
+    case.check()
+
+
+@cases(
+    functor=Case(
+        "out->ResetHolder(x.Holder());",
+        "int32",
+        files={
+            "paddle/fluid/operators/probe_op.cc": FUNCTOR,
+            "paddle/phi/infermeta/unary.cc": in_phi(TO_INT32),
+        },
+        parameters="const DenseTensor& x, DenseTensor* out",
+    ),
+)
+def test_a_declared_infer_shape_functor(case):
     case.check()

@@ -4,7 +4,17 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from autoreg.cxx import syntax
-from autoreg.infer import builtins, calls, contents, logic, names, objects, terms, vectors
+from autoreg.infer import (
+    builtins,
+    calls,
+    contents,
+    expressions,
+    logic,
+    names,
+    objects,
+    terms,
+    vectors,
+)
 from autoreg.infer.machine import Machine, PathEnds
 from autoreg.infer.primitives import tensors
 from autoreg.infer.sites import Site
@@ -42,6 +52,8 @@ def call(m: Machine, site: Site, name: syntax.Name) -> Value:
 
 def _is_defined(m: Machine, name: syntax.Name) -> bool:
     path = tuple(part.word for part in name.parts)
+    if path[0] == "std":
+        return False
     return any(each.body >= 0 for each in names.find(m, path, name.rooted))
 
 
@@ -195,6 +207,16 @@ def _copy_range(m: Machine, site: Site) -> Value:
     return None
 
 
+def _get(m: Machine, site: Site) -> Value:
+    """`std::get<1>(tuple)`."""
+    if not site.part.arguments or not any(
+        isinstance(leaf, Vector) for leaf in terms.leaves(site.values[0])
+    ):
+        return NotImplemented
+    index = names.template_argument(m, site.part.arguments[0])
+    return logic.mapped(site.values[0], lambda each: vectors.item_of(each, index))
+
+
 def _end(m: Machine, site: Site) -> Value:
     raise PathEnds
 
@@ -208,8 +230,7 @@ _HANDLERS: dict[str, Handler] = {
     **dict.fromkeys(
         ("static_cast", "reinterpret_cast", "dynamic_cast", "const_cast"), _static_cast
     ),
-    **dict.fromkeys(("move", "forward", "ref", "cref", "type_index"), _first),
-    **dict.fromkeys(("UNLIKELY", "LIKELY", "back_inserter"), _first),
+    **dict.fromkeys(("UNLIKELY", "LIKELY", "back_inserter", "type_index"), _first),
     **dict.fromkeys(("make_shared", "make_unique"), _make_pointer),
     **dict.fromkeys(("make_pair", "make_tuple"), lambda _, site: Vector(site.values, exact=True)),
     **dict.fromkeys(("VisitDataType", "VisitDataTypeTiny", "VisitDataTypeSmall"), _visit),
@@ -226,6 +247,9 @@ _HANDLERS: dict[str, Handler] = {
     "abort": _end,
 }
 _WITHOUT_SOURCE: dict[str, Handler] = {
+    **dict.fromkeys(("move", "forward", "ref", "cref"), _first),
+    "addressof": lambda _, site: expressions.address(site.arguments[0]),
+    "get": _get,
     **dict.fromkeys(("Copy", "TensorCopy", "TensorCopySync"), _copy),
     "ToRealType": _dtype_function(dtypes.to_real),
     "ToComplexType": _dtype_function(dtypes.to_complex),

@@ -76,10 +76,13 @@ _MACROS: dict[str, Macro] = {
     r"PADDLE_ENFORCE_\w+|GET_DATA_SAFELY|UNLIKELY|LIKELY": _first_argument,
     r"PADDLE_GET\w*": lambda m, node: expressions.evaluate(m, node.arguments[-1]),
     r"PD_(?:VISIT|DISPATCH)_\w*TYPES?\w*": _visit,
-    r"D?V?LOG(?:_\w+)?|D?CHECK(?:_(?:EQ|NE|GT|GE|LT|LE))?|assert": lambda *_: terms.opaque(),
+    r"CHECK(?:_(?:EQ|NE|GT|GE|LT|LE))?": _first_argument,
+    r"D?V?LOG(?:_\w+)?|DCHECK(?:_(?:EQ|NE|GT|GE|LT|LE))?|assert": lambda *_: terms.opaque(),
 }
 _DECLARATIONS = r"PD_(?:REGISTER|DECLARE|BUILD|CUSTOM_KERNEL)\w*|REGISTER_OP\w*|\w*(?:DECLARE|DEFINE)_(?:EXPORTED_)?(?:bool|u?int\d\d|double|string)"
-_LIBRARY_LOADERS = r"\w+_ROUTINE_EACH\w*"  # hundreds of stubs for cuDNN and the like, slow to expand
+_LIBRARY_LOADERS = (
+    r"\w+_ROUTINE_EACH\w*"  # hundreds of stubs for cuDNN and the like, slow to expand
+)
 
 DIALECT = Dialect(
     attributes=frozenset(

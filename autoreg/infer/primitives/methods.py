@@ -44,7 +44,7 @@ def call(m: Machine, site: Site, owner: Value, cell: Cell | None, arrow: bool) -
         return owner.call(m, site)
     if isinstance(owner, Instance):
         if owner.type.is_context or owner.type.name == "DenseTensorMeta":
-            return _of_context(site, owner)
+            return _of_context(m, site, owner)
         if site.part.arguments is not None and calls.is_worth_entering(m, site, owner):
             site.explicit = names.template_arguments(m, site.part)
             site.part = site.part._replace(arguments=None)
@@ -70,7 +70,10 @@ def _of_pointer(m: Machine, site: Site, pointer: Pointer, cell: Cell | None) -> 
     return None if pointer.target is None else Pointer(pointer.target, pointer.present)
 
 
-def _of_context(site: Site, context: Instance) -> Value:
+def _of_context(m: Machine, site: Site, context: Instance) -> Value:
+    pointers = [each for each in site.values if isinstance(each, Pointer)]
+    if any(map(m.tracks, reach.tensors(m, pointers))):
+        return calls.unresolved(m, site.word, site.arguments, vendor=False)
     if "Dnn" in site.word and site.values and isinstance(name := site.values[0], str):
         return Term("extra", (site.word, name), frozenset([name]))
     if site.word == "GetPlace":

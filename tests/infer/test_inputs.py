@@ -1,0 +1,92 @@
+"""What is known of the dtype of an input that an output copies."""
+
+from tests.infer.cases import Case, cases, operator
+
+TWO = "const DenseTensor& x, const DenseTensor& y, DenseTensor* out"
+BY_X = operator("Tensor x, Tensor y", data_type="x")
+BY_Y = operator("Tensor x, Tensor y", data_type="y")
+OF_Y = "the dtype of input `y`"
+
+
+@cases(
+    sole_input=Case("*out = x;", "T"),
+    selector=Case("*out = y;", "T", parameters=TWO, files=BY_Y),
+    assumed=Case("*out = y;", "T?", parameters=TWO, files=BY_X),
+    assumed_without_yaml=Case("ctx.Alloc(out, x.dtype());", "T?", parameters=TWO),
+    typed_read=Case(
+        "const auto* p = y.data<int64_t>(); *out = y;", "int64", parameters=TWO, files=BY_X
+    ),
+    typed_read_after_a_return=Case(
+        """
+        if (x.numel() == 0) { *out = y; return; }
+        Use(y.data<int64_t>());
+        """,
+        "int64",
+        parameters=TWO,
+        files=BY_X,
+    ),
+    typed_read_in_a_helper=Case(
+        "Read(y); *out = y;",
+        "int64",
+        before="void Read(const DenseTensor& t) { Use(t.data<int64_t>()); }",
+        parameters=TWO,
+        files=BY_X,
+    ),
+    reads_that_disagree=Case(
+        """
+        if (y.dtype() == DataType::INT32) Use(y.data<int>()); else Use(y.data<int64_t>());
+        *out = y;
+        """,
+        OF_Y,
+        parameters=TWO,
+        files=BY_X,
+    ),
+    compared=Case(
+        """
+        if (y.dtype() != x.dtype()) { Use(y.numel()); }
+        *out = y;
+        """,
+        OF_Y,
+        parameters=TWO,
+        files=BY_X,
+    ),
+    compared_in_a_declaration=Case(
+        """
+        bool wide = y.dtype() == DataType::INT64;
+        Use(wide);
+        *out = y;
+        """,
+        OF_Y,
+        parameters=TWO,
+        files=BY_X,
+    ),
+    cast_to=Case("*out = Cast<T>(ctx, x, y.dtype());", OF_Y, parameters=TWO, files=BY_X),
+    enforced=Case(
+        'PADDLE_ENFORCE_EQ(y.dtype(), DataType::INT32, "no"); *out = y;',
+        "int32",
+        parameters=TWO,
+        files=BY_X,
+    ),
+    from_the_block=Case(
+        "*out = y;",
+        "int64",
+        block="kernel->InputAt(1).SetDataType(phi::DataType::INT64);",
+        parameters=TWO,
+        files=BY_X,
+    ),
+    optional=Case(
+        """
+        if (w.get_ptr() != nullptr) ctx.Alloc<float>(out); else ctx.Alloc<int64_t>(out);
+        """,
+        "dynamic",
+        parameters="const DenseTensor& x, const paddle::optional<DenseTensor>& w, DenseTensor* out",
+    ),
+    in_place=Case(
+        "Use(y.data<int64_t>(), out->data());",
+        "int64",
+        parameters=TWO,
+        files=operator("Tensor x, Tensor y", data_type="x", inplace="y -> out"),
+    ),
+)
+def test_inputs(case):
+    case.check()

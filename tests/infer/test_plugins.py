@@ -1,0 +1,72 @@
+"""Plugin trees, in which a vendor's calls have no source."""
+
+from tests.infer.cases import Case, Unknown, cases, in_phi
+
+NPU = {"backend": "npu", "folder": "backends/npu/kernels"}
+
+
+@cases(
+    primitives_work_without_paddle=Case("ctx.template Alloc<int>(out);", "int32", **NPU),
+    vendor_fills_an_allocated_tensor=Case(
+        "ctx.template Alloc<int>(out); aclnnFill(ctx, x, *out, out);", "int32", **NPU
+    ),
+    vendor_runner=Case(
+        """
+        ctx.template Alloc<int>(out); OpRunner("Fill", {x}, {*out}, {}).Run(ctx.stream());
+        """,
+        "int32",
+        **NPU,
+    ),
+    vendor_gets_no_storage=Case(
+        "aclnnFill(ctx, x, out);", Unknown("aclnnFill", "aclnnFill"), **NPU
+    ),
+    vendor_with_source_retypes=Case(
+        "ctx.template Alloc<int>(out); Fill(out);",
+        "bool",
+        before="void Fill(DenseTensor* t) { t->set_type(DataType::BOOL); }",
+        **NPU,
+    ),
+    paddles_own_needs_paddle=Case(
+        "ctx.template Alloc<int>(out); phi::funcs::Fill(ctx, out);", Unknown("--paddle"), **NPU
+    ),
+    fallback_hidden_in_a_macro=Case(
+        """
+        TRY_OLD(HasNew, (OldKernel<T, Context>(ctx, out)));
+        ctx.template Alloc<int>(out);
+        """,
+        "int32",
+        before="""
+        #define TRY_OLD(test, call) do { if (!test()) { return call; } } while (0)
+        template <typename T, typename C> void OldKernel(const C& c, DenseTensor* t) { c.Alloc<int>(t); }
+        """,
+        **NPU,
+    ),
+    fallback_that_disagrees=Case(
+        """
+        TRY_OLD(HasNew, (OldKernel<T, Context>(ctx, out)));
+        ctx.template Alloc<int64_t>(out);
+        """,
+        Unknown("HasNew"),
+        before="""
+        #define TRY_OLD(test, call) do { if (!test()) { return call; } } while (0)
+        template <typename T, typename C> void OldKernel(const C& c, DenseTensor* t) { c.Alloc<int>(t); }
+        """,
+        **NPU,
+    ),
+    helper_of_its_own_backend=Case(
+        "Fill(out);",
+        "int32",
+        before="void Fill(DenseTensor* t);",
+        files={
+            "backends/mlu/kernels/fill.cc": in_phi(
+                "void Fill(DenseTensor* t) { t->set_type(BOOL); }"
+            ),
+            "backends/npu/kernels/fill.cc": in_phi(
+                "void Fill(DenseTensor* t) { t->set_type(DataType::INT32); }"
+            ),
+        },
+        **NPU,
+    ),
+)
+def test_plugins(case):
+    case.check()
