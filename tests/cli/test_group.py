@@ -55,7 +55,7 @@ def test_ctrl_c_is_not_taken_for_findings(monkeypatch):
 def test_a_closed_pipe_is_left_in_silence():
     reader, writer = os.pipe()
     os.close(reader)
-    command = [sys.executable, "-m", "autoreg", "check", "top_k", "--repo", EXAMPLE]
+    command = [sys.executable, "-m", "autoreg", "check", "topk", "--repo", EXAMPLE]
     done = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE)
     os.close(writer)
     assert (done.returncode, done.stderr) == (141, b"")
