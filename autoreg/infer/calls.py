@@ -20,6 +20,7 @@ from autoreg.infer import (
 )
 from autoreg.infer.machine import Machine
 from autoreg.infer.primitives import free, macros, methods
+from autoreg.infer.scopes import METHOD
 from autoreg.infer.sites import Site
 from autoreg.infer.terms import NO_DEPS, Deps, Term, Value
 from autoreg.infer.values import (
@@ -63,6 +64,8 @@ def call(m: Machine, node: syntax.Call, needed: bool = False) -> Value:
     cheap = (is_local and len(callee.parts) == 1) or builtins.is_type(callee.word)
     this = m.scope.this if len(callee.parts) == 1 or m.scope.owner else None
     if not cheap and not is_worth_entering(m, site, this):
+        if this and m.scope.names.get(callee.word) is METHOD:
+            objects.forget_fields(m, this, node, callee.word)
         return defer(m, site)
     target = expressions.evaluate(m, callee)
     if not cheap and len(callee.parts) == 1 and not callee.rooted:

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
+from autoreg.cxx.syntax import Literal, Test
 from autoreg.infer import logic, reach, terms
 from autoreg.infer.machine import Machine
 from autoreg.infer.state import merge
 from autoreg.infer.terms import Deps, Term, Value
-from autoreg.infer.values import Cell, Held, Pointer, Tensor, Type, new_tensor
+from autoreg.infer.values import Cell, Held, Instance, Pointer, Tensor, Type, new_tensor
 from autoreg.model.places import Evidence
 
 
@@ -24,6 +25,7 @@ def each_tensor(m: Machine, value: Value, action: Callable[[Tensor], Value]) -> 
             )
         if isinstance(alternative, Tensor):
             return action(alternative)
+        lose_to_operator(m, alternative)
         return terms.opaque(terms.deps_of([alternative]))
 
     return m.each(value, act)
@@ -114,6 +116,13 @@ def set_dtype(m: Machine, target: Value, dtype: Value, note: str) -> None:
 def _store(m: Machine, tensor: Tensor, content: Value) -> None:
     """A write that changes nothing leaves the evidence with the line that first named the dtype."""
     now = m.read(tensor.cell)
+    if tensor.slot is not None:
+        slots = m.slots.setdefault(tensor.cell, set())
+        slots.add(tensor.slot)
+        if len(slots) > 1:  # the vector's other tensors keep what they hold
+            which = terms.opaque()
+            m.tests[which] = Test(Literal(0), f"which of `{tensor.name}` it is", m.place)
+            content = merge(which, content, now)
     if isinstance(now, Held) and isinstance(content, Held) and tensor.role == "output":
         if now.written and now.dtype == content.dtype and not now.source and not now.caveat:
             return
@@ -164,6 +173,8 @@ def read_as(m: Machine, tensor: Tensor, dtype: Value, note: str) -> None:
         return held(m, dtype, note) if unset or content.dtype.op in ("lost", "initial") else content
 
     before = m.read(tensor.cell)
+    if tensor.role == "local" and isinstance(before, Term):
+        return  # refining each alternative on each path would only grow the choice
     if (after := logic.mapped(before, refine)) is not before:
         m.write(tensor.cell, after)
 
@@ -194,6 +205,12 @@ def lose(
         if not tensor.readonly and not (locals_only and tensor.role == "output"):
             for each in (tensor, *tensor.parts.values()):
                 m.write(each.cell, Held(terms.lost(why, deps), True, why, m.trail))
+
+
+def lose_to_operator(m: Machine, operand: Value, *others: Value) -> None:
+    """A class's own operators and conversions aren't followed."""
+    if isinstance(operand, Instance) and not operand.type.is_context:
+        lose(m, [operand, *others], m.evidence(f"used by an operator of `{operand.type.name}`"))
 
 
 def trust_to_fill(m: Machine, values: Iterable[Value], callee: str, why: Evidence) -> None:

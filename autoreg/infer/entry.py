@@ -128,7 +128,7 @@ def _formal(m: Machine, parameter: Parameter, position: int, buffer: Buffer) -> 
         if not kind.pointers or parameter.type.const:
             return formal
         inner = Type("ExtendedTensor", pointers=1)  # a phi::ExtendedTensor of some other name
-    const = "const" in parameter.spelling.rpartition("<")[2].split()
+    const = "const" in parameter.spelling.rpartition("<")[2].partition("*")[0].split()
     role = "output" if inner.pointers and not const and "optional" not in wrappers else "input"
     many, optional = "vector" in wrappers, "optional" in wrappers
     return replace(formal, role=role, kind=inner.name, many=many, optional=optional)

@@ -134,6 +134,8 @@ def _index(m: Machine, node: syntax.Index) -> Value:
     owner, index = evaluate(m, node.owner), evaluate(m, node.index)
     if m.tracer:
         m.tracer.used(m, [owner, index], "read")
+    if isinstance(owner, Instance) and owner.type.declarations:
+        contents.lose_to_operator(m, owner)
     return logic.mapped(owner, lambda each: loaded(m, vectors.item_of(each, index)))
 
 
@@ -214,6 +216,10 @@ def _binary(m: Machine, node: syntax.Binary) -> Value:
         m.tracer.used(m, [left, right], "read")
     if symbol in ("&&", "||"):
         return (terms.both if symbol == "&&" else terms.either)(first, logic.truth(right))
+    if symbol in ("==", "!=") and logic.is_dtype(left):
+        contents.inspect(m, logic.equal(left, right))
+    elif symbol == "<<" and isinstance(left, Instance) and left.type.declarations:
+        contents.lose_to_operator(m, left, right)
     if symbol in ("+", "-") and isinstance(left, Vector):  # an iterator
         return left
     return right if symbol == "," else logic.binary(symbol, left, right)

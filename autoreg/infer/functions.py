@@ -34,6 +34,7 @@ from autoreg.infer.values import (
     Instance,
     Pack,
     Pointer,
+    Tensor,
     Trail,
     serials,
 )
@@ -130,9 +131,13 @@ def _is_telling(m: Machine, site: Site, bound: Bound, this: Instance | None) -> 
         for tensor in reach.tensors(m, [value]):
             if reach.is_followed(m, tensor):
                 return True
-            if not const and m.tracks(tensor):
+            if m.tracks(tensor) and (not const or _casts_const_away(bound, tensor)):
                 return True
     return False
+
+
+def _casts_const_away(bound: Bound, tensor: Tensor) -> bool:
+    return tensor.role == "output" and "const_cast" in bound.declaration.mentions.words
 
 
 def _with_definition(

@@ -93,6 +93,9 @@ class Machine:
         self.resolving: list[Declaration] = []  # aliases and constants under evaluation
         self.recursion: Evidence | None = None
         self.tests: dict[Term, syntax.Test] = {}
+        self.slots: dict[
+            Cell, set[int]
+        ] = {}  # the indices at which vectors of outputs were written
         self.repeated_tests: dict[tuple[Value, ...], Term] = {}  # by their text and operands
         self.typed_reads: dict[str, list[tuple[State, Value, Evidence]]] = defaultdict(list)
         self.inspected: set[str] = set()  # inputs whose dtype is compared or dispatched on

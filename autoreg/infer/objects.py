@@ -1,9 +1,9 @@
 """Making objects, and getting at their fields."""
 
 from dataclasses import replace
+from functools import partial
 
 from autoreg.cxx import syntax
-from autoreg.cxx.mentions import Mentions
 from autoreg.cxx.outline import Kind
 from autoreg.infer import (
     calls,
@@ -219,7 +219,12 @@ def finish(m: Machine, instance: Instance) -> None:
             cell.initial = m.state.store.pop(cell, cell.initial)
     while instance.skipped:
         site, word = instance.skipped.pop()
-        m.by_cases(lambda site=site, word=word: _forget_fields(m, instance, site, word))  # type: ignore[misc]
+        forget_fields(m, instance, site, word)
+
+
+def forget_fields(m: Machine, instance: Instance, site: syntax.Call, word: str) -> None:
+    """Give up the fields that the method `word` may set, as its call at `site` is skipped."""
+    m.by_cases(partial(_forget_fields, m, instance, site, word))
 
 
 def _forget_fields(m: Machine, instance: Instance, site: syntax.Call, word: str) -> None:
@@ -241,7 +246,7 @@ def _assigned_by(m: Machine, instance: Instance, method: str) -> set[str]:
     for word in called:
         for found in (each for own in lineage for each in classes.own_members(m, own, word)):
             if found.kind is Kind.FUNCTION:
-                code = Mentions(found.buffer.text[found.start : found.end])
+                code = found.mentions
                 assigned |= code.assigned if found.body >= 0 else instance.fields.keys()
                 called += code.words.difference(called, [instance.type.name])
     return assigned

@@ -221,6 +221,7 @@ def _compare_inside(m: Machine, wanted: Type, actual: Type) -> int:
         return _POSSIBLE
     same = logic.equal(one, other)
     if wanted.name == ELEMENT and not wanted.pointers:
-        return _EXACT if m.state.decide(same) else _POSSIBLE
+        splits = m.thorough and terms.is_op(same, "in")
+        return _EXACT if (m.settle(same) if splits else m.state.decide(same)) else _POSSIBLE
     verdict = m.settle(same)
     return _POSSIBLE if verdict is None else _EXACT if verdict else _IMPOSSIBLE

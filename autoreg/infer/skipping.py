@@ -170,6 +170,8 @@ def _bears_on(m: Machine, word: str, code: Mentions) -> bool:
         return False
     if word in code.besides(_HARMLESS):
         is_const = isinstance(target, Tensor) and target.readonly
+        if isinstance(target, Tensor) and target.role == "output" and "const_cast" in code.words:
+            return True
         return (
             not is_const
             or (word in code.assigned and value is not target)
@@ -185,11 +187,16 @@ def _is_passed(word: str, code: Mentions) -> bool:
 
 def _is_in_doubt(m: Machine, value: Value) -> bool:
     """Whether a typed read through this value would tell something."""
-    return any(
-        reach.is_followed(m, tensor)
-        or (tensor.role != "input" and not all(map(_is_settled, terms.leaves(m.read(tensor.cell)))))
-        for tensor in reach.tensors(m, [value])
-    )
+    for tensor in reach.tensors(m, [value]):
+        content = m.read(tensor.cell)
+        refinable = tensor.role == "output" or (
+            tensor.role == "local" and isinstance(content, Held)
+        )
+        if reach.is_followed(m, tensor) or (
+            refinable and not all(map(_is_settled, terms.leaves(content)))
+        ):
+            return True
+    return False
 
 
 def _is_settled(content: Value) -> bool:

@@ -89,6 +89,7 @@ class Tensor:
     deps: Deps = NO_DEPS
     present: Condition = True
     parts: dict[str, Tensor] = field(default_factory=dict)  # a sparse tensor's index tensors
+    slot: int | None = None  # the constant index by which it was taken from a vector of outputs
 
     def view(self, kind: str | None = None, readonly: bool | None = None) -> Tensor:
         readonly = self.readonly if readonly is None else readonly

@@ -1,6 +1,7 @@
 """Declaring variables, and converting a value to a declared type."""
 
 from autoreg.cxx import syntax
+from autoreg.cxx.outline import Kind
 from autoreg.infer import contents, expressions, names, objects, terms, vectors
 from autoreg.infer.machine import Machine
 from autoreg.infer.terms import Term, Value
@@ -78,6 +79,12 @@ def _array(m: Machine, kind: syntax.TypeName, arguments: list[Argument]) -> Valu
     return objects.construct(m, Type("array", (element,)), arguments, braced=True)
 
 
+def _names_a_reference(m: Machine, word: str) -> bool:
+    """`std::reference_wrapper`, or the `Ref` of `using Ref = DenseTensor&;`."""
+    aliases = (each for each in m.scope.unit.named(word) if each.kind is Kind.ALIAS)
+    return word == "reference_wrapper" or any("&" in each.mentions.text for each in aliases)
+
+
 def declare_as(m: Machine, variable: syntax.Variable, value: Value) -> None:
     m.scope.names[variable.name] = bind(m, variable.type, Argument(value))
 
@@ -106,7 +113,7 @@ def converted(m: Machine, kind: syntax.TypeName, value: Value) -> Value:
         if word == "MetaTensor":
             value = objects.meta_view(value)
         elif isinstance(value, Tensor) and not kind.reference and value.kind != "MetaTensor":
-            value = contents.duplicate(m, value)
+            value = value if _names_a_reference(m, word) else contents.duplicate(m, value)
     elif isinstance(value, Vector) and value.element is None:  # from braces
         if word in ("auto", "pair", "tuple"):
             return value

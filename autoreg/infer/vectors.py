@@ -1,5 +1,7 @@
 """Sequences. A Vector remembers all that it may hold, whatever the path."""
 
+from dataclasses import replace
+
 from autoreg.infer import contents, terms
 from autoreg.infer.machine import Machine
 from autoreg.infer.state import merge
@@ -103,6 +105,9 @@ def item_of(sequence: Value, index: Value = None) -> Value:
     if sequence.exact and isinstance(index, int) and 0 <= index < len(items):
         return items[index]
     result = items[-1] if items else terms.opaque(sequence.deps)
+    if type(index) is int and isinstance(result, Pointer) and len(items) == 1:
+        if isinstance(result.target, Tensor) and result.target.role == "output":
+            return replace(result, target=replace(result.target, slot=index))
     for item in items[:-1]:
         result = merge(terms.opaque(), item, result)
     return result

@@ -70,3 +70,14 @@ NPU = {"backend": "npu", "folder": "backends/npu/kernels"}
 )
 def test_plugins(case):
     case.check()
+
+
+def test_the_assumption_about_a_vendor_is_stated():
+    case = Case("ctx.Alloc<int>(out);\naclnnFill(ctx, out);", **NPU)
+    caveat = case.tables()[0]["float32"].evidence[-1]
+    assert "assumed that `aclnnFill`" in caveat.note
+    assert case.line(caveat.location) == "aclnnFill(ctx, out);"
+
+
+def test_a_fallback_whose_macro_has_no_source_is_not_taken_for_unwritten():
+    Case("DO_COMPATIBILITY(aclnnFill, (Old<T, Context>(ctx, out)));", Unknown(), **NPU).check()

@@ -36,7 +36,9 @@ COO = "const SparseCooTensor& x, SparseCooTensor* out"
         parameters=MANY,
     ),
     vector_of_mixed_dtypes=Case(
-        "ctx.Alloc<T>(outs[0]); ctx.Alloc<int>(outs[1]);", Unknown(), parameters=MANY
+        "ctx.Alloc<T>(outs[0]); ctx.Alloc<int>(outs[1]);",
+        Unknown("which of `outs`"),
+        parameters=MANY,
     ),
     vector_counts_once=Case(
         "ctx.Alloc<T>(outs[0]); ctx.Alloc<int>(count);",

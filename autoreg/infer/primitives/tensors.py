@@ -10,7 +10,7 @@ from autoreg.infer.values import Held, Pointer, Tensor, element, new_tensor
 from autoreg.model import dtypes
 
 READS_ITS_ARGUMENT = frozenset(["ShareDataWith", "ShareBufferWith", "ShareDataNoCheckWith"])
-_CHAINED = frozenset(["Resize", "ShareInplaceVersionCounterWith"])
+_CHAINED = frozenset(["Resize", "get", "ShareInplaceVersionCounterWith"])
 _VALUES = frozenset(
     [
         "value",
