@@ -9,6 +9,7 @@ from autoreg.model.places import Guard
 
 _DIRECTIVE = re.compile(r"\n[ \t]*#[ \t]*(\w*)([^\n]*+(?:(?:(?<=\\)|(?<=\\\r))\n[^\n]*+)*+)")
 _DEFINE = re.compile(r"[\s\\]*(\w+)(?:\(([^)]*)\))?")
+_ONE_MACRO = re.compile(r"(?P<negated>!)? ?(?P<defined>defined\b)?[ (]*+(?P<name>\w++)[ )]*+")
 _INCLUDE = re.compile(r'\s*["<]([^">\n]+)')
 
 
@@ -86,6 +87,7 @@ def scan(text: str, file: str = "") -> Directives:
     found = Directives()
     nest: list[Group] = []
     guards: tuple[Guard, ...] = ()
+    certain: dict[str, str | None] = {}  # the bodies of the macros that every build has defined
     line, counted = 1, 0
     for match in _DIRECTIVE.finditer("\n" + text):
         keyword, rest = match.groups()
@@ -103,22 +105,25 @@ def scan(text: str, file: str = "") -> Directives:
             rows = head[0].count("\n")
             macro = Macro(head[1], _parameters(head[2]), body, *where, guards, file, rows)
             found.macros.append(macro)
+            certain[macro.name] = None if guards else body.strip()
         elif keyword == "undef":
+            certain[rest.strip()] = None
             for macro in found.macros:
                 if macro.name == rest.strip() and macro.guards[: len(guards)] == guards:
                     macro.until = min(macro.until, start)
         elif keyword.startswith(("if", "el", "endif")):
-            _enter_or_leave(found, nest, keyword, rest, (start, end), len(text))
+            condition = _settled(_condition(keyword, rest), certain)
+            _enter_or_leave(found, nest, keyword, condition, (start, end), len(text))
             guards = tuple(guard for group in nest for guard in group.arms[-1].guards)
     found.closed = found.closed and not nest
     return found
 
 
 def _enter_or_leave(
-    found: Directives, nest: list[Group], keyword: str, rest: str, span: tuple[int, int], size: int
+    found: Directives, nest: list[Group], keyword: str, test: str, span: tuple[int, int], size: int
 ) -> None:
     start, end = span
-    own = () if keyword == "else" else (Guard(_condition(keyword, rest), True),)
+    own = () if keyword == "else" else (Guard(test, True),)
     if keyword.startswith("if"):
         nest.append(Group(start, size, [Arm(start, end, size, own)]))
         found.groups.append(nest[-1])
@@ -139,6 +144,16 @@ def _condition(keyword: str, rest: str) -> str:
     if keyword.endswith("ndef"):
         return f"!defined({text})"
     return f"defined({text})" if keyword.endswith("def") else text
+
+
+def _settled(condition: str, certain: dict[str, str | None]) -> str:
+    """A test of one macro that the file itself has defined is a constant."""
+    match = _ONE_MACRO.fullmatch(condition)
+    body = certain.get(match["name"]) if match else None
+    if match is None or body is None or not (match["defined"] or body.isdecimal()):
+        return condition
+    holds = bool(match["defined"] or body.strip("0"))
+    return str(int(holds != bool(match["negated"])))
 
 
 def _parameters(text: str | None) -> tuple[str, ...] | None:

@@ -10,6 +10,7 @@ from autoreg.cxx import limits
 from autoreg.cxx.buffer import Buffer
 from autoreg.cxx.lexer import WORD, blank, closing
 from autoreg.cxx.masks import ANGLES
+from autoreg.cxx.mentions import Mentions
 from autoreg.model.places import Guard, Location
 
 
@@ -43,6 +44,12 @@ class Declaration:
     file: str
     guards: tuple[Guard, ...]
     member: bool = False  # of a class
+    _mentions: Mentions | None = None
+
+    @property
+    def mentions(self) -> Mentions:
+        self._mentions = self._mentions or Mentions(self.buffer.text[self.start : self.end])
+        return self._mentions
 
     @property
     def place(self) -> Location:
@@ -131,7 +138,8 @@ class Outliner:
             position, found = match.end(), match.lastgroup
             if found == "open":
                 outer.append(namespace)
-                namespace += tuple(WORD.findall(match["space"] or ""))
+                if not match["open"].startswith("inline"):
+                    namespace += tuple(WORD.findall(match["space"] or ""))
             elif found == "close":
                 if not outer:
                     raise OutlineError(position - 1, "has a `}` that closes nothing")
