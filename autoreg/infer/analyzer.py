@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
@@ -28,11 +29,14 @@ from autoreg.model.reads import Read
 from autoreg.model.registrations import Registration
 from autoreg.paddle.checkout import Checkout
 
+_KEPT_OUTCOMES = 16  # registrations: those of one operator
+
 
 class Analyzer:
     def __init__(self, checkout: Checkout, earlier: Analyzer | None = None) -> None:
         self.checkout = checkout
         self._earlier = earlier
+        self._outcomes: deque[tuple[Registration, list[Outcome]]] = deque(maxlen=_KEPT_OUTCOMES)
 
     @cached_property
     def world(self) -> World:
@@ -46,7 +50,23 @@ class Analyzer:
         builds = runs.in_each_build(
             Target.of(registration), lambda target: self._infer(registration, target)
         )
-        return _across_builds(registration, builds)
+        outcomes = [outcome for _, (_, outcome) in builds if outcome]
+        if len(outcomes) == len(builds):
+            self._outcomes.append((registration, outcomes))
+        return _across_builds(registration, [(target, each) for target, (each, _) in builds])
+
+    def outcomes(self, registration: Registration) -> list[Outcome]:
+        """The kernel's run in each of its builds. May raise GiveUp."""
+        for known, outcomes in self._outcomes:
+            if known == registration:
+                return outcomes
+
+        def run(target: Target) -> Outcome:
+            return self.run(registration, target, self.entry(registration, target))
+
+        outcomes = [outcome for _, outcome in runs.in_each_build(Target.of(registration), run)]
+        self._outcomes.append((registration, outcomes))
+        return outcomes
 
     def read_block(self, registration: Registration) -> Declared:
         if not registration.block_text.strip("{} \t\r\n"):
@@ -114,13 +134,16 @@ class Analyzer:
 
         return learn
 
-    def _infer(self, registration: Registration, target: Target) -> Inference:
+    def _infer(
+        self, registration: Registration, target: Target
+    ) -> tuple[Inference, Outcome | None]:
         try:
             entry = self.entry(registration, target)
         except GiveUp as error:
-            return Inference(problem=error.evidence)
+            return Inference(problem=error.evidence), None
         formals, dtypes = entry.having("output"), registration.dtypes
         tables: list[Table]
+        outcome = None
         try:
             outcome = self.run(registration, target, entry)
             tables = [
@@ -129,13 +152,14 @@ class Analyzer:
             ]
         except GiveUp as error:
             tables = [dict.fromkeys(dtypes, Answer(UNKNOWN, (error.evidence,)))] * len(formals)
-        return Inference(
+        inference = Inference(
             tuple(Output(at, formal.name, tables[at]) for at, formal in enumerate(formals)),
             tuple(
                 Parameter(f.name, f.spelling, f.role) for f in entry.formals if f.role != "context"
             ),
             entry.place,
         )
+        return inference, outcome
 
 
 def _across_builds(registration: Registration, builds: list[tuple[Target, Inference]]) -> Inference:

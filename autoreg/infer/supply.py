@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache, partial
 
-from autoreg.infer import meta, runs, terms
+from autoreg.infer import meta, terms
 from autoreg.infer.analyzer import Analyzer
 from autoreg.infer.entry import Entry, Formal, Given
 from autoreg.infer.inputs import by_operator_name
@@ -13,7 +13,7 @@ from autoreg.infer.supply_branch import run_branch
 from autoreg.infer.supply_compare import Supplier, compare
 from autoreg.infer.terms import Term, Value
 from autoreg.infer.values import Held
-from autoreg.infer.world import Target, World
+from autoreg.infer.world import World
 from autoreg.model.answers import DYNAMIC, UNKNOWN, UNWRITTEN, Inference
 from autoreg.model.dtypes import DType
 from autoreg.model.operators import Shaper
@@ -63,7 +63,7 @@ class Output:
     @property
     def runs(self) -> list[Outcome]:
         """The kernel's run in each of its builds."""
-        return _kernel_runs(self.analyzer, self.registration)
+        return self.analyzer.outcomes(self.registration)
 
     def judge(self, world: World) -> Supply:
         """The worst verdict among the op types that run the kernel."""
@@ -139,14 +139,6 @@ def branch_for(world: World, op_type: str) -> Branch | None:
 @lru_cache(maxsize=2)
 def _branches(world: World) -> tuple[Branch, ...]:
     return branches(world.checkout.paddle or world.checkout.tree)
-
-
-@lru_cache(maxsize=16)
-def _kernel_runs(analyzer: Analyzer, registration: Registration) -> list[Outcome]:
-    def run(target: Target) -> Outcome:
-        return analyzer.run(registration, target, analyzer.entry(registration, target))
-
-    return [outcome for _, outcome in runs.in_each_build(Target.of(registration), run)]
 
 
 def _run_infer_meta(bound: meta.Bound, output: Formal, given: Given) -> Value:
