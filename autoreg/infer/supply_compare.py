@@ -22,6 +22,7 @@ from autoreg.model.places import Evidence, Location
 from autoreg.model.supply import Supply, Verdict
 
 _MOST_RERUNS = 100
+_RERUN_STEPS = 30_000  # a large kernel gets only as many reruns as take this many steps
 _MOST_VARIABLES_SHOWN = 3
 
 
@@ -126,7 +127,8 @@ class _Comparison:
         if len(pins) == len(self._starts()[0]):
             return self._both
         if pins not in self._reruns:
-            if len(self._reruns) == _MOST_RERUNS:
+            done = len(self._reruns)
+            if done == _MOST_RERUNS or done * self._kernel.machine.steps > _RERUN_STEPS:
                 raise TooManyCasesError
             supplied = self._supplier.run(pinned(without_outputs(self._kernel), case))
             made = supplied and in_case(self._kernel, self._index, case)

@@ -3,13 +3,9 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from autoreg.cxx import syntax
-from autoreg.infer import functions, inputs, runs, terms
-from autoreg.infer.entry import Given, arguments_for
-from autoreg.infer.machine import Machine, PathEnds
+from autoreg.infer import inputs, runs, terms
+from autoreg.infer.entry import Given
 from autoreg.infer.runs import Outcome
-from autoreg.infer.scopes import Scope
-from autoreg.infer.sites import Site
 from autoreg.infer.state import State
 from autoreg.infer.supply_cases import Case
 from autoreg.infer.terms import KERNEL, Value
@@ -55,28 +51,20 @@ def in_case(kernel: Outcome, index: int, case: Case) -> Value:
 
     The inputs keep their names, and their dtypes are facts, so that typed reads are recorded.
     """
-    entry, scope = kernel.entry, kernel.entry.functions.scope
-    given = pinned(kernel.given, case, with_inputs=False)
-    home = Scope({}, scope.unit, scope.namespace)
-    m = Machine(kernel.machine.world, kernel.machine.target, home, given.wanted)
     facts: dict[object, Value] = {(term,): case[term] for term in case if term.op == "input"}
-    m.state = State(
-        frozenset(d for d in m.target.dtypes if terms.dtype(d) == case[KERNEL]), {}, facts
-    )
-    start = m.state.copy()
-    arguments, outputs = arguments_for(m, entry, given)
-    call = syntax.Call(syntax.Literal(0), (), entry.place)
-    site = Site(call, syntax.Part(""), arguments, needed=True)
-    try:
-        runs.guarded(m, lambda: functions.call(m, site, entry.functions, None, note=""))
-    except PathEnds:
+    given = replace(pinned(kernel.given, case, with_inputs=False), facts=facts)
+    world, target = kernel.machine.world, kernel.machine.target
+    dtypes = tuple(dtype for dtype in target.dtypes if terms.dtype(dtype) == case[KERNEL])
+    outcome = runs.run_once(world, replace(target, dtypes=dtypes), kernel.entry, given)
+    if outcome.state is None:
         return None
+    m, start = outcome.machine, State(frozenset(dtypes), {}, facts)
     for name, dtype in _of(case, "input").items():
         reads = [leaf for _, read, _ in m.typed_reads[name] for leaf in terms.leaves(read)]
         known = [start.constant(each) for each in reads]
         if known and dtype not in known and all(map(terms.is_constant, known)):
             return None
-    return m.read(outputs[index].cell)
+    return outcome.contents[index]
 
 
 def _of(case: Case, op: str) -> dict[str, Value]:
