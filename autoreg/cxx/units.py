@@ -3,9 +3,10 @@
 import re
 from functools import cached_property, lru_cache
 
+from autoreg.cxx.files import SourceFile
 from autoreg.cxx.lexer import WORD
 from autoreg.cxx.outline import Declaration, Kind
-from autoreg.cxx.program import Program
+from autoreg.cxx.program import DamagedError, Program
 from autoreg.model.places import Guard
 
 Path = tuple[str, ...]
@@ -82,6 +83,17 @@ class Unit:
                     if included not in found
                 ]
         return found
+
+    @cached_property
+    def _damaged(self) -> list[SourceFile]:
+        files = self.program.files
+        return [files[path] for path in sorted(p for p in self.files if files[p].problem)]
+
+    def check_complete(self, name: str) -> None:
+        """Raise DamagedError if a file that can't be trusted may hold a declaration of `name`."""
+        for file in self._damaged:
+            if file.problem and re.search(rb"\b%b\b" % re.escape(name.encode()), file.data):
+                raise DamagedError(file.problem)
 
     def namespace_at(self, offset: int) -> Path:
         """The namespace of the declaration or macro call at an offset of the unit's own file."""

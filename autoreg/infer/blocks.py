@@ -20,6 +20,8 @@ from autoreg.model.registrations import Registration
 class _Definition(Native):
     """What `OutputAt(i)` or `InputAt(i)` returns."""
 
+    followed = True
+
     def __init__(self) -> None:
         self.cell = Cell(None)
         self.cell.serial = -1  # older than any branch, though made on first use
@@ -31,6 +33,8 @@ class _Definition(Native):
 
 
 class _Kernel(Native):
+    followed = True
+
     def __init__(self) -> None:
         self.definitions: dict[tuple[str, int], _Definition] = {}
 

@@ -60,6 +60,8 @@ def call(m: Machine, node: syntax.Call, needed: bool = False) -> Value:
         return macro(m, node)
     site = _site(m, node, callee.parts[-1], needed)
     if not is_local and (result := free.call(m, site, callee)) is not NotImplemented:
+        if m.tracer and not m.tracer.follows(result) and not site.word.startswith("Visit"):
+            m.tracer.used(m, site.values, f"passed to `{site.word}`")
         return result
     cheap = (is_local and len(callee.parts) == 1) or builtins.is_type(callee.word)
     this = m.scope.this if len(callee.parts) == 1 or m.scope.owner else None
@@ -140,6 +142,8 @@ def _call_value(m: Machine, site: Site, target: Value) -> Value:
     callee = site.node.callee
     first = callee.parts[0].word if isinstance(callee, syntax.Name) else ""
     if first in _HARMLESS_NAMESPACES and not _any_pointer(site):
+        if m.tracer:
+            m.tracer.used(m, site.values, f"passed to `{site.word}`")
         return without_source(m, site.arguments)
     word = callee.word if isinstance(callee, syntax.Name) else site.word
     is_undeclared = isinstance(target, Type) or terms.is_op(target, "name")

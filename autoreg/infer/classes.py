@@ -9,12 +9,12 @@ from autoreg.cxx import syntax
 from autoreg.cxx.outline import Declaration, Kind, OutlineError, Outliner
 from autoreg.cxx.syntax import Part
 from autoreg.infer import builtins, expressions, names, templates
-from autoreg.infer.machine import Machine, SubstitutionFailure
+from autoreg.infer.machine import GiveUp, Machine, SubstitutionFailure
 from autoreg.infer.scopes import Scope
 from autoreg.infer.terms import Term, Value
 from autoreg.infer.values import Cell, Type
 
-_DEEPEST_BASE = 16
+_DEEPEST_BASE = 32
 
 
 def scope_of(m: Machine, kind: Type) -> Scope | None:
@@ -22,6 +22,8 @@ def scope_of(m: Machine, kind: Type) -> Scope | None:
     found = [each for each in kind.declarations if each.kind is Kind.CLASS]
     if not found or kind.outer is None:
         return None
+    if kind.arguments:
+        kind.outer.unit.check_complete(kind.name)
     m.classes.append(kind.name)
     with m.deduction():
         return _choose(m, kind, kind.outer, found)
@@ -131,7 +133,9 @@ def bases(m: Machine, scope: Scope) -> list[Type]:
 def lineage(m: Machine, scope: Scope, depth: int = 0) -> Iterator[Scope | Type]:
     """The scope of a class, then those of its bases; the Type of a base that has no source."""
     yield scope
-    for base in bases(m, scope) if depth < _DEEPEST_BASE else ():
+    if depth > _DEEPEST_BASE:
+        raise GiveUp(m.evidence(f"`{_name(scope)}` has more than {_DEEPEST_BASE} levels of bases"))
+    for base in bases(m, scope):
         inside = scope_of(m, base)
         yield from lineage(m, inside, depth + 1) if inside else (base,)
 

@@ -1,14 +1,23 @@
 """Reading and setting the dtype that a tensor holds."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from autoreg.cxx.syntax import Literal, Test
 from autoreg.infer import logic, reach, terms
-from autoreg.infer.machine import Machine
+from autoreg.infer.machine import GiveUp, Machine
 from autoreg.infer.state import merge
 from autoreg.infer.terms import Deps, Term, Value
-from autoreg.infer.values import Cell, Held, Instance, Pointer, Tensor, Type, new_tensor
+from autoreg.infer.values import (
+    Cell,
+    Held,
+    Instance,
+    Pointer,
+    Tensor,
+    Type,
+    is_followed_native,
+    new_tensor,
+)
 from autoreg.model.places import Evidence
 
 
@@ -145,6 +154,7 @@ def copy_into(m: Machine, target: Value, source: Value, note: str) -> None:
 
     def store(tensor: Tensor) -> None:
         _store(m, tensor, content)
+        _store(m, tensor.header, content)
         if isinstance(source, Tensor):
             for name, part in source.parts.items():
                 tensor.parts.setdefault(name, new_tensor(m.read(part.cell)))
@@ -195,12 +205,16 @@ def inspect(m: Machine, value: Value) -> None:
 
 def lose(
     m: Machine,
-    values: Iterable[Value],
+    values: Sequence[Value],
     why: Evidence,
     deps: Deps = terms.NO_DEPS,
     locals_only: bool = False,
 ) -> None:
     """The tensors that can be changed through these values have gone out of sight."""
+    if m.unrolls and any(
+        is_followed_native(m.read(v) if isinstance(v, Cell) else v) for v in values
+    ):
+        raise GiveUp(why)
     for tensor in reach.tensors(m, values):
         if not tensor.readonly and not (locals_only and tensor.role == "output"):
             for each in (tensor, *tensor.parts.values()):

@@ -10,6 +10,7 @@ from autoreg.infer import linking, names, overloads, templates, terms
 from autoreg.infer.machine import GiveUp, Machine
 from autoreg.infer.terms import Condition, Value
 from autoreg.infer.values import (
+    META,
     TENSOR_TYPES,
     Argument,
     Cell,
@@ -165,6 +166,8 @@ def _tensor(formal: Formal, given: Given) -> Tensor:
     tensor = make(name)
     for part in _SPARSE_PARTS.get(formal.kind, ()) if is_input else ():
         tensor.parts[part] = make(f"{name}.{part}").view("DenseTensor")
+    if formal.kind in _SPARSE_PARTS and not is_input:
+        tensor.parts[META] = make(name).view("DenseTensor")
     return tensor
 
 

@@ -35,6 +35,7 @@ from autoreg.infer.values import (
 )
 from autoreg.model.dtypes import byte_size
 from autoreg.model.places import Evidence, Location
+from autoreg.model.reads import Read
 
 # A test with no other calls than these gives the same on the same values.
 _PURE_WORDS = frozenset(["dims", "numel", "size", "at", "empty", "true", "false", "nullptr"])
@@ -247,6 +248,8 @@ def _assign(m: Machine, node: syntax.Assign) -> Value:
 def _store(m: Machine, target: Expression, value: Value, place: Location) -> Value:
     current, cell = argument(m, target)
     m.place = place
+    if m.tracer and (cell is None or isinstance(current, Tensor)):
+        m.tracer.used(m, [value], "stored")
     if all(isinstance(leaf, Tensor) for leaf in terms.leaves(current)):
         if isinstance(current, Tensor) and current.kind == "MetaTensor" and cell:
             m.write(cell, objects.meta_view(value))
@@ -287,6 +290,8 @@ def _unparsed(m: Machine, node: syntax.Unparsed) -> Value:
     found = [m.scope.names[word] for word in m.scope.names.keys() & node.words]
     why = Evidence(node.place if node.place.file else m.place, "this code can't be parsed")
     contents.lose(m, found, why)
+    if m.tracer and m.tracer.follows_any(m, found):
+        m.tracer.reads.append(Read(why.location, why.note, unsure=True))
     deps = skipping.deps_in(m, node.words)
     for cell in found:
         if isinstance(cell, Cell) and cell.settable and terms.is_constant(m.read(cell)):

@@ -28,6 +28,7 @@ PROTO_DTYPES: dict[int, DType] = {
     33: "float8_e5m2",
 }
 PROTO_CODES = {dtype: code for code, dtype in PROTO_DTYPES.items()}
+_LARGEST_COMPARISON = 2000
 _DTYPE_OPS = frozenset(["dtype", "kernel", "input", "initial", "from_proto", "lost"])
 _FOLD: dict[str, Callable[[int, int], int]] = {
     "+": operator.add,
@@ -80,6 +81,11 @@ def from_proto(code: Value) -> Value:
 
 
 def equal(left: Value, right: Value) -> Condition:
+    if isinstance(left, Term) and isinstance(right, Term) and left.op == right.op == "?":
+        if left == right:
+            return True
+        if left.size * right.size > _LARGEST_COMPARISON:
+            return terms.opaque(terms.without_names(left.deps | right.deps))
     for one, other in ((left, right), (right, left)):
         if isinstance(one, Term) and one.op == "?":
             return terms.select(one.args[0], equal(one.args[1], other), equal(one.args[2], other))

@@ -58,13 +58,22 @@ def _unroll(m: Machine, form: syntax.Loop) -> None:
 
 
 def _test(m: Machine, form: syntax.Loop) -> Condition:
-    return logic.truth(expressions.evaluate(m, form.test.value)) if form.test else True
+    if form.test is None:
+        return True
+    m.place = form.test.place
+    value = expressions.evaluate(m, form.test.value)
+    if m.tracer:
+        m.tracer.used(m, [value], "tested")
+    return logic.truth(value)
 
 
 def _start(m: Machine, form: syntax.Loop) -> tuple[Condition, list[Value]]:
     """Whether the body runs at all, and the items of a range loop."""
     if form.element and form.element.value:
         sequence = expressions.evaluate(m, form.element.value)
+        if m.tracer:
+            m.place = form.place
+            m.tracer.used(m, [sequence], "looped over")
         has_items = isinstance(sequence, Vector) and bool(sequence.items)
         return has_items or _maybe(m, form), _items(m, sequence)
     test = form.runs_first or _test(m, form)

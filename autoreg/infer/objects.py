@@ -134,7 +134,7 @@ def meta_view(value: Value) -> Value:
         target = each.target if isinstance(each, Pointer) else each
         if not isinstance(target, Tensor):
             return Tensor(new_tensor().cell, "MetaTensor", present=False) if each is None else each
-        made = target.view("MetaTensor")
+        made = target.header.view("MetaTensor")
         made.present = each.present if isinstance(each, Pointer) else target.present
         return made
 

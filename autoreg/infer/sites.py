@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from autoreg.cxx import syntax
 from autoreg.infer.terms import Value
-from autoreg.infer.values import Argument, Functions
+from autoreg.infer.values import Argument, Functions, is_followed_native
 
 
 @dataclass(slots=True)
@@ -28,7 +28,9 @@ class Site:
     @property
     def passes_code(self) -> bool:
         """Whether a function is handed over, which the callee may keep and call later."""
-        return any(isinstance(each.value, Functions) for each in self.arguments)
+        return any(
+            isinstance(value, Functions) or is_followed_native(value) for value, _ in self.arguments
+        )
 
     @property
     def spelled_type(self) -> str:

@@ -109,6 +109,9 @@ def _build_if(m: Machine, form: syntax.BuildIf) -> None:
 def _switch(m: Machine, form: syntax.Switch) -> None:
     subject = expressions.evaluate(m, form.subject.value)
     contents.inspect(m, subject)
+    if m.tracer:
+        m.place = form.subject.place
+        m.tracer.used(m, [subject], "tested")
     labelled = [(at, case.label) for at, case in enumerate(form.cases) if case.label]
     default = next((at for at, case in enumerate(form.cases) if not case.label), len(form.cases))
 

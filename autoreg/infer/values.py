@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 ELEMENT = "<element>"  # the name of every type that a tensor can hold; its argument is the dtype
 UNKNOWN = "<unknown>"
+META = "meta"  # the part of a sparse output that `dtype()` reads; its values may differ from it
 TENSOR_TYPES = frozenset(
     [
         "DenseTensor",
@@ -90,6 +91,11 @@ class Tensor:
     present: Condition = True
     parts: dict[str, Tensor] = field(default_factory=dict)  # a sparse tensor's index tensors
     slot: int | None = None  # the constant index by which it was taken from a vector of outputs
+
+    @property
+    def header(self) -> Tensor:
+        """What `dtype()` and `set_type` act on."""
+        return self.parts.get(META, self) if self.kind.startswith("Sparse") else self
 
     def view(self, kind: str | None = None, readonly: bool | None = None) -> Tensor:
         readonly = self.readonly if readonly is None else readonly
@@ -174,6 +180,8 @@ class Instance:
 class Native(ABC):
     """An object whose methods are implemented in Python."""
 
+    followed = False  # whether a run has to see all that is done to it
+
     @abstractmethod
     def call(self, m: Machine, site: Site) -> Value: ...
 
@@ -201,6 +209,11 @@ class Pack:
     """What a variadic parameter is bound to: Arguments, or a template's types and constants."""
 
     items: tuple[Value, ...]
+
+
+def is_followed_native(value: Value) -> bool:
+    target = value.target if isinstance(value, Pointer) else value
+    return isinstance(target, Native) and target.followed
 
 
 def element(dtype: Value) -> Type:

@@ -24,6 +24,8 @@ _MOST_ITEMS = 64
 
 def construct(m: Machine, kind: Type, given: list[Value], braced: bool) -> Value:
     """A sequence of plain numbers is an opaque value that only remembers its type."""
+    if m.tracer:
+        m.tracer.used(m, [each for each in given if not _is_structured(each)], "put in a vector")
     first = next(iter(kind.arguments or ()), None)
     element = first if isinstance(first, Type) else Type(UNKNOWN)
     if element.dtype is not None and not any(map(_is_structured, given)):

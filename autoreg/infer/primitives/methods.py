@@ -27,6 +27,8 @@ _PURE = frozenset(
 def call(m: Machine, site: Site, owner: Value, cell: Cell | None, arrow: bool) -> Value:
     if m.tracer:
         m.tracer.used(m, [owner], f"read with `{site.word}()`")
+        if not _has_source(owner):
+            m.tracer.used(m, site.values, f"passed to `{site.word}`")
     if site.word in ("Alloc", "HostAlloc") and not _has_source(owner):
         return tensors.alloc(m, site)
     if isinstance(owner, Pointer):
@@ -91,8 +93,6 @@ def _of_unknown(m: Machine, site: Site, owner: Value, cell: Cell | None) -> Valu
             m.write(cell, terms.opaque(terms.deps_of([owner, *site.values])))
     deps = terms.deps_of([owner])
     if site.word in tensors.READS_ITS_ARGUMENT or not reach.tensors(m, site.values):
-        if m.tracer:
-            m.tracer.used(m, site.values, f"passed to `{site.word}`")
         if cell and site.word in tensors.READS_ITS_ARGUMENT and isinstance(owner, Term):
             tensor = contents.materialized(m, cell)
             return tensors.method(m, site, tensor)

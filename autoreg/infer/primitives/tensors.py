@@ -95,8 +95,6 @@ def method(m: Machine, site: Site, tensor: Tensor) -> Value:
     if (part := word.removeprefix("mutable_").removeprefix("non_zero_")) in _INDICES:
         indices = objects.part_of(tensor, part)
         return Pointer(indices) if word.startswith("mutable") else indices
-    if m.tracer:
-        m.tracer.used(m, site.values, f"passed to `{word}`")
     if tensor.name and not site.arguments and tensor.role == "input":
         return terms.compound(".", terms.argument("tensor", tensor.name), word + "()")
     return terms.opaque(tensor.deps | terms.deps_of(site.values))
@@ -137,14 +135,21 @@ def place_of(context: str, tensor: Tensor | None = None) -> Value:
 
 
 def _dtype(m: Machine, site: Site, tensor: Tensor) -> Value:
-    return contents.dtype_of(m, tensor)
+    return contents.dtype_of(m, tensor.header)
 
 
 def _set_dtype(m: Machine, site: Site, tensor: Tensor) -> Value:
-    if site.values and not (tensor.kind.startswith("Sparse") and _is_written(m, tensor)):
+    if site.values:
         dtype = contents.as_dtype(m, site.values[-1])
-        contents.set_dtype(m, tensor, dtype, f"its dtype is set by `{site.word}`")
+        contents.set_dtype(m, _with_header(m, tensor), dtype, f"its dtype is set by `{site.word}`")
     return None
+
+
+def _with_header(m: Machine, tensor: Tensor) -> Tensor:
+    """Setting a sparse tensor's dtype leaves the values that it already has as they are."""
+    if tensor.header is tensor and tensor.kind.startswith("Sparse") and _is_written(m, tensor):
+        return new_tensor()
+    return tensor.header
 
 
 def _is_written(m: Machine, tensor: Tensor) -> bool:
@@ -152,10 +157,10 @@ def _is_written(m: Machine, tensor: Tensor) -> bool:
 
 
 def _set_meta(m: Machine, site: Site, tensor: Tensor) -> Value:
-    if site.values and not tensor.kind.startswith("Sparse"):
+    if site.values:
         dtype = objects.meta_dtype(m, site.values[0])
-        if dtype != contents.dtype_of(m, tensor):
-            contents.set_dtype(m, tensor, dtype, "takes the dtype of this meta")
+        if dtype != contents.dtype_of(m, tensor.header):
+            contents.set_dtype(m, _with_header(m, tensor), dtype, "takes the dtype of this meta")
     return None
 
 
@@ -216,7 +221,7 @@ _METHODS: dict[str, Method] = {
     "data": _data,
     "is_same_tensor": lambda *_: False,
     "place": lambda m, _, tensor: place_of(m.target.context, tensor),
-    "meta": lambda m, _, tensor: objects.tensor_meta(contents.dtype_of(m, tensor)),
+    "meta": lambda m, _, tensor: objects.tensor_meta(contents.dtype_of(m, tensor.header)),
     "set_meta": _set_meta,
     "SetMember": _set_member,
     "initialized": _initialized,
