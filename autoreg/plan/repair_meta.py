@@ -109,10 +109,18 @@ def _candidate(world: World, need: Need, shaper: Shaper) -> Addition:
     )
     if bound.definition is None or bound.definition.buffer.rows is not None:
         raise UnwritableError("a macro defines it")
+    if _minds_in_place_use(world, bound.definition):
+        raise UnwritableError("it treats an output that is an input in place specially")
     table = need.table
     if shared := _shared_input(world, need):
         table = dict.fromkeys(table, Answer(DYNAMIC, rule=OfInput(shared)))
     return Addition(bound.definition, setter(bound, kernel, output.index, table))
+
+
+def _minds_in_place_use(world: World, definition: Declaration) -> bool:
+    """`if (!out->is_same_tensor(x)) out->set_dtype(dtype);` leaves a dtype unset on purpose."""
+    body = lexer.decode(world.read(definition.file))[definition.body : definition.end]
+    return "is_same_tensor" in lexer.blank_comments(body)
 
 
 def _shared_input(world: World, need: Need) -> str | None:

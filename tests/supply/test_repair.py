@@ -241,3 +241,9 @@ def test_a_needless_undefined_that_is_supplied_wrongly_suggests_tightening(tmp_p
     done = Patched(tmp_path, files | trees.executor("pick"))
     assert (done.status, done.changed) == ("blocked", set())
     assert "to int32, unless --tighten" in done.todo
+
+
+def test_an_infer_meta_that_minds_in_place_use_is_not_edited(tmp_path):
+    done = Patched(tmp_path, pick(meta=f"if (flag && !index->is_same_tensor(y)) {{ {SET} }}"))
+    assert done.changed == set()
+    assert "in place" in done.todo
