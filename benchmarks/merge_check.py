@@ -24,7 +24,8 @@ DELISTING = "autoreg/blacklist"
 def run(clone, *command, allowed=(0,)):
     done = subprocess.run(command, cwd=clone, capture_output=True, text=True, errors="replace")
     if done.returncode not in allowed:
-        sys.exit(f"{' '.join(map(str, command))} failed:\n{done.stdout}{done.stderr}")
+        words = " ".join(map(str, command))
+        sys.exit(f"{words} ended with status {done.returncode}:\n{done.stdout}{done.stderr}")
     return done
 
 
