@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from autoreg.infer import inputs, runs, terms
 from autoreg.infer.entry import Given
+from autoreg.infer.machine import THOROUGH
 from autoreg.infer.runs import Outcome
 from autoreg.infer.state import State
 from autoreg.infer.supply_cases import Case
@@ -43,7 +44,8 @@ def pinned(given: Given, case: Case, with_inputs: bool = True) -> Given:
     """`given`, with the case's attributes, presences and input dtypes as constants."""
     held = {name: Held(dtype, True) for name, dtype in _of(case, "input").items() if with_inputs}
     present = {name: bool(value) for name, value in _of(case, "given").items()}
-    return Given({**given.contents, **held}, _of(case, "attr"), present, given.wanted)
+    wanted = given.wanted | {THOROUGH}  # a lean run would pass over the checks that throw
+    return Given({**given.contents, **held}, _of(case, "attr"), present, wanted)
 
 
 def in_case(kernel: Outcome, index: int, case: Case) -> Value:

@@ -174,3 +174,10 @@ def test_in_a_plugin_without_paddle_the_verdict_is_open(tmp_path):
     write_tree(tmp_path, {"backends/npu/kernels/pick_kernel.cc": source})
     (registration,) = autoreg("check", "--format", "json", repo=tmp_path).json["registrations"]
     assert "cant_tell" in str(registration) and "--paddle" in str(registration)
+
+
+def test_a_case_that_an_enforce_rules_out_is_not_unset(supply):
+    arms = f"if (code == 2) {{ {INT32} }} else if (code == 3) {{ {INT64} }}"
+    check = 'PADDLE_ENFORCE_EQ(code == 2 || code == 3, true, "no index type");'
+    assert supply(pick(BY_CODE, arms)).verdict is UNSET
+    assert supply(pick(BY_CODE, check + arms)).verdict is AGREES
