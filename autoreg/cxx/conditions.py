@@ -34,9 +34,10 @@ class Build:
 
     def allows(self, guards: tuple[Guard, ...]) -> bool | None:
         """True if the guards hold in all of these builds, False if in none, else None."""
-        if guards not in self._verdicts:
-            self._verdicts[guards] = _verdict(guards, self._bearing_on(guards))
-        return self._verdicts[guards]
+        try:
+            return self._verdicts[guards]
+        except KeyError:
+            return self._verdicts.setdefault(guards, _verdict(guards, self._bearing_on(guards)))
 
     def _bearing_on(self, guards: tuple[Guard, ...]) -> tuple[Guard, ...]:
         """Those of the build's guards that share atoms with these, or that can't hold at all."""

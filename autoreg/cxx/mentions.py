@@ -6,9 +6,9 @@ from functools import cached_property
 from autoreg.cxx.lexer import WORD
 
 _ASSIGNED = re.compile(
-    r"(?<![\w.>])(\w++)\s*+(?:(?:[-+*/%|&^]|<<|>>)?=(?!=)|\+\+|--|\[[^\]]*+\]\s*+[-+*/]?=(?!=)"
+    r"(?=[\w+\-&])(?:(?<![\w.>])(\w++)\s*+(?:(?:[-+*/%|&^]|<<|>>)?=(?!=)|\+\+|--|\[[^\]]*+\]\s*+[-+*/]?=(?!=)"
     r"|\.(?:push_back|emplace_back|clear|resize|insert|erase|assign|pop_back)\b)"
-    r"|(?:\+\+|--|(?<!&)&|this->)(\w+)|\b(?:swap|tie)\(([^()]*)\)"
+    r"|(?:\+\+|--|(?<!&)&|this->)(\w+)|\b(?:swap|tie)\(([^()]*)\))"
 )
 
 

@@ -128,7 +128,8 @@ class Machine:
         return Evidence(self.place, note)
 
     def read(self, cell: Cell) -> Value:
-        return self.state.read(cell)
+        value = self.state.store.get(cell, cell.initial)
+        return self.state.narrow(value) if type(value) is Term and value.op == "?" else value
 
     def write(self, cell: Cell, value: Value) -> None:
         if isinstance(value, Term):

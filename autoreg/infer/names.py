@@ -94,7 +94,8 @@ def find(m: Machine, path: tuple[str, ...], rooted: bool = False) -> list[Declar
 
 
 def compiled(m: Machine, declarations: list[Declaration]) -> list[Declaration]:
-    return [each for each in declarations if m.build.allows(each.guards) is not False]
+    allows = m.build.allows
+    return [each for each in declarations if not each.guards or allows(each.guards) is not False]
 
 
 def in_this_build(m: Machine, rivals: list[Declaration]) -> list[Declaration]:
@@ -223,11 +224,7 @@ def template_argument(m: Machine, node: TypeName | syntax.Expression | None) -> 
         value = Type(value.args[-1])
     if not isinstance(value, Type):
         return value
-    return (
-        replace(value.pointer(node.pointers), const=True)
-        if node.const
-        else value.pointer(node.pointers)
-    )
+    return value.qualified(node.pointers, True) if node.const else value.pointer(node.pointers)
 
 
 def template_arguments(m: Machine, part: Part) -> tuple[Value, ...]:

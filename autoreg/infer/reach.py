@@ -14,8 +14,11 @@ from autoreg.infer.values import (
     Pack,
     Pointer,
     Tensor,
+    Type,
     Vector,
 )
+
+_EMPTY = frozenset([Type, bool, int, str, type(None)])  # common, and with nothing inside
 
 
 def tensors(m: Machine, values: Iterable[Value]) -> list[Tensor]:
@@ -32,7 +35,7 @@ def tensors(m: Machine, values: Iterable[Value]) -> list[Tensor]:
             pending.append(value.target)
         elif isinstance(value, Argument):
             pending.append(value.value)
-        elif id(value) not in seen:
+        elif type(value) not in _EMPTY and id(value) not in seen:
             seen.add(id(value))
             pending += inside(m, value)
     return found

@@ -30,8 +30,8 @@ class Scope:
     opened: tuple[Path, ...] = ()  # by `using namespace` in a block
 
     def child(self) -> Scope:
-        inside = self.owner, self.definition, self.this, self.opened
-        return Scope(self.names.copy(), self.unit, self.namespace, *inside)
+        names, unit, namespace = self.names.copy(), self.unit, self.namespace
+        return Scope(names, unit, namespace, self.owner, self.definition, self.this, self.opened)
 
 
 @dataclass(slots=True, eq=False)

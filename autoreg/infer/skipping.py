@@ -5,10 +5,11 @@ that it would end goes on. A first, lean run leaves out the most; see `runs.run`
 """
 
 import re
+from functools import lru_cache
 
 from autoreg.cxx import spelling
 from autoreg.cxx.mentions import Mentions
-from autoreg.cxx.syntax import Statement
+from autoreg.cxx.syntax import Statement, TypeName
 from autoreg.infer import contents, reach, terms
 from autoreg.infer.machine import THOROUGH, Machine, PathEnds
 from autoreg.infer.scopes import METHOD
@@ -27,7 +28,7 @@ from autoreg.infer.values import (
 
 # Uses of a tensor that can't change its dtype: `x.dims()`, `outs[i]->data<T>()`, `if (out)`.
 _HARMLESS = re.compile(
-    r"""(?<![\w])(?:
+    r"""\b(?=\w)(?:
         \w++ \)? (?:\[\w*\])? (?:->|\.) (?:template\ )?
           (?: (?:dims|numel|size|place|layout|set_layout|dtype|lod|set_lod|strides|initialized)\(\s*
             | data< | Resize\((?:[^();]++|\([^();]*+\))*+\); )
@@ -89,17 +90,26 @@ def _value_of(m: Machine, word: str) -> Value:
     return m.read(found) if isinstance(found, Cell) else found
 
 
-def _skipped_declaration(m: Machine, statement: Statement) -> bool:
-    """`int64_t n = x.dims()[0] * k;` only makes `n` an unknown, until an answer rests on it."""
+@lru_cache(maxsize=20_000)
+def _plainly_declared(statement: Statement) -> tuple[TypeName, str] | None:
+    """The type and name of the one variable that is declared, if it looks like a mere number."""
     if not _TELLING_WORDS.isdisjoint(statement.words) or "{" in statement.text:
-        return False
+        return None
     match = _DECLARATION.match(statement.text)
     declared = spelling.declarator(match[1]) if match else None
-    if not declared or not declared[1] or statement in m.wanted or "constexpr" in statement.words:
+    if not declared or not declared[1] or "constexpr" in statement.words:
+        return None
+    kind = declared[0]
+    is_plain = _PLAIN_TYPE.fullmatch(kind.word) and (kind.const or not kind.reference)
+    return declared if is_plain else None
+
+
+def _skipped_declaration(m: Machine, statement: Statement) -> bool:
+    """`int64_t n = x.dims()[0] * k;` only makes `n` an unknown, until an answer rests on it."""
+    declared = _plainly_declared(statement)
+    if not declared or statement in m.wanted:
         return False
     kind, name = declared
-    if not _PLAIN_TYPE.fullmatch(kind.word) or (kind.reference and not kind.const):
-        return False
     is_auto = kind.word == "auto" or kind.word.endswith("T")  # may turn out to be anything
     for word in m.scope.names.keys() & statement.words:
         value = _value_of(m, word)
@@ -241,4 +251,6 @@ def forget_assigned(m: Machine, statement: Statement) -> None:
 
 
 def _is_scalar(value: Value) -> bool:
-    return all(isinstance(leaf, Term | int | str) for leaf in terms.leaves(value))
+    if type(value) is Term:
+        return value.op != "?" or (_is_scalar(value.args[1]) and _is_scalar(value.args[2]))
+    return isinstance(value, (int, str))

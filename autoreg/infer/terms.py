@@ -69,7 +69,10 @@ def deps_of(values: Iterable[Value]) -> Deps:
     found = NO_DEPS
     for value in values:
         if more := getattr(value, "deps", None):
-            found = found | more if found else more
+            if not found:
+                found = more
+            elif more is not found and not more <= found:
+                found = found | more
     return found
 
 
@@ -79,7 +82,9 @@ def compound(op: str, *operands: Value) -> Term:
 
 
 def opaque(deps: Deps = NO_DEPS, kind: object = None) -> Term:
-    return Term("opaque", (next(_serials), kind), deps if UNSTABLE in deps else deps | _UNSTABLE)
+    if UNSTABLE not in deps:
+        deps = deps | _UNSTABLE if deps else _UNSTABLE
+    return Term("opaque", (next(_serials), kind), deps)
 
 
 def lost(why: Evidence, deps: Deps = NO_DEPS) -> Term:

@@ -155,7 +155,12 @@ class Type:
         return self.name.endswith("Context") and not self.declarations
 
     def pointer(self, levels: int = 1) -> Type:
-        return replace(self, pointers=self.pointers + levels) if levels else self
+        return self.qualified(levels, self.const) if levels else self
+
+    def qualified(self, levels: int, const: bool) -> Type:
+        """With more levels of pointer, and const or not. `replace` is slow for so common a step."""
+        pointers = self.pointers + levels
+        return Type(self.name, self.arguments, pointers, self.declarations, self.outer, const)
 
 
 class Argument(NamedTuple):
