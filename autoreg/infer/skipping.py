@@ -60,7 +60,7 @@ _JUMPS = frozenset(["break", "continue"])
 _LOOP = re.compile(r"(?:for|while|do|switch)\b")
 _CHECKS = frozenset(["PADDLE_ENFORCE", "PADDLE_ENFORCE_EQ", "PADDLE_ENFORCE_NE", "PD_CHECK"])
 _TYPE_TESTS = frozenset(["dtype", "type", "is_same", "is_same_v", "DataType"])
-_CHECKED_NAME = re.compile(r"(?:ENFORCE(?:_EQ|_NE)?|CHECK)\(\s*[!(]*(\w+)\s*(?:[,)]|[=!]=)")
+_CHECKED_NAME = re.compile(r"(?:ENFORCE(?:_EQ|_NE)?|CHECK)\(\s*[!(]*(\w+)\s*(?:[,)<>]|[=!]=)")
 
 
 def skipped(m: Machine, statement: Statement) -> bool:
