@@ -2,6 +2,7 @@
 
 FILE_BYTES = 4_000_000
 NESTING = 100  # brackets inside one another
+ELSE_IFS = 500  # in one chain
 MACRO_DEPTH = 100  # macros that expand to macros
 MACRO_TOKENS = 200_000  # produced by one macro call
 CALL_DEPTH = 60

@@ -6,7 +6,7 @@ from functools import cache, partial
 
 from tree_sitter import Node
 
-from autoreg.cxx import spelling, syntax
+from autoreg.cxx import limits, spelling, syntax
 from autoreg.cxx.buffer import Buffer
 from autoreg.cxx.lexer import WORD
 from autoreg.cxx.lowering import Lowering, read_expression
@@ -159,7 +159,17 @@ def _condition(lowering: Lowering, node: Node) -> tuple[Statement | None, syntax
     return lowering.statement(value), syntax.Test(read_spelled(word), word, lowering.place(value))
 
 
+def _check_chain(node: Node | None) -> None:
+    for _ in range(limits.ELSE_IFS):
+        clause = node.child_by_field_name("alternative") if node else None
+        if clause is None:
+            return
+        node = clause.named_child(0)
+    raise limits.LimitError(f"this `if` nests more than {limits.ELSE_IFS} `else if`")
+
+
 def _if(lowering: Lowering, node: Node) -> Form:
+    _check_chain(node)
     arms = _body(lowering, node, "consequence"), _child(lowering, node, "alternative")
     if build := _BUILD.match(lowering.text(node)):
         return syntax.BuildIf(lowering.buffer.guards[int(build[1])], lowering.place(node), *arms)

@@ -217,13 +217,25 @@ def _binary(m: Machine, node: syntax.Binary) -> Value:
         m.tracer.used(m, [left, right], "read")
     if symbol in ("&&", "||"):
         return (terms.both if symbol == "&&" else terms.either)(first, logic.truth(right))
-    if symbol in ("==", "!=") and logic.is_dtype(left):
+    if symbol in (">", ">>", ","):
+        _distrust(m, node, left, right)
+    elif symbol in ("==", "!=") and logic.is_dtype(left):
         contents.inspect(m, logic.equal(left, right))
     elif symbol == "<<" and isinstance(left, Instance) and left.type.declarations:
         contents.lose_to_operator(m, left, right)
     if symbol in ("+", "-") and isinstance(left, Vector):  # an iterator
         return left
     return right if symbol == "," else logic.binary(symbol, left, right)
+
+
+def _distrust(m: Machine, node: syntax.Binary, left: Value, right: Value) -> None:
+    """Nobody compares or discards a tensor: `F<a>(out, n)` was misread as `F < a > (out, n)`."""
+    discards = node.operator == ","
+    if discards and isinstance(node.left, syntax.Assign | syntax.Call):
+        return
+    operand = left if discards else right
+    if isinstance(operand.target if isinstance(operand, Pointer) else operand, Tensor):
+        contents.lose(m, [operand], m.evidence("these template arguments can't be parsed"))
 
 
 def _assign(m: Machine, node: syntax.Assign) -> Value:

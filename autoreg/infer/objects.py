@@ -1,10 +1,10 @@
 """Making objects, and getting at their fields."""
 
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import partial
 
 from autoreg.cxx import syntax
-from autoreg.cxx.outline import Declaration, Kind
+from autoreg.cxx.outline import Kind
 from autoreg.infer import (
     calls,
     classes,
@@ -225,11 +225,6 @@ def finish(m: Machine, instance: Instance) -> None:
 def forget_fields(m: Machine, instance: Instance, site: syntax.Call, word: str) -> None:
     """Give up the fields that the method `word` may set, as its call at `site` is skipped."""
     m.by_cases(partial(_forget_fields, m, instance, site, word))
-
-
-@lru_cache(maxsize=4096)
-def _assigned_in(declaration: Declaration) -> frozenset[str]:
-    return Mentions(declaration.buffer.text[declaration.start : declaration.end]).assigned
 
 
 def _forget_fields(m: Machine, instance: Instance, site: syntax.Call, word: str) -> None:

@@ -1,0 +1,48 @@
+"""Cutting a file into declarations."""
+
+import pytest
+
+from autoreg.cxx.files import SourceFile
+
+
+def outline(text):
+    file = SourceFile("a.h", text.encode())
+    found = [
+        (each.kind.name, "::".join([*each.namespace, each.name])) for each in file.declarations
+    ]
+    assert file.problem is None
+    return found
+
+
+@pytest.mark.parametrize(
+    ("text", "kind", "name"),
+    [
+        ("template <class T, int N = (1 > 2)> A<T> f(int a = g()) {}", "FUNCTION", "f"),
+        ("namespace a::b { namespace { void f(); } }", "FUNCTION", "a::b::f"),
+        ('extern "C" { void f(); }', "FUNCTION", "f"),
+        ("template <class T> void A<T>::operator()(int) const {}", "FUNCTION", "A::operator()"),
+        ("A::A(int a) : a_{a}, b_(a) {}", "FUNCTION", "A::A"),
+        ("template <> struct API A<int> final : B<int> { int a; };", "CLASS", "A"),
+        ("template <class T> using A = B<T>;", "ALIAS", "A"),
+        ("typedef B<int> A;", "ALIAS", "A"),
+        ("constexpr int kA = f(1);", "VARIABLE", "kA"),
+        ("enum class A : int { kB };", "ENUM", "A"),
+        ("using a::b;", "IMPORT", "b"),
+        ("REGISTER(a, b) { c(); }", "MACRO_CALL", "REGISTER"),
+        ("#if A\nvoid f(int) {\n#else\nvoid f() {\n#endif\n}", "FUNCTION", "f"),
+        ('// void g() {\nvoid f() { h("}"); }', "FUNCTION", "f"),
+    ],
+)
+def test_declaration(text, kind, name):
+    assert outline(text) == [(kind, name)]
+
+
+def test_instantiations_and_device_kernels_are_left_out():
+    assert outline("template struct A<int>;\n__global__ void f(int* a) {}") == []
+
+
+@pytest.mark.parametrize("text", ["void f() {", "namespace a {", "void f(", "int a = 1", "}"])
+def test_a_file_that_does_not_balance_has_a_problem(text):
+    file = SourceFile("a.h", text.encode())
+    assert file.declarations == []
+    assert file.problem.location.file == "a.h"
