@@ -23,6 +23,7 @@ from autoreg.model.places import Location
 from autoreg.model.supply import Verdict
 from autoreg.plan.runner import Runner
 
+_UNCHANGED = Held(terms.UNDEFINED, written=False)
 _HARMLESS = (Verdict.AGREES, Verdict.UNSET)
 
 
@@ -76,14 +77,17 @@ def _shapers(runner: Runner, kernel: str, function: str) -> list[Shaper]:
 def _is_harmed(
     runner: Runner, edited: World, checked: Checked, shaper: Shaper, added: set[Location]
 ) -> bool:
-    """Only the paths on which the new lines have the last word count."""
+    """Only the cases in which the new lines change the dtype count."""
 
     def harms(finding: Finding) -> bool:
         dtypes = [dtype for dtype, answer in finding.inferred.items() if answer.value != UNWRITTEN]
         is_known = all(answer.value != UNKNOWN for answer in finding.inferred.values())
         output = Output(runner.analyzer, checked.registration, finding.index, dtypes)
-        for kernel, whole in output.infer_metas(edited, shaper) if dtypes else ():
-            new = replace(whole, run=partial(_run_only, added, whole))
+        before = output.infer_metas(runner.analyzer.world, shaper) if dtypes else ()
+        for (kernel, old), (_, now) in zip(
+            before, output.infer_metas(edited, shaper), strict=False
+        ):
+            new = replace(now, run=partial(_changes, added, old, now))
             if any(map(_is_written, terms.leaves(new.run(without_outputs(kernel))))) and not (
                 is_known and compare(kernel, finding.index, dtypes, new).verdict in _HARMLESS
             ):
@@ -96,12 +100,21 @@ def _is_harmed(
         return True
 
 
-def _run_only(lines: set[Location], supplier: Supplier, given: Given) -> Value:
-    def keep(held: Value) -> Value:
-        is_other = isinstance(held, Held) and not (held.why and held.why.location in lines)
-        return Held(terms.UNDEFINED, written=False) if is_other else held
+def _changes(lines: set[Location], old: Supplier, now: Supplier, given: Given) -> Value:
+    """What `lines` give an output, where it had another dtype or none. None if the run throws."""
 
-    return logic.mapped(supplier.run(given), keep)
+    def change(before: Value, after: Value) -> Value:
+        if not (isinstance(after, Held) and after.why and after.why.location in lines):
+            return _UNCHANGED
+        same = (
+            isinstance(before, Held) and before.written and logic.equal(before.dtype, after.dtype)
+        )
+        if isinstance(same, bool):
+            return _UNCHANGED if same else after
+        return terms.compound("?", same, _UNCHANGED, after)
+
+    earlier, later = old.run(given), now.run(given)
+    return later and logic.mapped(earlier, lambda each: logic.mapped(later, partial(change, each)))
 
 
 def _is_written(held: Value) -> bool:

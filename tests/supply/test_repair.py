@@ -247,3 +247,11 @@ def test_an_infer_meta_that_minds_in_place_use_is_not_edited(tmp_path):
     done = Patched(tmp_path, pick(meta=f"if (flag && !index->is_same_tensor(y)) {{ {SET} }}"))
     assert done.changed == set()
     assert "in place" in done.todo
+
+
+def test_a_fault_that_the_edit_does_not_touch_is_no_obstacle(tmp_path):
+    meta = "if (flag) { index->set_dtype(DataType::INT32); return; }"
+    always_int64 = trees.operator("pick", "dev_ctx.template Alloc<int64_t>(index);", backend="XPU")
+    done = Patched(tmp_path, pick(BY_FLAG, meta) | always_int64[0])
+    assert done.status == "ready"
+    assert INFER_META in done.changed
