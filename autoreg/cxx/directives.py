@@ -4,6 +4,7 @@ import re
 import sys
 from dataclasses import dataclass, field
 
+from autoreg.cxx import limits
 from autoreg.cxx.lexer import blank_splices
 from autoreg.model.places import Guard
 
@@ -70,6 +71,7 @@ class Directives:
     groups: list[Group] = field(default_factory=list)
     lines: list[tuple[int, int]] = field(default_factory=list)
     closed: bool = True  # every `#if` has its `#endif`
+    too_deep: int | None = None  # where the scan stopped, under too many conditions
 
     def guards_at(self, offset: int) -> tuple[Guard, ...]:
         return tuple(
@@ -115,6 +117,9 @@ def scan(text: str, file: str = "") -> Directives:
             condition = _settled(_condition(keyword, rest), certain)
             _enter_or_leave(found, nest, keyword, condition, (start, end), len(text))
             guards = tuple(guard for group in nest for guard in group.arms[-1].guards)
+            if max(len(guards), len(nest)) > limits.NESTING:
+                found.too_deep = start
+                break
     found.closed = found.closed and not nest
     return found
 

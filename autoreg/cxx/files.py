@@ -27,6 +27,8 @@ class SourceFile:
             self._damage(0, f"is larger than the limit of {limits.FILE_BYTES:,} bytes")
         elif ("<<<<<<<" in text or ">>>>>>>" in text) and (marker := _CONFLICT.search(text)):
             self._damage(marker.start(), "has merge-conflict markers")
+        elif (offset := self.buffer.directives.too_deep) is not None:
+            self._damage(offset, f"nests more than {limits.NESTING} `#if` conditions")
         elif not self.buffer.directives.closed:
             self._damage(len(text), "has an `#if` without its `#endif`; it may be truncated")
 

@@ -1,7 +1,7 @@
 """Bounds on the work that one file or kernel may cause. All are far above real Paddle."""
 
 FILE_BYTES = 4_000_000
-NESTING = 100  # brackets inside one another
+NESTING = 100  # brackets, or `#if` conditions, inside one another
 ELSE_IFS = 500  # in one chain
 MACRO_DEPTH = 100  # macros that expand to macros
 MACRO_TOKENS = 200_000  # produced by one macro call

@@ -33,7 +33,7 @@ _ATTRIBUTE_CALL = (
     r"|alignas|_Pragma)\s*\((?:[^()]++|\((?:[^()]++|\([^()]*+\))*+\))*+\)"
 )
 _ATTRIBUTE_CALLS = re.compile(_ATTRIBUTE_CALL)
-_LAUNCH = re.compile(r"<<<[^;]*?>>>(?=\s*\()")
+_LAUNCH = re.compile(r"<<<(?!<)[^;]{0,1000}?>>>(?=\s*\()")
 _DISAMBIGUATOR = re.compile(r"t(?<!\wt)(?:ypename|emplate)\s+(?=[\w:])")
 _NO_OPERATOR = r"[^<>(){};?\"=]++|=="
 _TEMPLATE_ARGUMENTS = re.compile(
