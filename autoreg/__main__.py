@@ -2,15 +2,16 @@
 
 import gc
 
-# Nearly all that a run builds stays in use, so looking for cycles often would be wasted.
-_OBJECTS_BETWEEN_COLLECTIONS = 500_000
+# What outlives one collection is parsed code, which stays in use, so only the young are collected.
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
+_NEVER = 1 << 30
 # CPython maps a block for its frames whenever the calls outgrow one, and unmaps it on return, which
 # a recursive interpreter does all the time. One huge frame gets a block with room for all others.
 _STACK_SLOTS = 1 << 20
 
 
 def run() -> None:
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS, _NEVER)
     from autoreg.cli import main
 
     def command() -> None:
