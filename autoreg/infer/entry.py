@@ -7,7 +7,7 @@ from autoreg.cxx import spelling
 from autoreg.cxx.buffer import Buffer
 from autoreg.cxx.syntax import Parameter
 from autoreg.infer import linking, names, overloads, templates, terms
-from autoreg.infer.machine import GiveUp, Machine
+from autoreg.infer.machine import GiveUp, Machine, Summaries
 from autoreg.infer.terms import Condition, Value
 from autoreg.infer.values import (
     META,
@@ -48,7 +48,7 @@ class Entry:
     functions: Functions
     formals: tuple[Formal, ...]
     place: Location
-    summaries: dict[object, list[tuple[int, Value]]] = field(default_factory=dict, compare=False)
+    summaries: Summaries = field(default_factory=dict, compare=False)
 
     def having(self, role: str) -> list[Formal]:
         return [each for each in self.formals if each.role == role]

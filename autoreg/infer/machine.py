@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from autoreg.infer.world import Target, World
 
 Exit = tuple[State, Value]
+# By call: what it left in the tensors that it was given, by position, and what it consulted.
+Summaries = dict[object, tuple[list[tuple[int, Value]], frozenset[str]]]
 THOROUGH = object()  # in `wanted`: follow local tensors, throws and enforces
 
 
@@ -82,10 +84,10 @@ class Machine:
         self.frames = [Frame()]
         self.trail: Trail | None = None
         self.place = Location(scope.unit.file, 1)
+        self.home = ""  # the file that defines the kernel
         self.eager = False  # in a function whose result is wanted, so that all tensors are tracked
         self.horizon = 0  # otherwise, tensors older than this serial are tracked as outputs are
-        self.summaries: dict[object, list[tuple[int, Value]]] = {}
-        self.local_recalls = 0  # how often `summaries` stood in for a call
+        self.summaries: Summaries = {}
         self.classes: list[str] = []  # those that were looked into, or compared with another
         self.steps = 0
         self.doubts = 0  # counts conditions on types that were let pass undecided

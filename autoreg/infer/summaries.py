@@ -134,15 +134,15 @@ def remembered(
     shareable = not terms.deps_of(before) and not any(map(_has_deps, before))
     if shareable and (_is_idle(m, (general, ())) or _is_idle(m, (general, classes))):
         return result
-    if (changes := m.summaries.get(exact)) is not None:
+    if (summary := m.summaries.get(exact)) is not None:
+        changes, consulted = summary
         for at, content in changes:
             m.write(shape.tensors[at].cell, content)
         m.classes += [each.name for each in shape.classes]
-        m.local_recalls += 1
+        m.world.consulted |= consulted
         return result
 
     idle = Idle(m.state.dtypes, set(), [])
-    recalls = m.local_recalls
     with _recording(m, idle):
         result = run()
     if m.state.dtypes != idle.dtypes or not _has_shape(m, values, shape):
@@ -150,10 +150,8 @@ def remembered(
     after = [m.read(each.cell) for each in shape.tensors]
     changes = [(at, now) for at, now in enumerate(after) if now is not before[at]]
     if all(shape.tensors[at].role == "local" and _is_unconditional(now) for at, now in changes):
-        m.summaries[exact] = changes
+        m.summaries[exact] = changes, frozenset(idle.consulted)
     if shareable and not (changes or facts):
-        if m.local_recalls != recalls:  # what those calls consulted wasn't recorded
-            idle.consulted |= m.world.consulted
         looked_into = any(each.name in idle.classes for each in shape.classes)
         known = m.world.idle_calls.setdefault((general, classes if looked_into else ()), idle)
         known.dtypes |= idle.dtypes

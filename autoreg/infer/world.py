@@ -179,9 +179,15 @@ class World:
             ranked = ((rank(path), stem_of(path) != stem, path) for path in paths)
             return [each[2] for each in sorted(each for each in ranked if each[0] is not None)]
 
+        unlikely = []
         for query in (f"likely {word}", f"namesakes {word} {stem}", f"mentioning {word}"):
             self.consulted.add(query)
-            yield from best_first(self.linker.search(query))
+            for path in best_first(self.linker.search(query)):
+                if header.startswith("paddle/phi/") and path.startswith("paddle/fluid/"):
+                    unlikely.append(path)  # PHI is meant to link without fluid
+                else:
+                    yield path
+        yield from unlikely
 
     def trusts_vendors(self, unit: Unit) -> bool:
         return self.checkout.is_plugin and not self.program.problems(unit.files)
