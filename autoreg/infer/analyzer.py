@@ -118,15 +118,14 @@ class Analyzer:
             rests_on_meta = any(
                 type(each) is tuple and each[0] == "initial" for each in outcome.deps
             )
-            if (found and asked_infer_meta) or (
-                rests_on_meta and not found and not asked_infer_meta
-            ):
+            # InferMeta is asked once the inputs are settled, and again if more is learned of them.
+            is_due = bool(found) if asked_infer_meta else rests_on_meta and not found
+            if is_due:
                 asked_infer_meta = True
-                now = replace(given, contents={**given.contents, **found})
-                names = {each.name for each in outcome.entry.having("output")}
-                now = replace(
-                    now, contents={k: v for k, v in now.contents.items() if k not in names}
-                )
+                of_inputs = {**given.contents, **found}
+                for output in outcome.entry.having("output"):
+                    of_inputs.pop(output.name, None)
+                now = replace(given, contents=of_inputs)
                 found |= meta.initial_contents(
                     self.world, target, registration.kernel, outcome.entry, now
                 )
@@ -172,9 +171,9 @@ def _across_builds(registration: Registration, builds: list[tuple[Target, Infere
     for output in first.outputs:
         table = dict(output.inferred)
         for target, other in usable[1:]:
-            for dtype, theirs in (
-                other.outputs[output.index].inferred if output.index < len(other.outputs) else {}
-            ).items():
+            if output.index >= len(other.outputs):
+                continue
+            for dtype, theirs in other.outputs[output.index].inferred.items():
                 table[dtype] = _agreed(registration, target, table[dtype], theirs)
         outputs.append(replace(output, inferred=table))
     return replace(first, outputs=tuple(outputs))
@@ -186,7 +185,8 @@ def _agreed(registration: Registration, target: Target, one: Answer, other: Answ
     if other.value == UNKNOWN or one.value == UNWRITTEN:
         return other
     where = " && ".join(map(str, target.guards[len(registration.guards) :]))
-    note = f"is {other.value} under `#if {where}`, but {one.value} in other builds of this registration"
+    note = f"is {other.value} under `#if {where}`, "
+    note += f"but {one.value} in other builds of this registration"
     return Answer(
         UNKNOWN, (Evidence(registration.location, note), *other.evidence[:1], *one.evidence[:1])
     )

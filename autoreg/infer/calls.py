@@ -7,6 +7,7 @@ from autoreg.cxx import syntax
 from autoreg.cxx.outline import Kind
 from autoreg.infer import (
     builtins,
+    constructors,
     contents,
     expressions,
     functions,
@@ -51,8 +52,10 @@ def call(m: Machine, node: syntax.Call, needed: bool = False) -> Value:
             owner.value, lambda each: methods.call(m, site, each, owner.cell, callee.arrow)
         )
     if not isinstance(callee, syntax.Name):
-        is_call = isinstance(callee, syntax.Call)
-        target = call(m, callee, True) if is_call else expressions.evaluate(m, callee)  # type: ignore[arg-type]
+        if isinstance(callee, syntax.Call):
+            target = call(m, callee, needed=True)
+        else:
+            target = expressions.evaluate(m, callee)
         return call_value(m, _site(m, node, _CALL_OPERATOR, needed), target)
     is_local = names.is_local(m, callee)
     if not is_local and (macro := macros.find(callee.word)):
@@ -67,7 +70,7 @@ def call(m: Machine, node: syntax.Call, needed: bool = False) -> Value:
     this = m.scope.this if len(callee.parts) == 1 or m.scope.owner else None
     if not cheap and not is_worth_entering(m, site, this):
         if this and m.scope.names.get(callee.word) is METHOD:
-            objects.forget_fields(m, this, node, callee.word)
+            constructors.forget_fields(m, this, node, callee.word)
         return defer(m, site)
     target = expressions.evaluate(m, callee)
     if not cheap and len(callee.parts) == 1 and not callee.rooted:
@@ -147,8 +150,10 @@ def _call_value(m: Machine, site: Site, target: Value) -> Value:
         return without_source(m, site.arguments)
     word = callee.word if isinstance(callee, syntax.Name) else site.word
     is_undeclared = isinstance(target, Type) or terms.is_op(target, "name")
-    if isinstance(callee, syntax.Name) and is_undeclared and reach.tensors(m, site.values):
-        if found := linking.declared_elsewhere(m, callee):
+    is_sought = is_undeclared and bool(reach.tensors(m, site.values))
+    if isinstance(callee, syntax.Name) and is_sought:
+        found = linking.declared_elsewhere(m, callee)
+        if found:
             return functions.call(m, site, found, None)
     vendor = first not in _PADDLE_NAMESPACES
     return unresolved(m, word, site.arguments, vendor, terms.deps_of([target]))
@@ -177,14 +182,14 @@ def call_method(m: Machine, site: Site, instance: Instance, note: str | None = N
         instance.skipped.append((site.node, site.word))
         return defer(m, site, instance.deps, [instance])
     place = m.place
-    objects.finish(m, instance)
+    constructors.finish(m, instance)
     m.place = place
     if site.word in instance.fields:
         return call_value(m, site, m.read(instance.fields[site.word]))
 
     def dispatch() -> Value:
         with m.deduction():
-            found = objects.methods(m, instance, site.part) or functions.linked_methods(
+            found = constructors.methods(m, instance, site.part) or functions.linked_methods(
                 m, site, instance
             )
         if isinstance(found, Functions):
@@ -202,7 +207,7 @@ def defer(m: Machine, site: Site, deps: Deps = NO_DEPS, also: list[Value] | None
     deps = deps | terms.deps_of(site.values) | {site.node}
     for at, (value, cell) in enumerate(site.arguments):
         if isinstance(value, Closure):
-            names.within(m, value.scope, lambda v=value: skipping.forget_assigned(m, v.code.body))  # type: ignore[misc]
+            names.within(m, value.scope, partial(skipping.forget_assigned, m, value.code.body))
         elif cell and cell.settable and terms.is_constant(value) and _sets_argument(m, site, at):
             m.write(cell, terms.opaque(deps))
     _forget_pointees(m, site.values, deps)
@@ -214,12 +219,8 @@ def defer(m: Machine, site: Site, deps: Deps = NO_DEPS, also: list[Value] | None
 def _sets_argument(m: Machine, site: Site, at: int) -> bool:
     """Whether a function of this name takes that argument by a reference that isn't const."""
     for declaration in m.scope.unit.named(site.word):
-        if (
-            "&"
-            in declaration.buffer.text[
-                declaration.start : max(declaration.body, 0) or declaration.end
-            ]
-        ):
+        end = declaration.body if declaration.body >= 0 else declaration.end
+        if "&" in declaration.buffer.text[declaration.start : end]:
             parameters = m.program.head(declaration, m.build).parameters[at : at + 1]
             if any(
                 each.type and each.type.reference and not each.type.const for each in parameters

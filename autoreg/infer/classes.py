@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 
 from autoreg.cxx import syntax
 from autoreg.cxx.outline import Declaration, Kind, OutlineError, Outliner
@@ -36,7 +36,7 @@ def _choose(m: Machine, kind: Type, outer: Scope, found: list[Declaration]) -> S
     for primary in primaries:  # any of them may hold the defaults
         template = heads[primary].template
         if len(arguments) < len(template) and template[-1].default is not None:
-            arguments = names.within(m, outer.child(), lambda t=template: _filled(m, t, arguments))
+            arguments = names.within(m, outer.child(), partial(_filled, m, template, arguments))
     doubts, matching = m.doubts, {}
     variadic = any(parameter.pack for each in primaries for parameter in heads[each].template)
     for each in found:
@@ -44,15 +44,10 @@ def _choose(m: Machine, kind: Type, outer: Scope, found: list[Declaration]) -> S
             if variadic and not _counts_match(pattern, arguments):
                 continue
             scope = outer.child()
-            try:
-                if names.within(
-                    m,
-                    scope,
-                    lambda h=heads[each], p=pattern: templates.matches(m, h.template, p, arguments),
-                ):
+            matches = partial(templates.matches, m, heads[each].template, pattern, arguments)
+            with suppress(SubstitutionFailure):
+                if names.within(m, scope, matches):
                     matching[each] = scope
-            except SubstitutionFailure:
-                continue
     if m.doubts != doubts:
         return None
     if matching:
@@ -127,7 +122,7 @@ def bases(m: Machine, scope: Scope) -> list[Type]:
     listed = m.program.head(scope.definition, m.build).bases
     outside = scope.child()
     outside.owner = outside.definition = None
-    return [names.within(m, outside, lambda b=base: names.type_of(m, b)) for base in listed]
+    return [names.within(m, outside, partial(names.type_of, m, base)) for base in listed]
 
 
 def lineage(m: Machine, scope: Scope, depth: int = 0) -> Iterator[Scope | Type]:

@@ -129,7 +129,13 @@ def _leaf(outcome: Outcome, held: Held, dtype: Term, state: State) -> Leaf:
     m, assumed = outcome.machine, None
     if dtype.op == "input" and m.assumes_inputs:
         name = dtype.args[0]
-        if name not in m.inspected and "." not in name and not m.typed_reads[name]:
+        is_tested = ("input", name) in terms.deps_of(outcome.contents)
+        if (
+            name not in m.inspected
+            and not is_tested
+            and "." not in name
+            and not m.typed_reads[name]
+        ):
             dtype, assumed = terms.KERNEL, name
     subject = dtype.args[0] if dtype.op == "from_proto" else dtype
     constant = state.constant(subject)
@@ -174,7 +180,8 @@ def _rule(outcome: Outcome, tree: Leaf | Fork, output: Formal) -> rules.Rule:
             or _has_lost(atom)
         ):
             condition = condition_of(m, atom, output.place)
-            note = f"is {then} or {otherwise} depending on `{condition.text}`, which can't be evaluated"
+            note = f"is {then} or {otherwise} depending on `{condition.text}`, "
+            note += "which can't be evaluated"
             writes = [leaf.held.why for leaf in found[:_MOST_WRITES_SHOWN] if leaf.held.why]
             raise _UnknownError(Evidence(condition.location, note), *dict.fromkeys(writes))
     return _either(condition_of(m, tree.condition, output.place), then, otherwise)

@@ -104,6 +104,11 @@ def as_dtype(m: Machine, value: Value) -> Value:
     return logic.mapped(value, convert)
 
 
+def is_written(content: Value) -> bool:
+    """Whether a tensor has storage on some path."""
+    return any(isinstance(each, Held) and each.written for each in terms.leaves(content))
+
+
 def held(m: Machine, dtype: Value, note: str) -> Value:
     """The content of a tensor that is given a dtype here: a Held for each alternative."""
     why = m.evidence(note)
@@ -132,10 +137,14 @@ def _store(m: Machine, tensor: Tensor, content: Value) -> None:
             which = terms.opaque()
             m.tests[which] = Test(Literal(0), f"which of `{tensor.name}` it is", m.place)
             content = merge(which, content, now)
-    if isinstance(now, Held) and isinstance(content, Held) and tensor.role == "output":
-        if now.written and now.dtype == content.dtype and not now.source and not now.caveat:
-            return
-    m.write(tensor.cell, content)
+    if tensor.role != "output" or not _names_the_same_dtype(now, content):
+        m.write(tensor.cell, content)
+
+
+def _names_the_same_dtype(now: Value, content: Value) -> bool:
+    if not isinstance(now, Held) or not isinstance(content, Held):
+        return False
+    return now.written and now.dtype == content.dtype and not now.source and not now.caveat
 
 
 def copied(m: Machine, source: Value, note: str) -> Value:
@@ -196,11 +205,15 @@ def learn_input(m: Machine, input_dtype: Term, dtype: Value, note: str) -> None:
         m.typed_reads[key[1]].append((m.state.copy(), dtype, m.evidence(note)))
 
 
-def inspect(m: Machine, value: Value) -> None:
-    """Note the inputs whose dtype the code compares or dispatches on."""
-    for each in terms.deps_of([value]):
-        if isinstance(each, tuple) and each[0] == "input":
-            m.inspected.add(each[1])
+def inspect(m: Machine, value: Value, anywhere: bool = False) -> None:
+    """Note the inputs whose dtype the kernel compares or dispatches on, or casts to `anywhere`.
+
+    Shared helpers look at the dtype of every tensor, which says nothing about this kernel's.
+    """
+    if anywhere or m.place.file == m.home:
+        for each in terms.deps_of([value]):
+            if isinstance(each, tuple) and each[0] == "input":
+                m.inspected.add(each[1])
 
 
 def lose(
@@ -228,7 +241,7 @@ def lose_to_operator(m: Machine, operand: Value, *others: Value) -> None:
 
 
 def trust_to_fill(m: Machine, values: Iterable[Value], callee: str, why: Evidence) -> None:
-    """A vendor's call with no source is taken to fill tensors that have storage, not retype them."""
+    """An unseen vendor call is taken to fill the tensors that have storage, not retype them."""
     caveat = m.evidence(f"assumed that {callee}, whose source isn't here, keeps the dtype")
 
     def keep(each: Value) -> Value:

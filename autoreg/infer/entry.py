@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from autoreg.cxx import spelling
 from autoreg.cxx.buffer import Buffer
+from autoreg.cxx.outline import Declaration
 from autoreg.cxx.syntax import Parameter
 from autoreg.infer import linking, names, overloads, templates, terms
 from autoreg.infer.machine import GiveUp, Machine, Summaries
@@ -31,7 +33,10 @@ _SPARSE_PARTS = {"SparseCooTensor": ("indices",), "SparseCsrTensor": ("crows", "
 
 @dataclass(frozen=True, slots=True)
 class Formal:
-    """A parameter. `role` is "context", "input", "attribute" or "output"; `kind` a tensor's class."""
+    """A parameter. `role` is "context", "input", "attribute" or "output".
+
+    `kind` is a tensor's class.
+    """
 
     name: str
     role: str
@@ -95,11 +100,11 @@ def entry_of(m: Machine, functions: Functions) -> Entry:
     explicit = functions.explicit or ()
     heads = {each: m.program.head(each, m.build) for each in functions.declarations}
 
-    def suitability(declaration: object) -> tuple[bool, ...]:
-        head = heads[declaration]  # type: ignore[index]
+    def suitability(declaration: Declaration) -> tuple[bool, ...]:
+        head = heads[declaration]
         needed = sum(each.default is None and not each.pack for each in head.template)
         fits = overloads.accepts(head.template, explicit) and needed <= len(explicit)
-        return fits, bool(head.templates and not head.template), declaration.body >= 0  # type: ignore[attr-defined]
+        return fits, bool(head.templates and not head.template), declaration.body >= 0
 
     best = max(map(suitability, heads))
     declaration = names.in_this_build(m, [d for d in heads if suitability(d) == best])[0]
@@ -107,7 +112,7 @@ def entry_of(m: Machine, functions: Functions) -> Entry:
     scope.namespace = declaration.namespace
     names.within(m, scope, lambda: templates.bind(m, head.template, explicit))
     formals = tuple(
-        names.within(m, scope, lambda p=each, at=at: _formal(m, p, at, head.buffer))  # type: ignore[misc]
+        names.within(m, scope, partial(_formal, m, each, at, head.buffer))
         for at, each in enumerate(head.parameters)
     )
     return Entry(functions, formals, declaration.place)

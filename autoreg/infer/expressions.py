@@ -6,10 +6,11 @@ from functools import partial
 from typing import Any
 
 from autoreg.cxx import syntax
-from autoreg.cxx.lexer import WORD
 from autoreg.cxx.statements import read_spelled
 from autoreg.cxx.syntax import Expression
 from autoreg.infer import (
+    assignments,
+    branching,
     calls,
     contents,
     logic,
@@ -17,11 +18,10 @@ from autoreg.infer import (
     objects,
     skipping,
     terms,
-    variables,
     vectors,
 )
 from autoreg.infer.machine import Machine, PathEnds
-from autoreg.infer.terms import Condition, Term, Value
+from autoreg.infer.terms import Term, Value
 from autoreg.infer.values import (
     Argument,
     Cell,
@@ -34,11 +34,8 @@ from autoreg.infer.values import (
     Vector,
 )
 from autoreg.model.dtypes import byte_size
-from autoreg.model.places import Evidence, Location
+from autoreg.model.places import Evidence
 from autoreg.model.reads import Read
-
-# A test with no other calls than these gives the same on the same values.
-_PURE_WORDS = frozenset(["dims", "numel", "size", "at", "empty", "true", "false", "nullptr"])
 
 
 def evaluate(m: Machine, expression: Expression) -> Value:
@@ -86,51 +83,6 @@ def arguments(m: Machine, listed: Iterable[Expression]) -> list[Argument]:
     return found
 
 
-def on_test(
-    m: Machine, test: syntax.Test, then: Callable[[], Value], otherwise: Callable[[], Value]
-) -> Value:
-    m.place = test.place
-    value = evaluate(m, test.value)
-    if m.tracer:
-        m.tracer.used(m, [value], "tested")
-    return on_condition(m, _as_before(m, test, logic.truth(value)), test, then, otherwise)
-
-
-def _as_before(m: Machine, test: syntax.Test, condition: Condition) -> Condition:
-    """`x.dims()[0] > 2` can't be evaluated, but it is one and the same wherever it is tested."""
-    if not isinstance(condition, Term) or terms.UNSTABLE not in condition.deps:
-        return condition
-    operands: list[Value] = [test.text, condition.deps]
-    for word in WORD.findall(test.text):
-        value = loaded(m, m.scope.names.get(word))
-        if isinstance(value, Tensor) and value.role == "input":
-            operands.append(value.name)
-        elif isinstance(value, Term | int):
-            operands.append(value)
-        elif value is not None or word not in _PURE_WORDS:
-            return condition
-    return m.repeated_tests.setdefault(tuple(operands), condition) if operands[2:] else condition
-
-
-def on_condition(
-    m: Machine,
-    condition: Condition,
-    test: syntax.Test,
-    then: Callable[[], Value],
-    otherwise: Callable[[], Value],
-) -> Value:
-    if isinstance(condition, Term):
-        contents.inspect(m, condition)
-        m.tests.setdefault(condition, test)
-        for atom in terms.atoms(condition):
-            if atom not in m.tests:
-                m.tests[atom] = test
-                m.operands.add(atom)
-        if m.tracer and m.state.decide(condition) is None:
-            then, otherwise = m.tracer.guarded(test, then, otherwise)
-    return m.branch(condition, then, otherwise)
-
-
 def _index(m: Machine, node: syntax.Index) -> Value:
     owner, index = evaluate(m, node.owner), evaluate(m, node.index)
     if m.tracer:
@@ -166,11 +118,10 @@ def address(operand: Argument) -> Value:
 
 def _expansion(m: Machine, pattern: Expression) -> Value:
     """`f(args)...` is `f` of each argument in the pack."""
-    packs = {name: pack for name, pack in m.scope.names.items() if isinstance(pack, Pack)}
     packs = {
         name: pack
-        for name, pack in packs.items()
-        if any(isinstance(each, Argument) for each in pack.items)
+        for name, pack in m.scope.names.items()
+        if isinstance(pack, Pack) and any(isinstance(each, Argument) for each in pack.items)
     }
     if isinstance(pattern, syntax.Name) or len(packs) != 1:
         return evaluate(m, pattern)
@@ -238,51 +189,8 @@ def _distrust(m: Machine, node: syntax.Binary, left: Value, right: Value) -> Non
         contents.lose(m, [operand], m.evidence("these template arguments can't be parsed"))
 
 
-def _assign(m: Machine, node: syntax.Assign) -> Value:
-    value = evaluate(m, node.value)
-    if isinstance(node.target, syntax.Call) and getattr(node.target.callee, "word", "") == "tie":
-        for at, target in enumerate(node.target.arguments):
-            item = logic.mapped(value, partial(vectors.item_of, index=at))
-            _store(m, target, item, node.place)
-        return value
-    if isinstance(node.target, syntax.Index):
-        owner, variable = argument(m, node.target.owner)
-        if variable and variable.settable and isinstance(owner, Term) and owner.op != "?":
-            kind = owner.args[1] if owner.op == "opaque" else None
-            m.write(variable, terms.opaque(terms.deps_of((owner, value)), kind))
-        if isinstance(owner, Vector) and not vectors.holds_tensors(owner):
-            owner.exact = False
-            vectors.append(m, owner, value)
-            return value
-    return _store(m, node.target, value, node.place)
-
-
-def _store(m: Machine, target: Expression, value: Value, place: Location) -> Value:
-    current, cell = argument(m, target)
-    m.place = place
-    if m.tracer and (cell is None or isinstance(current, Tensor)):
-        m.tracer.used(m, [value], "stored")
-    if all(isinstance(leaf, Tensor) for leaf in terms.leaves(current)):
-        if isinstance(current, Tensor) and current.kind == "MetaTensor" and cell:
-            m.write(cell, objects.meta_view(value))
-        else:
-            contents.copy_into(m, current, value, "assigned from another tensor")
-        return current
-    if isinstance(current, Vector):
-        current.exact = False
-        vectors.extend(m, current, value)
-    elif cell is not None:
-        kind = cell.declared[0] if cell.declared else None
-        is_optional = kind is not None and kind.word == "optional"
-        m.write(cell, variables.converted(m, kind, value) if kind and is_optional else value)
-    elif not isinstance(value, Tensor):
-        why = m.evidence("stored where it can't be followed")
-        calls.escape(m, [value], "the code that takes it from here", why, terms.deps_of([current]))
-    return value
-
-
 def _conditional(m: Machine, node: syntax.Conditional) -> Value:
-    return on_test(
+    return branching.on_test(
         m, node.test, lambda: evaluate(m, node.then), lambda: evaluate(m, node.otherwise)
     )
 
@@ -339,7 +247,7 @@ _EVALUATE: dict[type, Callable[[Machine, Any], Value]] = {
     syntax.Index: _index,
     syntax.Unary: _unary,
     syntax.Binary: _binary,
-    syntax.Assign: _assign,
+    syntax.Assign: lambda m, node: assignments.assign(m, node),
     syntax.Conditional: _conditional,
     syntax.Lambda: _lambda,
     syntax.Unparsed: _unparsed,

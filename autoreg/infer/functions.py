@@ -9,9 +9,9 @@ from autoreg.cxx.syntax import Parameter, Statement
 from autoreg.infer import (
     calls,
     classes,
+    constructors,
     linking,
     names,
-    objects,
     overloads,
     reach,
     statements,
@@ -203,7 +203,7 @@ def run(
         if site is not None and (m.eager or site.node in m.wanted):
             m.eager, m.horizon = frame.unneeded is None, next(serials)
         if scope.this and scope.owner and declaration.name.rpartition(":")[2] == scope.owner.name:
-            objects.run_initializers(m, scope.this, bound.scope, head.initializers)
+            constructors.run_initializers(m, scope.this, bound.scope, head.initializers)
         if scope.this:
             members = {**_method_names(m, bound), **scope.this.fields}
             scope.names = {**members, **scope.names, "this": Cell(Pointer(scope.this))}
@@ -279,10 +279,10 @@ def _activate(
 
 
 def run_constructor(
-    m: Machine, constructors: Functions, instance: Instance, arguments: list[Argument]
+    m: Machine, candidates: Functions, instance: Instance, arguments: list[Argument]
 ) -> bool:
     """False if the class has no constructor for these arguments."""
-    found = overloads.select(m, constructors, arguments)
+    found = overloads.select(m, candidates, arguments)
     if not found:
         return False
     bound = found[0]

@@ -107,8 +107,11 @@ def equal(left: Value, right: Value) -> Condition:
         one, other = left.target, right.target
         if isinstance(one, Tensor) and isinstance(other, Tensor):
             # Only an input and an output can be one tensor unseen, in an in-place operator.
-            if one.cell is other.cell or {one.role, other.role} != {"input", "output"}:
+            may_be_in_place = {one.role, other.role} == {"input", "output"}
+            if one.cell is other.cell or not may_be_in_place:
                 return one.cell is other.cell
+            source, result = (one, other) if one.role == "input" else (other, one)
+            return Term("same", (source.cell, result.cell), one.deps | other.deps)
     return terms.opaque(terms.deps_of((left, right)))
 
 
@@ -124,17 +127,21 @@ def _equal_term(left: Term, right: Value) -> Condition:
             return False
         if left.op == "from_proto":
             return right.args[0] in PROTO_CODES and equal(left.args[0], PROTO_CODES[right.args[0]])
-    if isinstance(right, Term) and left.op == right.op == "enum":
-        return False
-    if isinstance(right, Term) and {left.op, right.op} == {"enum", "name"}:
-        if "AllocationType" in (left.args[0], right.args[0]):  # its header is missing
-            return bool(left.args[-1] == right.args[-1])
-    if isinstance(right, Term) and left.op == right.op == "name":
-        if _enum_of(left) and _enum_of(left) == _enum_of(right):
-            return False
+    if isinstance(right, Term) and _of_one_enum(left, right):
+        return bool(left.args[-1] == right.args[-1])
     if left is KERNEL and isinstance(right, Term):
         left, right = right, left
     return terms.compound("==", left, right)
+
+
+def _of_one_enum(left: Term, right: Term) -> bool:
+    """Members of an enum whose header is missing are `name` terms."""
+    kinds = {left.op, right.op}
+    if kinds == {"name"}:
+        return _enum_of(left) == _enum_of(right) != ""
+    if kinds == {"enum", "name"}:
+        return "AllocationType" in (left.args[0], right.args[0])
+    return kinds == {"enum"}
 
 
 def _enum_of(name: Term) -> str:
@@ -188,7 +195,7 @@ def _less(left: Value, right: Value) -> Condition:
 
 
 def by_dtype(dtype: Value, function: Callable[[DType], Value], moves_only: bool = False) -> Value:
-    """A function of a dtype, as a choice on it. With `moves_only`, most dtypes map to themselves."""
+    """A function of a dtype, as a choice on it. With `moves_only`, most dtypes stay the same."""
 
     def apply(each: Value) -> Value:
         if isinstance(each, Term) and each.op == "dtype":

@@ -6,12 +6,12 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import reduce
 from typing import TYPE_CHECKING
 
 from autoreg.cxx import limits, syntax
 from autoreg.cxx.conditions import Build
 from autoreg.cxx.outline import Declaration
+from autoreg.cxx.program import Program
 from autoreg.infer import terms
 from autoreg.infer.scopes import Scope
 from autoreg.infer.state import State, join, merge
@@ -74,8 +74,8 @@ class Machine:
         self, world: World, target: Target, scope: Scope, wanted: frozenset[object] = frozenset()
     ) -> None:
         self.world = world
-        self.program = world.program
-        self.target = target
+        self.program: Program = world.program
+        self.target: Target = target
         self.wanted = wanted
         self.thorough = bool(wanted)
         self.scope = scope
@@ -228,7 +228,9 @@ class Machine:
             frame.exits[keyword], self.scope = outer, scope
         state, value = exits.pop()
         for earlier, its_value in reversed(exits):
-            taken = reduce(terms.both, earlier.path[len(path) :], True)
+            taken: Condition = True
+            for turn in earlier.path[len(path) :]:
+                taken = terms.both(taken, turn)
             condition = taken if isinstance(taken, Term) else terms.opaque()
             state = join(condition, earlier, state, path, new)
             value = merge(condition, its_value, value)

@@ -127,7 +127,7 @@ def _local(m: Machine, bound: Value, part: Part) -> Value:
 
 
 def meaning(m: Machine, declarations: list[Declaration], part: Part, home: Scope) -> Value:
-    """What declarations of one name stand for. `home` is their class's scope, or any of their unit."""
+    """What declarations of one name stand for. `home` is their class's scope, or their unit's."""
     by_kind = {each.kind for each in declarations}
     kind = next(each for each in _PRECEDENCE if each in by_kind)
     found = [each for each in declarations if each.kind is kind]

@@ -1,29 +1,23 @@
 """Making objects, and getting at their fields."""
 
 from dataclasses import replace
-from functools import partial
 
 from autoreg.cxx import syntax
 from autoreg.cxx.outline import Kind
 from autoreg.infer import (
-    calls,
-    classes,
+    constructors,
     contents,
     expressions,
-    functions,
     logic,
     names,
     reach,
     terms,
-    variables,
     vectors,
 )
 from autoreg.infer.machine import Machine
-from autoreg.infer.scopes import Scope
 from autoreg.infer.terms import Term, Value
 from autoreg.infer.values import (
     TENSOR_TYPES,
-    UNKNOWN,
     Argument,
     Cell,
     Closure,
@@ -72,7 +66,7 @@ def construct(m: Machine, kind: Type, arguments: list[Argument], braced: bool = 
         return terms.opaque(terms.deps_of((*given, kind)), kind)
     instance = Instance(kind, pending=(arguments, m.place), deps=terms.deps_of(given))
     if any(map(m.tracks, reach.tensors(m, given))):
-        finish(m, instance)
+        constructors.finish(m, instance)
     return instance
 
 
@@ -180,7 +174,7 @@ def cast(m: Machine, kind: syntax.TypeName, value: Value) -> Value:
     if isinstance(value, Pointer) and isinstance(instance := value.target, Instance):
         base = names.type_of(m, kind)
         if base.declarations and instance.type.declarations and base.name != instance.type.name:
-            finish(m, instance)
+            constructors.finish(m, instance)
             return Pointer(replace(instance, type=base.pointer(-base.pointers)), value.present)
     if isinstance(value, Pointer) and kind.word in dtypes.CPP_NAMES and kind.pointers:
         return terms.opaque(value.deps)
@@ -195,7 +189,7 @@ def field(m: Machine, owner: Value, word: str) -> Value:
     if terms.is_op(owner, "?"):
         return m.each(owner, lambda each: expressions.loaded(m, field(m, each, word)))
     if isinstance(owner, Instance):
-        finish(m, owner)
+        constructors.finish(m, owner)
         if word in owner.fields:
             return owner.fields[word]
     elif isinstance(owner, Tensor):
@@ -207,125 +201,6 @@ def field(m: Machine, owner: Value, word: str) -> Value:
     elif isinstance(owner, Term) and owner.op == "attr":
         return terms.compound(".", owner, word)
     return terms.opaque(terms.deps_of([owner]))
-
-
-def finish(m: Machine, instance: Instance) -> None:
-    """Run the constructor that was put off, and account for the methods that were skipped."""
-    if instance.pending:
-        (arguments, place), instance.pending = instance.pending, None
-        m.place = place
-        m.by_cases(lambda: _initialize(m, instance, instance.type, arguments))
-        for cell in instance.fields.values():  # the object is older than this path
-            cell.initial = m.state.store.pop(cell, cell.initial)
-    while instance.skipped:
-        site, word = instance.skipped.pop()
-        forget_fields(m, instance, site, word)
-
-
-def forget_fields(m: Machine, instance: Instance, site: syntax.Call, word: str) -> None:
-    """Give up the fields that the method `word` may set, as its call at `site` is skipped."""
-    m.by_cases(partial(_forget_fields, m, instance, site, word))
-
-
-def _forget_fields(m: Machine, instance: Instance, site: syntax.Call, word: str) -> None:
-    for name in instance.fields.keys() & _assigned_by(m, instance, word):
-        cell = instance.fields[name]
-        if not isinstance(m.read(cell), Tensor | Vector | Instance):
-            cell.initial = terms.opaque(frozenset([site]))
-            m.state.store.pop(cell, None)
-
-
-def _assigned_by(m: Machine, instance: Instance, method: str) -> set[str]:
-    """The names that a method assigns to, itself or through the other methods that it calls."""
-    scope = classes.scope_of(m, instance.type)
-    lineage = (
-        [each for each in classes.lineage(m, scope) if isinstance(each, Scope)] if scope else []
-    )
-    assigned: set[str] = set()
-    called = [method]
-    for word in called:
-        for found in (each for own in lineage for each in classes.own_members(m, own, word)):
-            if found.kind is Kind.FUNCTION:
-                code = found.mentions
-                assigned |= code.assigned if found.body >= 0 else instance.fields.keys()
-                called += code.words.difference(called, [instance.type.name])
-    return assigned
-
-
-def methods(m: Machine, instance: Instance, part: syntax.Part) -> Value:
-    scope = classes.scope_of(m, instance.type)
-    return classes.member(m, scope, part) if scope else None
-
-
-def _initialize(m: Machine, instance: Instance, kind: Type, arguments: list[Argument]) -> None:
-    scope = classes.scope_of(m, kind)
-    if scope is None or scope.definition is None:
-        if kind.name != UNKNOWN and kind.is_context:
-            return
-        calls.unresolved(m, kind.name, arguments, vendor=True, deps=kind.deps)
-        instance.kept += arguments
-        return
-    members = m.program.members(scope.definition, m.build)
-    fields = [each for found in members.values() for each in found if each.kind is Kind.VARIABLE]
-    inside = scope.child()
-    listed = []
-    for declaration in names.compiled(m, fields):
-        head = m.program.head(declaration, m.build)
-        if not head.static:
-            variable = syntax.Variable(declaration.name, head.type or _AUTO, m.place, head.value)
-            names.within(m, inside, lambda v=variable: variables.declare(m, v))  # type: ignore[misc]
-            cell = inside.names[declaration.name]
-            assert isinstance(cell, Cell)
-            instance.fields.setdefault(declaration.name, cell)
-            listed.append(declaration.name)
-    constructors = [
-        each for each in classes.own_members(m, scope, kind.name) if each.kind is Kind.FUNCTION
-    ]
-    if not functions.run_constructor(m, Functions(constructors, scope), instance, arguments):
-        bases = classes.bases(m, scope)
-        for base in bases:  # an aggregate, or a class that inherits its constructors
-            _initialize(m, instance, base, [] if listed else arguments)
-        for name, argument in zip(listed, arguments, strict=False):
-            _set_field(m, instance, name, [argument])
-        instance.kept += arguments[len(listed) :] if not bases else []
-
-
-_AUTO = syntax.TypeName(syntax.Name((syntax.Part("auto"),), "auto"))
-
-
-def run_initializers(
-    m: Machine, instance: Instance, scope: Scope, initializers: tuple[syntax.Call, ...]
-) -> None:
-    """The `: Base(a), field_(b)` of a constructor whose parameters are in the current scope."""
-    left = {base.name: base for base in classes.bases(m, scope)}
-    for call in initializers:
-        assert isinstance(call.callee, syntax.Name)
-        arguments = expressions.arguments(m, call.arguments)
-        if call.callee.word in instance.fields:
-            _set_field(m, instance, call.callee.word, arguments)
-        else:
-            base = names.as_type(m, names.resolve(m, call.callee))
-            left.pop(base.name, None)
-            m.by_cases(lambda b=base, a=arguments: _initialize(m, instance, b, a))  # type: ignore[misc]
-    for base in (
-        left.values()
-        if not any(
-            isinstance(call.callee, syntax.Name)
-            and scope.owner
-            and call.callee.word == scope.owner.name
-            for call in initializers
-        )
-        else ()
-    ):
-        m.by_cases(lambda b=base: _initialize(m, instance, b, []))  # type: ignore[misc]
-
-
-def _set_field(m: Machine, instance: Instance, name: str, arguments: list[Argument]) -> None:
-    cell = instance.fields[name]
-    if cell.declared:
-        kind, scope = cell.declared
-        value = names.within(m, scope, lambda: variables.initialized(m, kind, arguments))
-        m.write(cell, value)
 
 
 def vector_of(tensor: Tensor) -> Vector:

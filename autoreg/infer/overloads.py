@@ -98,16 +98,16 @@ def _bind(
     generic = set(unbound)
     pairs = [(p.type, a) for p, a in zip(head.parameters, arguments, strict=False) if p.type]
     for kind, argument in pairs:
-        if not unbound.isdisjoint(templates.words_of(kind)) and not kind.pack:
-            if actual := templates.type_of_argument(m, argument):
-                templates.deduce(m, kind, actual, unbound)
+        shows_any = not unbound.isdisjoint(templates.words_of(kind)) and not kind.pack
+        if shows_any and (actual := templates.type_of_argument(m, argument)):
+            templates.deduce(m, kind, actual, unbound)
     undeduced = terms.deps_of(a.value for kind, a in pairs if unbound & templates.words_of(kind))
     templates.bind_defaults(m, head.template, unbound, undeduced)
     if not rivals and not specialised:
         return True
     checked = [head.type, *(each.type for each in head.parameters[len(arguments) :])]
-    for kind in checked:
-        if kind and templates.may_fail(kind):
+    for kind in filter(None, checked):
+        if templates.may_fail(kind):
             names.template_argument(m, kind)
     fit = sum(_fit(m, kind, argument) for kind, argument in pairs if not kind.pack)
     concrete = sum(kind.word not in generic and not kind.pack for kind, _ in pairs)
@@ -144,9 +144,9 @@ def _fit(m: Machine, kind: TypeName, argument: Argument) -> int:
     value = next((leaf for leaf in terms.leaves(argument.value) if leaf is not None), None)
     if wanted.name == UNKNOWN:
         return _POSSIBLE
-    if wanted.name == "bool_constant" and wanted.arguments:  # tag dispatch
-        if isinstance(value, bool) or terms.is_op(value, "in"):
-            return _EXACT if m.settle(logic.equal(value, wanted.arguments[0])) else _IMPOSSIBLE
+    is_tag = isinstance(value, bool) or terms.is_op(value, "in")  # std::is_same<T, float>{}
+    if is_tag and wanted.name == "bool_constant" and wanted.arguments:
+        return _EXACT if m.settle(logic.equal(value, wanted.arguments[0])) else _IMPOSSIBLE
     if value is None:
         plain = (
             wanted.name in (ELEMENT, "DataType", "vector", *TENSOR_TYPES) and not wanted.pointers
@@ -155,9 +155,9 @@ def _fit(m: Machine, kind: TypeName, argument: Argument) -> int:
     if isinstance(value, Vector) and value.element is None:  # braces
         return _IMPOSSIBLE if wanted.pointers or wanted.name == "DataType" else _POSSIBLE
     target = value.target if isinstance(value, Pointer) else value
-    if isinstance(target, Tensor) and target.readonly and not kind.const:
-        if wanted.name in TENSOR_TYPES and (wanted.pointers or kind.reference):
-            return _IMPOSSIBLE
+    drops_const = isinstance(target, Tensor) and target.readonly and not kind.const
+    if drops_const and wanted.name in TENSOR_TYPES and (wanted.pointers or kind.reference):
+        return _IMPOSSIBLE
     actual = templates.type_of_argument(m, argument)
     if actual is None or actual.name == UNKNOWN:
         is_scalar = not terms.is_op(value, "opaque") and not isinstance(value, Instance | Pointer)

@@ -109,6 +109,7 @@ def run_once(
     m = Machine(world, target, Scope({}, scope.unit, scope.namespace), given.wanted)
     m.tracer, m.place, m.summaries = tracer, entry.place, entry.summaries
     m.thorough |= tracer is not None
+    m.home = entry.place.file
     m.state.facts.update(given.facts)
     arguments, outputs = arguments_for(m, entry, given)
     node = syntax.Call(syntax.Literal(0), (), entry.place)
@@ -135,7 +136,7 @@ def run(
     """
     for _ in range(_MOST_ROUNDS):
         outcome = run_once(world, target, entry, given)
-        skipped = {
+        skipped: set[object] = {
             each
             for each in outcome.deps - given.wanted
             if isinstance(each, syntax.Call | syntax.Statement)

@@ -9,7 +9,7 @@ from autoreg.infer.values import Argument, Functions, is_followed_native
 
 @dataclass(slots=True)
 class Site:
-    """`needed` if an answer rests on what the call does. `explicit` overrides `part`'s arguments."""
+    """`needed` if an answer rests on the call. `explicit` overrides `part`'s arguments."""
 
     node: syntax.Call
     part: syntax.Part

@@ -6,7 +6,17 @@ from typing import Any
 from autoreg.cxx import syntax
 from autoreg.cxx.conditions import build_of
 from autoreg.cxx.syntax import Statement
-from autoreg.infer import classes, contents, expressions, logic, loops, skipping, terms, variables
+from autoreg.infer import (
+    branching,
+    classes,
+    contents,
+    expressions,
+    logic,
+    loops,
+    skipping,
+    terms,
+    variables,
+)
 from autoreg.infer.machine import GiveUp, Machine
 from autoreg.infer.scopes import LocalAlias, PerBuild
 from autoreg.infer.terms import Term, Value
@@ -48,6 +58,11 @@ def scoped(m: Machine, statements: Sequence[Statement | None]) -> None:
     m.scope = outer
 
 
+def _declare(m: Machine, form: syntax.Declare) -> None:
+    for each in form.variables:
+        variables.declare(m, each)
+
+
 def _alias(m: Machine, form: syntax.Alias) -> None:
     m.scope.names[form.name] = LocalAlias(form.type, m.scope.child())
 
@@ -68,7 +83,7 @@ def _if(m: Machine, form: syntax.If) -> None:
     if form.setup:
         m.scope = outer.child()
         execute(m, form.setup)
-    expressions.on_test(
+    branching.on_test(
         m, form.test, lambda: scoped(m, [form.then]), lambda: scoped(m, [form.otherwise])
     )
     m.scope = outer
@@ -127,7 +142,7 @@ def _switch(m: Machine, form: syntax.Switch) -> None:
                 run_from(start)
                 m.leave("break")
 
-            expressions.on_condition(m, condition, test, taken, lambda: None)
+            branching.on_condition(m, condition, test, taken, lambda: None)
         run_from(default)
 
     m.catching("break", try_cases)
@@ -148,7 +163,7 @@ def _jump(m: Machine, form: syntax.Jump) -> None:
 
 _EXECUTE: dict[type, Callable[[Machine, Any], object]] = {
     syntax.Block: lambda m, form: scoped(m, form.statements),
-    syntax.Declare: lambda m, form: [variables.declare(m, each) for each in form.variables],
+    syntax.Declare: _declare,
     syntax.Evaluate: lambda m, form: expressions.evaluate(m, form.value),
     syntax.Alias: _alias,
     syntax.Import: _import,

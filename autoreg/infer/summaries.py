@@ -86,11 +86,11 @@ class _Shape:
         if isinstance(value, Instance):
             return bool(value.pending), self._all([value.type, *reach.inside(m, value)], depth)
         if isinstance(value, Cell | Vector | Pack | tuple):
-            return type(value), self._all(reach.inside(m, value), depth)
+            return type(value).__name__, self._all(reach.inside(m, value), depth)
         if isinstance(value, Functions):
             return value.declarations[0], value.explicit
         if value is None or isinstance(value, int | str):
-            return type(value), value
+            return repr(value)
         raise _UnsuitableError
 
     def _all(self, values: Iterable[Value], depth: int) -> Hashable:

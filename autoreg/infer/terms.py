@@ -32,6 +32,7 @@ class Term(NamedTuple):
     | opaque | serial, type | any other value |
     | name, enum | words | a constant that is equal to itself; one that is unequal to its siblings |
     | in | dtypes | T is one of these |
+    | same | cell, cell | an input and an output are one tensor |
     | build | guard | an `#if` condition holds |
     | ? | condition, a, b | a if the condition holds, else b |
     | !, &&, ==, <, . | operands | as in C++; `.` is a member that takes no arguments |

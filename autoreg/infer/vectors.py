@@ -108,8 +108,9 @@ def item_of(sequence: Value, index: Value = None) -> Value:
         return items[index]
     result = items[-1] if items else terms.opaque(sequence.deps)
     if type(index) is int and isinstance(result, Pointer) and len(items) == 1:
-        if isinstance(result.target, Tensor) and result.target.role == "output":
-            return replace(result, target=replace(result.target, slot=index))
+        target = result.target
+        if isinstance(target, Tensor) and target.role == "output":
+            return replace(result, target=replace(target, slot=index))
     for item in items[:-1]:
         result = merge(terms.opaque(), item, result)
     return result

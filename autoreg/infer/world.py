@@ -115,7 +115,7 @@ class World:
 
     def __init__(self, checkout: Checkout, earlier: World | None = None) -> None:
         self.checkout = checkout
-        self.program = Program(self, DIALECT, earlier.program.files if earlier else None)
+        self.program: Program = Program(self, DIALECT, earlier.program.files if earlier else None)
         self.consulted: set[str] = set()
         self.linker = Linker(self.sources, self.read)
         self.idle_calls: dict[Hashable, Idle] = {}

@@ -21,6 +21,7 @@ from autoreg.infer.sites import Site
 from autoreg.infer.terms import Term, Value
 from autoreg.infer.values import (
     Argument,
+    Instance,
     Pack,
     Pointer,
     Tensor,
@@ -87,7 +88,7 @@ def _cast_tensor(m: Machine, site: Site) -> Value:
     if len(site.values) not in (3, 4) or not site.part.arguments:
         return NotImplemented
     dtype = contents.as_dtype(m, site.values[2])
-    contents.inspect(m, dtype)
+    contents.inspect(m, dtype, anywhere=True)
     result = site.values[3] if len(site.values) == 4 else new_tensor()
     contents.set_dtype(m, result, dtype, "cast to this dtype")
     return result
@@ -104,7 +105,7 @@ def _visit(m: Machine, site: Site) -> Value:
     note = f"`{site.word}` calls the functor's `apply` for {describe(dtype)}"
 
     def visit(visitor: Value) -> Value:
-        if isinstance(visitor, objects.Instance):
+        if isinstance(visitor, Instance):
             return calls.call_method(m, apply, visitor, note)
         return calls.unresolved(m, site.word, [Argument(visitor)], False, terms.deps_of([visitor]))
 
@@ -178,7 +179,8 @@ def _swap(m: Machine, site: Site) -> Value:
         return NotImplemented
     (one, first), (other, second) = site.arguments
     if isinstance(one, Tensor) and isinstance(other, Tensor):
-        one, first, other, second = m.read(one.cell), one.cell, m.read(other.cell), other.cell
+        first, second = one.cell, other.cell
+        one, other = m.read(first), m.read(second)
     for cell, value in ((first, other), (second, one)):
         if cell:
             m.write(cell, value)

@@ -79,10 +79,11 @@ _MACROS: dict[str, Macro] = {
     r"CHECK(?:_(?:EQ|NE|GT|GE|LT|LE))?": _first_argument,
     r"D?V?LOG(?:_\w+)?|DCHECK(?:_(?:EQ|NE|GT|GE|LT|LE))?|assert": lambda *_: terms.opaque(),
 }
-_DECLARATIONS = r"PD_(?:REGISTER|DECLARE|BUILD|CUSTOM_KERNEL)\w*|REGISTER_OP\w*|\w*(?:DECLARE|DEFINE)_(?:EXPORTED_)?(?:bool|u?int\d\d|double|string)"
-_LIBRARY_LOADERS = (
-    r"\w+_ROUTINE_EACH\w*"  # hundreds of stubs for cuDNN and the like, slow to expand
+_DECLARATIONS = (
+    r"PD_(?:REGISTER|DECLARE|BUILD|CUSTOM_KERNEL)\w*|REGISTER_OP\w*"
+    r"|\w*(?:DECLARE|DEFINE)_(?:EXPORTED_)?(?:bool|u?int\d\d|double|string)"
 )
+_LIBRARY_LOADERS = r"\w+_ROUTINE_EACH\w*"  # hundreds of stubs for cuDNN and such, slow to expand
 
 DIALECT = Dialect(
     attributes=frozenset(

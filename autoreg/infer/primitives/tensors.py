@@ -44,6 +44,8 @@ def alloc(m: Machine, site: Site) -> Value:
 def _allocate(m: Machine, site: Site, target: Value, rest: list[Value]) -> Value:
     if site.part.arguments:
         dtype = type_argument(m, site)
+        if terms.deps_of([dtype]) and dtype != contents.dtype_of(m, target):
+            contents.inspect(m, dtype, anywhere=True)
         contents.set_dtype(m, target, dtype, f"allocated as {_named(site, dtype)}")
         return data_pointer(dtype)
     given = contents.as_dtype(m, rest[0]) if rest else terms.UNDEFINED
@@ -101,7 +103,7 @@ def method(m: Machine, site: Site, tensor: Tensor) -> Value:
 
 
 def _mutable_data(m: Machine, site: Site, tensor: Tensor) -> Value:
-    """`mutable_data<X>(place)`, `mutable_data(place, dtype)` or `AllocateFrom(allocator, dtype)`."""
+    """`mutable_data<X>(place)`, `mutable_data(place, dtype)` or `AllocateFrom(from, dtype)`."""
     return _allocate(m, site, tensor, site.values[1:2] if not _is_size(site.values[1:2]) else [])
 
 
@@ -113,7 +115,9 @@ def _data(m: Machine, site: Site, tensor: Tensor) -> Value:
     if not site.part.arguments or site.spelled_type == "void":
         if tensor.role == "output" and not tensor.readonly:
             _give_storage(m, tensor, "written in place, with the dtype that it already has")
-        return _address(m, tensor, terms.opaque(tensor.deps))
+        pointer = terms.opaque(tensor.deps)
+        m.state.facts[pointer] = True  # as a generic copy takes it, where null means "no tensor"
+        return pointer
     dtype = type_argument(m, site)
     contents.read_as(m, tensor, dtype, f"read as {site.spelled_type}")
     return _address(m, tensor, data_pointer(dtype, tensor.deps))
@@ -121,7 +125,7 @@ def _data(m: Machine, site: Site, tensor: Tensor) -> Value:
 
 def _address(m: Machine, tensor: Tensor, pointer: Value) -> Value:
     """A tensor that the kernel has given storage has data."""
-    if tensor.role != "input" and _is_written(m, tensor):
+    if tensor.role != "input" and contents.is_written(m.read(tensor.cell)):
         m.state.facts[pointer] = True
     return pointer
 
@@ -147,13 +151,13 @@ def _set_dtype(m: Machine, site: Site, tensor: Tensor) -> Value:
 
 def _with_header(m: Machine, tensor: Tensor) -> Tensor:
     """Setting a sparse tensor's dtype leaves the values that it already has as they are."""
-    if tensor.header is tensor and tensor.kind.startswith("Sparse") and _is_written(m, tensor):
+    if (
+        tensor.header is tensor
+        and tensor.kind.startswith("Sparse")
+        and contents.is_written(m.read(tensor.cell))
+    ):
         return new_tensor()
     return tensor.header
-
-
-def _is_written(m: Machine, tensor: Tensor) -> bool:
-    return any(getattr(each, "written", False) for each in terms.leaves(m.read(tensor.cell)))
 
 
 def _set_meta(m: Machine, site: Site, tensor: Tensor) -> Value:

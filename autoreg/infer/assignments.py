@@ -1,0 +1,66 @@
+"""Assignment to variables, tensors, fields and the items of vectors."""
+
+from functools import partial
+
+from autoreg.cxx import syntax
+from autoreg.cxx.syntax import Expression
+from autoreg.infer import (
+    calls,
+    contents,
+    expressions,
+    logic,
+    objects,
+    terms,
+    variables,
+    vectors,
+)
+from autoreg.infer.machine import Machine
+from autoreg.infer.terms import Term, Value
+from autoreg.infer.values import (
+    Tensor,
+    Vector,
+)
+from autoreg.model.places import Location
+
+
+def assign(m: Machine, node: syntax.Assign) -> Value:
+    value = expressions.evaluate(m, node.value)
+    if isinstance(node.target, syntax.Call) and getattr(node.target.callee, "word", "") == "tie":
+        for at, target in enumerate(node.target.arguments):
+            item = logic.mapped(value, partial(vectors.item_of, index=at))
+            _store(m, target, item, node.place)
+        return value
+    if isinstance(node.target, syntax.Index):
+        owner, variable = expressions.argument(m, node.target.owner)
+        if variable and variable.settable and isinstance(owner, Term) and owner.op != "?":
+            kind = owner.args[1] if owner.op == "opaque" else None
+            m.write(variable, terms.opaque(terms.deps_of((owner, value)), kind))
+        if isinstance(owner, Vector) and not vectors.holds_tensors(owner):
+            owner.exact = False
+            vectors.append(m, owner, value)
+            return value
+    return _store(m, node.target, value, node.place)
+
+
+def _store(m: Machine, target: Expression, value: Value, place: Location) -> Value:
+    current, cell = expressions.argument(m, target)
+    m.place = place
+    if m.tracer and (cell is None or isinstance(current, Tensor)):
+        m.tracer.used(m, [value], "stored")
+    if all(isinstance(leaf, Tensor) for leaf in terms.leaves(current)):
+        if isinstance(current, Tensor) and current.kind == "MetaTensor" and cell:
+            m.write(cell, objects.meta_view(value))
+        else:
+            contents.copy_into(m, current, value, "assigned from another tensor")
+        return current
+    if isinstance(current, Vector):
+        current.exact = False
+        vectors.extend(m, current, value)
+    elif cell is not None:
+        kind = cell.declared[0] if cell.declared else None
+        is_optional = kind is not None and kind.word == "optional"
+        m.write(cell, variables.converted(m, kind, value) if kind and is_optional else value)
+    elif not isinstance(value, Tensor):
+        why = m.evidence("stored where it can't be followed")
+        calls.escape(m, [value], "the code that takes it from here", why, terms.deps_of([current]))
+    return value

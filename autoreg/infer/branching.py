@@ -1,0 +1,78 @@
+"""Branching on a test, and remembering how the source spells it."""
+
+from collections.abc import Callable
+from functools import partial
+
+from autoreg.cxx import syntax
+from autoreg.cxx.lexer import WORD
+from autoreg.infer import (
+    contents,
+    expressions,
+    logic,
+    terms,
+)
+from autoreg.infer.machine import Machine
+from autoreg.infer.terms import Condition, Term, Value
+from autoreg.infer.values import (
+    Tensor,
+)
+
+# A test with no other calls than these gives the same on the same values.
+_PURE_WORDS = frozenset(["dims", "numel", "size", "at", "empty", "true", "false", "nullptr"])
+
+
+def on_test(
+    m: Machine, test: syntax.Test, then: Callable[[], Value], otherwise: Callable[[], Value]
+) -> Value:
+    m.place = test.place
+    value = expressions.evaluate(m, test.value)
+    if m.tracer:
+        m.tracer.used(m, [value], "tested")
+    return on_condition(m, _as_before(m, test, logic.truth(value)), test, then, otherwise)
+
+
+def _as_before(m: Machine, test: syntax.Test, condition: Condition) -> Condition:
+    """`x.dims()[0] > 2` can't be evaluated, but it is one and the same wherever it is tested."""
+    if not isinstance(condition, Term) or terms.UNSTABLE not in condition.deps:
+        return condition
+    operands: list[Value] = [test.text, condition.deps]
+    for word in WORD.findall(test.text):
+        value = expressions.loaded(m, m.scope.names.get(word))
+        if isinstance(value, Tensor) and value.role == "input":
+            operands.append(value.name)
+        elif isinstance(value, Term | int):
+            operands.append(value)
+        elif value is not None or word not in _PURE_WORDS:
+            return condition
+    return m.repeated_tests.setdefault(tuple(operands), condition) if operands[2:] else condition
+
+
+def on_condition(
+    m: Machine,
+    condition: Condition,
+    test: syntax.Test,
+    then: Callable[[], Value],
+    otherwise: Callable[[], Value],
+) -> Value:
+    if isinstance(condition, Term):
+        contents.inspect(m, condition)
+        m.tests.setdefault(condition, test)
+        for atom in terms.atoms(condition):
+            if atom not in m.tests:
+                m.tests[atom] = test
+                m.operands.add(atom)
+        if m.tracer and m.state.decide(condition) is None:
+            then, otherwise = m.tracer.guarded(test, then, otherwise)
+        if condition.op == "same":
+            then = partial(_in_place, m, condition, then)
+        elif condition.op == "!" and condition.args[0].op == "same":
+            otherwise = partial(_in_place, m, condition.args[0], otherwise)
+    return m.branch(condition, then, otherwise)
+
+
+def _in_place(m: Machine, same: Term, arm: Callable[[], Value]) -> Value:
+    """Under `if (&x == out)`, an output that has storage has the dtype of that input."""
+    source, result = same.args
+    if contents.is_written(m.read(result)):
+        m.write(result, m.read(source))
+    return arm()
