@@ -3,7 +3,7 @@
 import gc
 
 # What outlives one collection is parsed code, which stays in use, so only the young are collected.
-_OBJECTS_BETWEEN_COLLECTIONS = 200_000
+_OBJECTS_BETWEEN_COLLECTIONS = 700_000
 _NEVER = 1 << 30
 # CPython maps a block for its frames whenever the calls outgrow one, and unmaps it on return, which
 # a recursive interpreter does all the time. One huge frame gets a block with room for all others.

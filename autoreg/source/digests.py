@@ -21,7 +21,6 @@ class Digests:
         self._tree = tree
         self._offered: dict[str, str] = {}
         self._digests: dict[str, str] = {}
-        self._unread: list[str] = []
         self.stamps: dict[str, str] = {}
 
     def offer(self, stamps: Mapping[str, str]) -> None:
@@ -34,11 +33,6 @@ class Digests:
             self._digests[path] = self._digest(path)
         return self._digests[path]
 
-    def still_hold(self) -> bool:
-        """Whether the files that were taken on their stamps have stayed untouched since."""
-        now = WorkTree(self._tree.root)
-        return all(now.signature(path) == self._tree.signature(path) for path in self._unread)
-
     def _digest(self, path: str) -> str:
         tree = self._tree
         signature = tree.signature(path)
@@ -46,7 +40,6 @@ class Digests:
             return ""
         stamp = self._offered.get(path, "")
         if stamp.startswith(signature + " "):
-            self._unread.append(path)
             self.stamps[path] = stamp
             return stamp[len(signature) + 1 :]
         try:

@@ -24,6 +24,7 @@ class Tree(ABC):
     """
 
     root: Path
+    has_moved = False  # whether a file was read in another state than its `signature` told of
 
     @abstractmethod
     def files(self, folder: str) -> Sequence[str]:
@@ -104,7 +105,8 @@ class WorkTree(Tree):
             status = os.fstat(handle)
             if not stat.S_ISREG(status.st_mode):
                 raise UserError(f"cannot read {path}: not a regular file")
-            self._signatures.setdefault(path, _stamp(status))
+            stamp = _stamp(status)
+            self.has_moved |= self._signatures.setdefault(path, stamp) != stamp
             data = os.read(handle, status.st_size + 1)
             while len(data) != status.st_size and (more := os.read(handle, 1 << 24)):
                 data += more

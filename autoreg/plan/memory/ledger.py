@@ -9,6 +9,7 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any, NamedTuple
 
 OPERATORS = "/operators"  # the YAML, the signatures and the headers of InferMeta
@@ -27,7 +28,10 @@ class Record(NamedTuple):
 
 @dataclass
 class Ledger:
-    """`digests` and `stamps` have a mapping for each tree. `scans` and `findings` are by file."""
+    """`digests` and `stamps` have a mapping for each tree. `scans` and `findings` are by file.
+
+    A ledger `is_torn` if a file changed under the run, so that its results fit no one state.
+    """
 
     digests: list[dict[str, str]] = field(default_factory=list)
     stamps: list[dict[str, str]] = field(default_factory=list)
@@ -37,24 +41,35 @@ class Ledger:
     survey: Any = None
     scans: dict[str, Record] = field(default_factory=dict)
     findings: dict[str, list[Record]] = field(default_factory=dict)
+    is_torn: bool = False
 
     def dump(self) -> bytes:
-        return json.dumps(vars(self), separators=(",", ":"), default=sorted).encode()
+        """A line of JSON, and then the text of each record on a line of its own."""
+        needs = {
+            "scans": {path: record.needs for path, record in self.scans.items()},
+            "findings": {path: [r.needs for r in each] for path, each in self.findings.items()},
+        }
+        head = json.dumps(vars(self) | needs, separators=(",", ":"), default=sorted)
+        records = chain(self.scans.values(), *self.findings.values())
+        return "\n".join([head, *(record.text for record in records)]).encode()
 
     @staticmethod
     def parse(data: bytes) -> Ledger:
-        ledger = Ledger(**json.loads(data))
-        ledger.absent = set(ledger.absent)
-        ledger.scans = {path: Record(*each) for path, each in ledger.scans.items()}
-        ledger.findings = {
-            path: [Record(*each) for each in records] for path, records in ledger.findings.items()
+        lines = iter(data.decode().split("\n"))
+        head = json.loads(next(lines))
+        head["absent"] = set(head["absent"])
+        head["scans"] = {path: Record(needs, next(lines)) for path, needs in head["scans"].items()}
+        head["findings"] = {
+            path: [Record(needs, next(lines)) for needs in each]
+            for path, each in head["findings"].items()
         }
-        return ledger
+        return Ledger(**head)
 
     def add(self, other: Ledger) -> None:
         """Take in more results for the same state."""
         for own, more in zip(self.digests, other.digests, strict=False):
-            own.update(more)
+            self.is_torn |= any(own.setdefault(path, new) != new for path, new in more.items())
+        self.is_torn |= other.is_torn
         self.includes |= other.includes
         self.absent |= other.absent
         self.searches |= other.searches

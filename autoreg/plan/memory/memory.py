@@ -95,11 +95,11 @@ class Memory:
             news.absent = {path for path in probes if not world.exists[path] and _is_inside(path)}
             sought = (header for path in news.scans for header in scans[path].headers)
             news.digests = self._saved.digests([*news.includes, *news.scans, *sought])
+            news.is_torn = self._saved.has_moved()
         return news
 
     def learn(self, news: Ledger) -> None:
         if self._saved:
-            self._saved.compare(self._ledger, news)
             self._is_saved &= not news.findings and len(news.scans) < _SCANS_WORTH_SAVING
         self._ledger.add(news)
 

@@ -51,7 +51,6 @@ class Saved:
         if self._is_commit:
             self._keys.reverse()
         self.is_current = False  # whether the entry holds just what `load` gave
-        self._is_torn = False
 
     def load(self) -> Ledger:
         """All the saved results that hold for the checkout as it is now."""
@@ -79,14 +78,12 @@ class Saved:
         paths = list(paths)
         return [{path: digests[path] for path in paths} for digests in self._digests]
 
-    def compare(self, ledger: Ledger, news: Ledger) -> None:
-        """Notice if two processes have read different bytes from one file."""
-        for own, more in zip(ledger.digests, news.digests, strict=False):
-            self._is_torn |= any(own.get(path, digest) != digest for path, digest in more.items())
+    def has_moved(self) -> bool:
+        """Whether this process has seen a file change."""
+        return any(tree.has_moved for tree in self._trees)
 
     def save(self, ledger: Ledger) -> None:
-        """Save nothing if a file has changed under this run."""
-        if not self._is_torn and all(digests.still_hold() for digests in self._digests):
+        if not ledger.is_torn and not self.has_moved():
             ledger.stamps = [digests.stamps for digests in self._digests]
             ledger.survey = self._checkout.registry.survey
             cache.store(self._keys[0], ledger.dump())
