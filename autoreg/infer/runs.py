@@ -4,11 +4,12 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import TypeVar
 
 from autoreg.cxx import syntax
 from autoreg.cxx.conditions import UndecidedError
-from autoreg.cxx.limits import LimitError
+from autoreg.cxx.limits import STEPS, LimitError
 from autoreg.cxx.program import DamagedError
 from autoreg.infer import functions, terms
 from autoreg.infer.entry import Entry, Given, arguments_for
@@ -134,8 +135,10 @@ def run(
 
     The first run is lean, and is the only one for most kernels.
     """
+    steps = []
     for _ in range(_MOST_ROUNDS):
         outcome = run_once(world, target, entry, given)
+        steps.append(outcome.machine.steps)
         skipped: set[object] = {
             each
             for each in outcome.deps - given.wanted
@@ -147,8 +150,17 @@ def run(
         following = replace(given, wanted=given.wanted | skipped) if skipped else learn(outcome)
         if following is given:
             return outcome
+        if skipped and _is_runaway(steps):
+            break
         given = following
     raise GiveUp(outcome.machine.evidence("its dtypes pass through too many calls to be followed"))
+
+
+def _is_runaway(steps: list[int]) -> bool:
+    """Whether each closer look costs a multiple of the last, so that the limit is near."""
+    last = steps[-4:]
+    keeps_doubling = len(last) == 4 and all(2 * one < other for one, other in pairwise(last))
+    return keeps_doubling and steps[-1] > STEPS // 10
 
 
 def in_each_build(
