@@ -135,7 +135,9 @@ def _store(m: Machine, tensor: Tensor, content: Value) -> None:
         slots.add(tensor.slot)
         if len(slots) > 1:  # the vector's other tensors keep what they hold
             which = terms.opaque()
-            m.tests[which] = Test(Literal(0), f"which of `{tensor.name}` it is", m.place)
+            m.tests[which] = Test(
+                Literal(0), f"which of `{tensor.name or 'the vector'}` it is", m.place
+            )
             content = merge(which, content, now)
     if tensor.role != "output" or not _names_the_same_dtype(now, content):
         m.write(tensor.cell, content)
@@ -210,9 +212,10 @@ def inspect(m: Machine, value: Value, anywhere: bool = False) -> None:
 
     Shared helpers look at the dtype of every tensor, which says nothing about this kernel's.
     """
-    if anywhere or m.place.file == m.home:
-        for each in terms.deps_of([value]):
-            if isinstance(each, tuple) and each[0] == "input":
+    for each in terms.deps_of([value]):
+        if isinstance(each, tuple) and each[0] == "input":
+            m.inspections += 1
+            if anywhere or m.place.file == m.home:
                 m.inspected.add(each[1])
 
 

@@ -84,6 +84,7 @@ class Machine:
         self.frames = [Frame()]
         self.trail: Trail | None = None
         self.place = Location(scope.unit.file, 1)
+        self.inspections = 0  # how often any code has looked at an input's dtype
         self.home = ""  # the file that defines the kernel
         self.eager = False  # in a function whose result is wanted, so that all tensors are tracked
         self.horizon = 0  # otherwise, tensors older than this serial are tracked as outputs are
@@ -95,9 +96,7 @@ class Machine:
         self.resolving: list[Declaration] = []  # aliases and constants under evaluation
         self.recursion: Evidence | None = None
         self.tests: dict[Term, syntax.Test] = {}
-        self.slots: dict[
-            Cell, set[int]
-        ] = {}  # the indices at which vectors of outputs were written
+        self.slots: dict[Cell, set[int]] = {}  # the indices at which a vector was written
         self.repeated_tests: dict[tuple[Value, ...], Term] = {}  # by their text and operands
         self.typed_reads: dict[str, list[tuple[State, Value, Evidence]]] = defaultdict(list)
         self.inspected: set[str] = set()  # inputs whose dtype is compared or dispatched on

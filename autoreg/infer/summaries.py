@@ -53,6 +53,8 @@ class _Shape:
         self.tensors: list[Tensor] = []
         self.classes: list[Type] = []
         self.unknowns: list[Term] = []
+        self.has_named_dtype = False  # whether a dtype among the values rests on an argument
+        self._inputs: list[Value] = []
         self.key = self._all(values, _DEEPEST)
 
     def _of(self, value: Value, depth: int) -> Hashable:
@@ -60,8 +62,11 @@ class _Shape:
         if not depth:
             raise _UnsuitableError
         if isinstance(value, Term):
+            self.has_named_dtype |= value.op in ("input", "initial") or value in m.dtype_attributes
             if value.op == "?":
-                return value.args[0], self._all(value.args[1:], depth)
+                test = value.args[0]
+                known = m.state.decide(test) if terms.UNSTABLE in test.deps else test
+                return known, self._all(value.args[1:], depth)
             if value.op == "opaque":
                 return m.state.decide(value), self._of(value.args[1], depth - 1)
             if value.op in ("attr", ".") and value not in m.dtype_attributes:
@@ -92,6 +97,17 @@ class _Shape:
         if value is None or isinstance(value, int | str):
             return repr(value)
         raise _UnsuitableError
+
+    def anonymous(self, content: Value) -> Hashable:
+        """A tensor's content with inputs numbered, not named. None if it rests on anything else."""
+        if isinstance(content, Term):
+            arms = tuple(map(self.anonymous, content.args[1:]))
+            return None if content.args[0].op != "in" or None in arms else (content.args[0], arms)
+        assert isinstance(content, Held) and isinstance(content.dtype, Term)
+        if content.dtype.op == "input":
+            self._inputs.append(content.dtype)
+            return content.written, self._inputs.index(content.dtype)
+        return _dtypes(content) if content.dtype.op in ("dtype", "kernel", "lost") else None
 
     def _all(self, values: Iterable[Value], depth: int) -> Hashable:
         return tuple([self._of(each, depth - 1) for each in values])
@@ -128,10 +144,12 @@ def remembered(
         return run()
     before = [m.read(each.cell) for each in shape.tensors]
     facts = _facts_about(m, values)
-    general = callee, shape.key, tuple(map(_dtypes, before)), m.thorough, m.eager, m.build
+    held = tuple(map(_dtypes, before))
+    anonymous = tuple(map(shape.anonymous, before))
+    general = callee, shape.key, anonymous, m.thorough, m.eager, m.build
     classes = tuple((each, each.declarations[0]) for each in shape.classes)
-    exact = general, classes, tuple(shape.unknowns), facts, m.state.dtypes
-    shareable = not terms.deps_of(before) and not any(map(_has_deps, before))
+    exact = general, held, classes, tuple(shape.unknowns), facts, m.state.dtypes
+    shareable = None not in anonymous and not shape.has_named_dtype
     if shareable and (_is_idle(m, (general, ())) or _is_idle(m, (general, classes))):
         return result
     if (summary := m.summaries.get(exact)) is not None:
@@ -142,7 +160,7 @@ def remembered(
         m.world.consulted |= consulted
         return result
 
-    idle = Idle(m.state.dtypes, set(), [])
+    idle, inspections = Idle(m.state.dtypes, set(), []), m.inspections
     with _recording(m, idle):
         result = run()
     if m.state.dtypes != idle.dtypes or not _has_shape(m, values, shape):
@@ -151,18 +169,12 @@ def remembered(
     changes = [(at, now) for at, now in enumerate(after) if now is not before[at]]
     if all(shape.tensors[at].role == "local" and _is_unconditional(now) for at, now in changes):
         m.summaries[exact] = changes, frozenset(idle.consulted)
-    if shareable and not (changes or facts):
+    if shareable and not (changes or facts) and m.inspections == inspections:
         looked_into = any(each.name in idle.classes for each in shape.classes)
         known = m.world.idle_calls.setdefault((general, classes if looked_into else ()), idle)
         known.dtypes |= idle.dtypes
         known.consulted |= idle.consulted
     return result
-
-
-def _has_deps(content: Value) -> bool:
-    return any(
-        isinstance(each, Held) and terms.deps_of([each.dtype]) for each in terms.leaves(content)
-    )
 
 
 def _facts_about(m: Machine, values: list[Value]) -> frozenset[object]:

@@ -107,13 +107,18 @@ def item_of(sequence: Value, index: Value = None) -> Value:
     if sequence.exact and isinstance(index, int) and 0 <= index < len(items):
         return items[index]
     result = items[-1] if items else terms.opaque(sequence.deps)
-    if type(index) is int and isinstance(result, Pointer) and len(items) == 1:
-        target = result.target
-        if isinstance(target, Tensor) and target.role == "output":
-            return replace(result, target=replace(target, slot=index))
+    if type(index) is int and len(items) == 1:
+        return _in_slot(result, index)
     for item in items[:-1]:
         result = merge(terms.opaque(), item, result)
     return result
+
+
+def _in_slot(item: Value, index: int) -> Value:
+    """One tensor stands for all in a vector, so a write to it has to know which was meant."""
+    if isinstance(item, Pointer) and getattr(item.target, "role", "") == "output":
+        return replace(item, target=_in_slot(item.target, index))
+    return replace(item, slot=index) if isinstance(item, Tensor) else item
 
 
 def method(m: Machine, vector: Vector, word: str, given: list[Value]) -> Value:
@@ -134,6 +139,7 @@ def method(m: Machine, vector: Vector, word: str, given: list[Value]) -> Value:
         "erase",
     ):
         vector.exact = False
+        vector.doubtful |= bool(m.state.path) or word in ("assign", "swap", "clear", "erase")
         if vector.keyed and given and isinstance(given[-1], Vector) and given[-1].exact:
             append(m, vector, given[-1].items[-1])
         elif word in ("push_back", "emplace_back") and len(given) == 1:
@@ -142,4 +148,7 @@ def method(m: Machine, vector: Vector, word: str, given: list[Value]) -> Value:
             for value in given:
                 if isinstance(value, Vector) or _is_structured(value):
                     extend(m, vector, value)
-    return terms.opaque(vector.deps | terms.deps_of(vector.items))
+    result = terms.opaque(vector.deps | terms.deps_of(vector.items))
+    if word == "size" and any(map(_is_structured, vector.items)):  # so that a loop over it runs
+        m.state.facts[terms.compound("<", 0, result)] = True
+    return result
