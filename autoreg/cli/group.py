@@ -44,6 +44,8 @@ class Commands(click.Group):
 
     def main(self, *args: Any, **kwargs: Any) -> NoReturn:
         streams.tolerate_any_encoding()
+        if sys.stdout is None:
+            sys.exit(_refuse("standard output is closed"))
         try:
             status = super().main(*args, **{**kwargs, "standalone_mode": False})
         except click.exceptions.NoArgsIsHelpError as error:

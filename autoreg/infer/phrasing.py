@@ -1,11 +1,15 @@
 """Conditions, spelled for people."""
 
+import re
+
 from autoreg.infer import terms
 from autoreg.infer.machine import Machine
 from autoreg.infer.terms import Term, Value
 from autoreg.model import dtypes
 from autoreg.model.places import Location
 from autoreg.model.rules import Condition
+
+_COMPARISON = re.compile(r"([\w.:>()-]+) ([=!]=) ([\w.:>()-]+)")
 
 
 def condition_of(m: Machine, condition: Term, fallback: Location) -> Condition:
@@ -32,13 +36,19 @@ def _as_written(m: Machine, condition: Term) -> str:
         return m.tests[condition].text
     negated = terms.negation(condition)
     if isinstance(negated, Term) and negated in m.tests and negated not in m.operands:
-        return f"!({m.tests[negated].text})"
+        return _opposite(m.tests[negated].text)
     if condition.op == "!":
-        return f"!({_as_written(m, condition.args[0])})"
+        return _opposite(_as_written(m, condition.args[0]))
     if condition.op == "&&":
         parts = (spelled(each) or _as_written(m, each) for each in condition.args)
         return " && ".join(dict.fromkeys(f"({part})" if "||" in part else part for part in parts))
     return f"part of ({m.tests[condition].text})" if condition in m.tests else "a run-time value"
+
+
+def _opposite(text: str) -> str:
+    if match := _COMPARISON.fullmatch(text):
+        return f"{match[1]} {'==' if match[2] == '!=' else '!='} {match[3]}"
+    return f"!({text})"
 
 
 def spelled(value: Value) -> str | None:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
-from autoreg.infer import supply
 from autoreg.infer.analyzer import Analyzer
+from autoreg.infer.supply.verdicts import judge
 from autoreg.model import phrases
 from autoreg.model.answers import DYNAMIC, UNKNOWN, UNWRITTEN, Answer, Declared, Inference, Output
 from autoreg.model.dtypes import DType
@@ -101,7 +101,7 @@ def _with_supply(
         if answer.value not in (UNKNOWN, UNWRITTEN)
     ):
         return finding
-    return replace(finding, supply=supply.judge(analyzer, registration, inference, finding.index))
+    return replace(finding, supply=judge(analyzer, registration, inference, finding.index))
 
 
 def _surplus(registration: Registration, declared: Declared, count: int) -> Iterator[Finding]:

@@ -15,7 +15,7 @@ from autoreg.paddle.checkout import Checkout
 from autoreg.plan.cases import Case, about, ends_undefined, is_editable
 from autoreg.plan.draft import Draft
 from autoreg.plan.goals import corrections
-from autoreg.plan.repair import repair
+from autoreg.plan.repair.steps import repair
 from autoreg.plan.runner import Runner
 from autoreg.plan.suggest import suggested_fix
 

@@ -9,9 +9,9 @@ from autoreg.cxx.outline import Declaration, Kind
 from autoreg.infer import logic, meta, terms
 from autoreg.infer.entry import Given
 from autoreg.infer.machine import GiveUp
-from autoreg.infer.supply import Output
-from autoreg.infer.supply_compare import Supplier, compare
-from autoreg.infer.supply_reruns import without_outputs
+from autoreg.infer.supply.compare import Supplier, compare
+from autoreg.infer.supply.reruns import without_outputs
+from autoreg.infer.supply.verdicts import Output
 from autoreg.infer.terms import Value
 from autoreg.infer.values import Held
 from autoreg.infer.world import World

@@ -9,8 +9,8 @@ from autoreg.infer.entry import Entry, Formal, Given
 from autoreg.infer.inputs import by_operator_name
 from autoreg.infer.machine import GiveUp
 from autoreg.infer.runs import Outcome
-from autoreg.infer.supply_branch import run_branch
-from autoreg.infer.supply_compare import Supplier, compare
+from autoreg.infer.supply.branch import run_branch
+from autoreg.infer.supply.compare import Supplier, compare
 from autoreg.infer.terms import Term, Value
 from autoreg.infer.values import Held
 from autoreg.infer.world import World

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from autoreg.model import phrases
 from autoreg.model.dtypes import DType
 from autoreg.model.supply import Supply, Verdict
-from autoreg.plan.repair_meta import Need
+from autoreg.plan.repair.meta import Need
 
 _LONGEST_RULES = 200
 

@@ -8,7 +8,7 @@ from autoreg.infer.entry import Given
 from autoreg.infer.machine import THOROUGH
 from autoreg.infer.runs import Outcome
 from autoreg.infer.state import State
-from autoreg.infer.supply_cases import Case
+from autoreg.infer.supply.cases import Case
 from autoreg.infer.terms import KERNEL, Value
 from autoreg.infer.values import Held
 

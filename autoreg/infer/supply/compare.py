@@ -7,7 +7,7 @@ from autoreg.infer import terms
 from autoreg.infer.entry import Given
 from autoreg.infer.phrasing import spelled
 from autoreg.infer.runs import Outcome
-from autoreg.infer.supply_cases import (
+from autoreg.infer.supply.cases import (
     Case,
     Cases,
     Ends,
@@ -15,7 +15,7 @@ from autoreg.infer.supply_cases import (
     lacks_an_input,
     subterms,
 )
-from autoreg.infer.supply_reruns import following, in_case, pinned, without_outputs
+from autoreg.infer.supply.reruns import following, in_case, pinned, without_outputs
 from autoreg.infer.terms import KERNEL, Term, Value
 from autoreg.model.dtypes import DType
 from autoreg.model.places import Evidence, Location

@@ -15,8 +15,8 @@ from autoreg.cxx import lexer
 from autoreg.cxx.outline import Declaration
 from autoreg.infer import meta
 from autoreg.infer.inputs import by_operator_name
-from autoreg.infer.supply import Output
-from autoreg.infer.supply_reruns import depends_on
+from autoreg.infer.supply.reruns import depends_on
+from autoreg.infer.supply.verdicts import Output
 from autoreg.infer.world import World
 from autoreg.model import phrases
 from autoreg.model.answers import DYNAMIC, Answer, Table
@@ -25,8 +25,9 @@ from autoreg.model.operators import Shaper
 from autoreg.model.places import Span
 from autoreg.model.rules import OfInput
 from autoreg.model.supply import Supply, Verdict
-from autoreg.plan import includes, repair_users
-from autoreg.plan.repair_rules import CONVERSION, Setter, UnwritableError, setter
+from autoreg.plan import includes
+from autoreg.plan.repair import users
+from autoreg.plan.repair.rules import CONVERSION, Setter, UnwritableError, setter
 from autoreg.plan.runner import Runner
 
 _CONVERSION_HEADER = "paddle/phi/core/utils/data_type.h"
@@ -153,7 +154,7 @@ def _verify(runner: Runner, addition: Addition, needs: Sequence[tuple[Need, Shap
             )
     first = lexer.line_of(text, edit.span.start)
     lines = range(first, first + edit.text.count(b"\n"))
-    if other := repair_users.first_harmed(runner, world, definition, lines):
+    if other := users.first_harmed(runner, world, definition, lines):
         raise UnwritableError(f"it is shared with {other}, which may need another rule")
 
 

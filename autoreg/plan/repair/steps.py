@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from autoreg.cxx.outline import Declaration
-from autoreg.infer.supply import Output, branch_for
+from autoreg.infer.supply.verdicts import Output, branch_for
 from autoreg.infer.world import World
 from autoreg.model import phrases
 from autoreg.model.answers import DYNAMIC, UNKNOWN, UNWRITTEN
@@ -14,10 +14,10 @@ from autoreg.model.operators import Shaper
 from autoreg.model.plans import Target
 from autoreg.model.supply import Supply, Verdict
 from autoreg.paddle.executor import executor_file
-from autoreg.plan.repair_branch import branch_to_join, joining
-from autoreg.plan.repair_meta import Addition, Need, addition_for, edited_world, edits_for
-from autoreg.plan.repair_rules import UnwritableError
-from autoreg.plan.repair_todo import todos
+from autoreg.plan.repair.branch import branch_to_join, joining
+from autoreg.plan.repair.meta import Addition, Need, addition_for, edited_world, edits_for
+from autoreg.plan.repair.rules import UnwritableError
+from autoreg.plan.repair.todo import todos
 from autoreg.plan.runner import Runner
 
 

@@ -1,0 +1,1 @@
+"""Judging what supplies the executor with the dtype of an `UNDEFINED` output."""
