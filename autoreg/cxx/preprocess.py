@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import accumulate
 
 from autoreg.cxx import masks
 from autoreg.cxx.buffer import Buffer, Writer
@@ -84,9 +85,15 @@ def _is_whole(text: str, group: Group) -> bool:
         code = _code(text[arm.start : arm.end])
         if not is_balanced(code, 0, len(code)) or code[-1:] not in ";}" or _CONTINUES.match(code):
             return False
-        if code.startswith(("case ", "default")):
+        if code.startswith(("case ", "default")) or _closes_an_outer_brace(code):
             return False
     return not _CONTINUES.match(_code(text[group.end : group.end + 400]))
+
+
+def _closes_an_outer_brace(code: str) -> bool:
+    """As in `} else {`, which is balanced all the same."""
+    steps = (1 if brace == "{" else -1 for brace in re.findall("[{}]", code))
+    return any(depth < 0 for depth in accumulate(steps))
 
 
 def _keep(group: Group, edits: dict[int, tuple[int, str]], guards: list[Guard]) -> None:

@@ -81,11 +81,11 @@ from tests.infer.cases import KERNELS, Case, Unknown, cases, in_phi
         "int64",
         before="""
         #define INDEX int64_t
-        DEFINE_MAKE
+        MAKE
         """,
         files={
             f"{KERNELS}/alloc.h": in_phi("""
-            #define DEFINE_MAKE void Make(const CPUContext& c, DenseTensor* t) { c.Alloc<INDEX>(t); }
+            #define MAKE void Make(const CPUContext& c, DenseTensor* t) { c.Alloc<INDEX>(t); }
             """)
         },
     ),
@@ -150,7 +150,7 @@ from tests.infer.cases import KERNELS, Case, Unknown, cases, in_phi
         DEFINE(Probe, bool)
         #undef DEFINE
         }
-        #define REGISTER(name, Name) PD_REGISTER_KERNEL(name, CPU, ALL_LAYOUT, phi::Name##Kernel, float) {}
+        #define REGISTER(a, A) PD_REGISTER_KERNEL(a, CPU, ALL_LAYOUT, phi::A##Kernel, float) {}
         REGISTER(probe, Probe)
         """,
     ),
@@ -167,6 +167,21 @@ def test_macros(case):
         #else
         ctx.HostAlloc<int>(out);
         #endif
+        """,
+        "int32",
+    ),
+    arms_start_with_an_else=Case(
+        """
+        if (flag) {
+          ctx.Alloc<int>(out);
+        #ifdef WITH_FAST
+        } else {
+          ctx.HostAlloc<int>(out);
+        #else
+        } else {
+          ctx.Alloc<int32_t>(out);
+        #endif
+        }
         """,
         "int32",
     ),
