@@ -2,7 +2,10 @@
 
 import re
 import sys
+from bisect import bisect_left
+from collections import defaultdict
 from dataclasses import dataclass, field
+from operator import attrgetter
 
 from autoreg.cxx import limits
 from autoreg.cxx.lexer import blank_splices
@@ -62,6 +65,7 @@ class Group:
     start: int
     end: int
     arms: list[Arm]
+    outer: "Group | None" = field(default=None, repr=False, compare=False)
 
 
 @dataclass(slots=True)
@@ -74,14 +78,15 @@ class Directives:
     too_deep: int | None = None  # where the scan stopped, under too many conditions
 
     def guards_at(self, offset: int) -> tuple[Guard, ...]:
-        return tuple(
-            guard
-            for group in self.groups
-            if group.start < offset < group.end
-            for arm in group.arms
-            if arm.start <= offset < arm.end
-            for guard in arm.guards
-        )
+        before = bisect_left(self.groups, offset, key=attrgetter("start"))
+        group = self.groups[before - 1] if before else None
+        guards: tuple[Guard, ...] = ()
+        while group:
+            for arm in group.arms:
+                if arm.start <= offset < arm.end:
+                    guards = arm.guards + guards
+            group = group.outer
+        return guards
 
 
 def scan(text: str, file: str = "") -> Directives:
@@ -90,6 +95,7 @@ def scan(text: str, file: str = "") -> Directives:
     nest: list[Group] = []
     guards: tuple[Guard, ...] = ()
     certain: dict[str, str | None] = {}  # the bodies of the macros that every build has defined
+    in_force: dict[str, list[Macro]] = defaultdict(list)
     line, counted = 1, 0
     for match in _DIRECTIVE.finditer("\n" + text):
         keyword, rest = match.groups()
@@ -107,12 +113,15 @@ def scan(text: str, file: str = "") -> Directives:
             rows = head[0].count("\n")
             macro = Macro(head[1], _parameters(head[2]), body, *where, guards, file, rows)
             found.macros.append(macro)
+            in_force[macro.name].append(macro)
             certain[macro.name] = None if guards else body.strip()
         elif keyword == "undef":
             certain[rest.strip()] = None
-            for macro in found.macros:
-                if macro.name == rest.strip() and macro.guards[: len(guards)] == guards:
-                    macro.until = min(macro.until, start)
+            for macro in in_force.pop(rest.strip(), []):
+                if macro.guards[: len(guards)] == guards:
+                    macro.until = start
+                else:
+                    in_force[macro.name].append(macro)
         elif keyword.startswith(("if", "el", "endif")):
             condition = _settled(_condition(keyword, rest), certain)
             _enter_or_leave(found, nest, keyword, condition, (start, end), len(text))
@@ -130,7 +139,7 @@ def _enter_or_leave(
     start, end = span
     own = () if keyword == "else" else (Guard(test, True),)
     if keyword.startswith("if"):
-        nest.append(Group(start, size, [Arm(start, end, size, own)]))
+        nest.append(Group(start, size, [Arm(start, end, size, own)], nest[-1] if nest else None))
         found.groups.append(nest[-1])
     elif not nest:
         found.closed = False

@@ -80,11 +80,11 @@ _KEYWORD_FORM = re.compile(
     r"""\s*+(?:template\s*+)*+(?:
         using\s+namespace\s+(?P<USING_NAMESPACE>)
       | using\s+(?P<ALIAS>\w+)\s*=
-      | using\s[^=]*?(?P<IMPORT>\w+)\s*$
+      | using\s[^=]*?(?<!\w)(?P<IMPORT>\w++)\s*+$
       | namespace\s+(?P<NAMESPACE_ALIAS>\w+)
       | enum\b(?:\s+(?:class|struct)\b)?\s*(?P<ENUM>\w*)\s*(?::[^{]*)?$
-      | (?:struct|class|union)\s+(?:(?:[A-Z_]+|\w+\([^{]*?\))\s+)*?(?P<CLASS>\w+)
-        \s*(?:final\s*)?(?::(?!:).*)?$
+      | (?:struct|class|union)\s+(?:(?:[A-Z_]++|\w++\((?:[^()]++|\([^()]*+\))*+\))\s++)*?
+        (?P<CLASS>\w++)\s*(?:final\s*)?(?::(?!:).*)?$
     )""",
     re.VERBOSE | re.DOTALL,
 )
@@ -92,7 +92,7 @@ _FUNCTION = re.compile(
     r"(?<![\w~])(?:(\w++)\s*+::\s*+)?(operator\s*(?:\(\s*\)|[^(]+)|~?\w++)\s*+\("
 )
 _NOT_A_NAME = frozenset(["decltype", "__attribute__", "__declspec", "alignas", "__launch_bounds__"])
-_LAST_WORD = re.compile(r"(?<!\w)(\w++)\s*+(?:\[[^=]*\]\s*)?$")
+_LAST_WORD = re.compile(r"(?<!\w)(\w++)\s*+(?:\[[^=]{0,200}\]\s*)?$")
 _IGNORED = re.compile(r"\s*(?:template\s+\w|extern\s+template|friend\b)")
 _ENUMERATOR = re.compile(r"[{,]\s*([A-Za-z_]\w*)")
 

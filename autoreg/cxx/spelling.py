@@ -91,7 +91,7 @@ def declarator(text: str) -> tuple[TypeName, str] | None:
         elif expecting:
             return None
         elif piece in _BUILTIN and parts and parts[-1].word.split()[-1] in _BUILTIN:
-            parts[-1] = Part(f"{parts[-1].word} {piece}")
+            parts[-1] = Part(re.sub("(long|short) int", r"\1", f"{parts[-1].word} {piece}"))
         elif piece == "<" and parts and not name:
             if (end := closing_angle(text, position - 1)) is None:
                 return None

@@ -54,7 +54,7 @@ def _store(m: Machine, target: Expression, value: Value, place: Location) -> Val
             contents.copy_into(m, current, value, "assigned from another tensor")
         return current
     if isinstance(current, Vector):
-        current.exact = False
+        current.exact, current.doubtful = False, True
         vectors.extend(m, current, value)
     elif cell is not None:
         kind = cell.declared[0] if cell.declared else None

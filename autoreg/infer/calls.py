@@ -208,16 +208,30 @@ def defer(m: Machine, site: Site, deps: Deps = NO_DEPS, also: list[Value] | None
     for at, (value, cell) in enumerate(site.arguments):
         if isinstance(value, Closure):
             names.within(m, value.scope, partial(skipping.forget_assigned, m, value.code.body))
-        elif cell and cell.settable and terms.is_constant(value) and _sets_argument(m, site, at):
+        elif cell and cell.settable and _is_named(value) and _sets_argument(m, site, at):
             m.write(cell, terms.opaque(deps))
+        elif (instance := _instance_in(value)) and _sets_argument(m, site, at):
+            instance.skipped.append((site.node, constructors.ANY_METHOD))
     _forget_pointees(m, site.values, deps)
     given = [*site.values, *(also or ())]
     contents.lose(m, given, m.evidence(f"passed to `{site.word}`"), frozenset([site.node]), True)
     return terms.opaque(deps)
 
 
+def _is_named(value: Value) -> bool:
+    return terms.is_constant(value) or terms.is_op(value, "attr")
+
+
+def _instance_in(value: Value) -> Instance | None:
+    """The object of a class with source that a value is or points at."""
+    target = value.target if isinstance(value, Pointer) else value
+    return target if isinstance(target, Instance) and target.type.declarations else None
+
+
 def _sets_argument(m: Machine, site: Site, at: int) -> bool:
-    """Whether a function of this name takes that argument by a reference that isn't const."""
+    """Whether that argument is a pointer, or some function of this name takes it by reference."""
+    if isinstance(site.arguments[at].value, Pointer):
+        return True
     for declaration in m.scope.unit.named(site.word):
         end = declaration.body if declaration.body >= 0 else declaration.end
         if "&" in declaration.buffer.text[declaration.start : end]:
@@ -275,6 +289,8 @@ def unresolved(
     values = [each.value for each in arguments if not isinstance(each.value, Closure)]
     if m.tracer:
         m.tracer.used(m, values, f"passed to `{callee}`")
+    if free.stands_in(m, callee, values):
+        return None
     result = without_source(m, arguments, deps)
     if vendor:
         escape(m, values, f"`{callee}`", why, deps)

@@ -28,6 +28,8 @@ from autoreg.infer.values import (
     Vector,
 )
 
+ANY_METHOD = ""  # stands for a function that was handed the object
+
 
 def finish(m: Machine, instance: Instance) -> None:
     """Run the constructor that was put off, and account for the methods that were skipped."""
@@ -48,7 +50,12 @@ def forget_fields(m: Machine, instance: Instance, site: syntax.Call, word: str) 
 
 
 def _forget_fields(m: Machine, instance: Instance, site: syntax.Call, word: str) -> None:
-    for name in instance.fields.keys() & _assigned_by(m, instance, word):
+    if word == ANY_METHOD:
+        fields = instance.fields.items()
+        changed = {name for name, cell in fields if terms.is_constant(m.read(cell))}
+    else:
+        changed = _assigned_by(m, instance, word)
+    for name in instance.fields.keys() & changed:
         cell = instance.fields[name]
         if not isinstance(m.read(cell), Tensor | Vector | Instance):
             cell.initial = terms.opaque(frozenset([site]))

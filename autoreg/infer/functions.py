@@ -176,7 +176,8 @@ def _bind_parameters(m: Machine, parameters: tuple[Parameter, ...], given: list[
         elif parameter.type and parameter.name:
             default = None if at < len(given) else names.template_argument(m, parameter.default)
             argument = given[at] if at < len(given) else Argument(default)
-            cells[parameter.name] = variables.bind(m, parameter.type, argument)
+            settable = parameter.type.word == "DataType" and not parameter.type.const
+            cells[parameter.name] = variables.bind(m, parameter.type, argument, settable)
     m.scope.names.update(cells)
 
 

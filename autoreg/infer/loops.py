@@ -74,7 +74,7 @@ def _start(m: Machine, form: syntax.Loop) -> tuple[Condition, list[Value]]:
         if m.tracer:
             m.place = form.place
             m.tracer.used(m, [sequence], "looped over")
-        has_items = isinstance(sequence, Vector) and bool(sequence.items)
+        has_items = isinstance(sequence, Vector) and bool(sequence.items) and not sequence.doubtful
         return has_items or _maybe(m, form), _items(m, sequence)
     test = form.runs_first or _test(m, form)
     verdict = m.state.decide(test)

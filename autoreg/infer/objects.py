@@ -14,7 +14,7 @@ from autoreg.infer import (
     terms,
     vectors,
 )
-from autoreg.infer.machine import Machine
+from autoreg.infer.machine import THOROUGH, Machine
 from autoreg.infer.terms import Term, Value
 from autoreg.infer.values import (
     TENSOR_TYPES,
@@ -65,8 +65,13 @@ def construct(m: Machine, kind: Type, arguments: list[Argument], braced: bool = 
     if not kind.declarations and not kind.is_context and not reach.tensors(m, given):
         return terms.opaque(terms.deps_of((*given, kind)), kind)
     instance = Instance(kind, pending=(arguments, m.place), deps=terms.deps_of(given))
-    if any(map(m.tracks, reach.tensors(m, given))):
+    pointed_at = reach.tensors(m, [each for each in given if isinstance(each, Pointer)])
+    changeable = [each for each in pointed_at if not each.readonly] if kind.declarations else []
+    if any(map(m.tracks, reach.tensors(m, given))) or (changeable and m.thorough):
         constructors.finish(m, instance)
+    elif changeable:
+        why = m.evidence(f"passed to `{kind.name}`")
+        contents.lose(m, changeable, why, frozenset([THOROUGH]))
     return instance
 
 

@@ -172,7 +172,7 @@ def _bears_on(m: Machine, word: str, code: Mentions) -> bool:
             cell.declared and cell.declared[0].word in _DECISIVE_TYPES
         ):
             return False
-        return (cell.settable and value.op == "dtype") or word in code.assigned
+        return (cell.settable and value.op in ("dtype", "attr")) or word in code.assigned
     target = value.target if isinstance(value, Pointer) else value
     if target is None or isinstance(target, int | str):
         return word in code.assigned or (cell.settable and _is_passed(word, code))

@@ -90,7 +90,7 @@ class Tensor:
     deps: Deps = NO_DEPS
     present: Condition = True
     parts: dict[str, Tensor] = field(default_factory=dict)  # a sparse tensor's index tensors
-    slot: int | None = None  # the constant index by which it was taken from a vector of outputs
+    slot: int | None = None  # the constant index by which it was taken from a vector
 
     @property
     def header(self) -> Tensor:
@@ -124,6 +124,7 @@ class Vector:
     exact: bool = False
     deps: Deps = NO_DEPS
     keyed: bool = False  # a map, of which only the values are kept
+    doubtful: bool = False  # some items were removed, or added on one path only
 
 
 @dataclass(frozen=True, slots=True)

@@ -46,3 +46,18 @@ def test_a_file_that_does_not_balance_has_a_problem(text):
     file = SourceFile("a.h", text.encode())
     assert file.declarations == []
     assert file.problem.location.file == "a.h"
+
+
+@pytest.mark.parametrize(
+    ("start", "piece", "end"),
+    [
+        ("using ", "a", "(){}"),
+        ("struct ", "A(x) ", "= {};"),
+        ("int ", "a[", ";"),
+        ("", "#define A\n#undef A\n", ""),
+        ("", "#if A\nint a;\n#endif\n", ""),
+    ],
+)
+def test_long_repetitions_that_invite_backtracking(start, piece, end):
+    file = SourceFile("a.h", f"{start}{piece * 5000}{end}\nvoid last();".encode())
+    assert file.declarations[-1].name == "last"

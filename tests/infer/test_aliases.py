@@ -199,7 +199,9 @@ def test_pointers_and_references(case):
         before="""
         struct Outs { DenseTensor* a = nullptr; DenseTensor* b = nullptr; };
         template <typename T, typename C>
-        void Fill(const C& c, const Outs& o) { c.template Alloc<T>(o.a); c.template Alloc<int>(o.b); }
+        void Fill(const C& c, const Outs& o) {
+          c.template Alloc<T>(o.a); c.template Alloc<int>(o.b);
+        }
         """,
         parameters=TWO,
     ),

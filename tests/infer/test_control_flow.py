@@ -106,7 +106,8 @@ def test_branches(case):
 @cases(
     macro=Case(
         """
-        if (flag) { ctx.Alloc<T>(out); PADDLE_THROW(errors::Fatal("no")); } else ctx.Alloc<int>(out);
+        if (flag) { ctx.Alloc<T>(out); PADDLE_THROW(errors::Fatal("no"));
+        } else ctx.Alloc<int>(out);
         """,
         "int32",
     ),
@@ -166,14 +167,18 @@ def test_paths_that_throw(case):
     ),
     attribute_between=Case(
         """
-        switch (n) { case 0: ctx.Alloc<int>(out); [[fallthrough]]; default: ctx.Alloc<int64_t>(out); }
+        switch (n) {
+          case 0: ctx.Alloc<int>(out); [[fallthrough]]; default: ctx.Alloc<int64_t>(out);
+        }
         """,
         "int64",
     ),
     enum_class=Case(
         """
         Mode mode = Mode::kWide;
-        switch (mode) { case Mode::kThin: ctx.Alloc<int>(out); break; default: ctx.Alloc<int64_t>(out); }
+        switch (mode) {
+          case Mode::kThin: ctx.Alloc<int>(out); break; default: ctx.Alloc<int64_t>(out);
+        }
         """,
         "int64",
         before="enum class Mode { kThin, kWide };",

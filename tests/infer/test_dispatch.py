@@ -50,7 +50,8 @@ struct Visitor {
         """,
         "the dtype of input `ids`",
         before="""
-        template <typename T, typename I> void Make(const CPUContext& c, DenseTensor* t) { c.Alloc<I>(t); }
+        template <typename T, typename I>
+        void Make(const CPUContext& c, DenseTensor* t) { c.Alloc<I>(t); }
         """,
         parameters=TWO_INPUTS,
     ),
@@ -109,14 +110,18 @@ struct Visitor {
         "Make(ctx, 3, out);",
         "int64",
         before="""
-        void Make(const CPUContext& c, int code, DenseTensor* t) { c.Alloc(t, TransToPhiDataType(code)); }
+        void Make(const CPUContext& c, int code, DenseTensor* t) {
+          c.Alloc(t, TransToPhiDataType(code));
+        }
         """,
     ),
     default_argument=Case(
         "Make(ctx, out);",
         "int32",
         before="""
-        void Make(const CPUContext& c, DenseTensor* t, DataType d = DataType::INT32) { c.Alloc(t, d); }
+        void Make(const CPUContext& c, DenseTensor* t, DataType d = DataType::INT32) {
+          c.Alloc(t, d);
+        }
         """,
     ),
     undefined_means_t=Case(

@@ -45,7 +45,7 @@ def test_both_sides_of_a_choice_and_its_condition():
 
 def test_from_a_visitor_to_the_attribute():
     before = (
-        "struct V { DenseTensor* t; template <class I> void apply() {\nt->mutable_data<I>(p);\n}};"  # noqa: E501
+        "struct V { DenseTensor* t; template <class I> void apply() {\nt->mutable_data<I>(p);\n}};"
     )
     write, visit, attribute = lines("VisitDataType(dtype, V{out});", before=before)
     assert (write, visit) == ("t->mutable_data<I>(p);", "VisitDataType(dtype, V{out});")

@@ -66,6 +66,8 @@ DAMAGED = {
     ),
     "unclosed_brace": (lambda: helper(ALLOC + "{ {"), "truncated"),
     "unclosed_if": (lambda: "#ifdef A\n" + helper(ALLOC), "truncated"),
+    "nested_ifs": (lambda: "#if A\n" * DEEP + helper(ALLOC) + "#endif\n" * DEEP, "nests more than"),
+    "unclosed_raw_strings": (lambda: helper(ALLOC + 'R"(' * DEEP), "truncated"),
     "unclosed_comment": (lambda: helper(ALLOC + "/*"), "truncated"),
 }
 

@@ -7,6 +7,38 @@ NPU = {"backend": "npu", "folder": "backends/npu/kernels"}
 
 @cases(
     primitives_work_without_paddle=Case("ctx.template Alloc<int>(out);", "int32", **NPU),
+    copy_without_paddle=Case(
+        """
+        DenseTensor t; ctx.template Alloc<int>(&t);
+        phi::Copy(ctx, t, ctx.GetPlace(), false, out);
+        """,
+        "int32",
+        **NPU,
+    ),
+    cast_without_paddle=Case("*out = phi::Cast<T>(ctx, x, phi::DataType::INT64);", "int64", **NPU),
+    cast_kernel_without_paddle=Case(
+        "phi::CastKernel<T, Context>(ctx, x, phi::DataType::INT64, out);", "int64", **NPU
+    ),
+    cast_kernel_that_is_only_declared=Case(
+        "ctx.template Alloc<T>(out); CastKernel<T>(ctx, x, DataType::INT64, out);",
+        "int64",
+        before="""
+        template <typename T, typename C>
+        void CastKernel(const C& c, const DenseTensor& x, DataType to, DenseTensor* out);
+        """,
+        **NPU,
+    ),
+    cast_kernel_with_source_is_read=Case(
+        "CastKernel<T>(ctx, x, DataType::INT64, out);",
+        "bool",
+        before="""
+        template <typename T, typename C>
+        void CastKernel(const C& c, const DenseTensor& x, DataType to, DenseTensor* out) {
+          c.template Alloc<bool>(out);
+        }
+        """,
+        **NPU,
+    ),
     vendor_fills_an_allocated_tensor=Case(
         "ctx.template Alloc<int>(out); aclnnFill(ctx, x, *out, out);", "int32", **NPU
     ),
@@ -37,7 +69,8 @@ NPU = {"backend": "npu", "folder": "backends/npu/kernels"}
         "int32",
         before="""
         #define TRY_OLD(test, call) do { if (!test()) { return call; } } while (0)
-        template <typename T, typename C> void OldKernel(const C& c, DenseTensor* t) { c.Alloc<int>(t); }
+        template <typename T, typename C>
+        void OldKernel(const C& c, DenseTensor* t) { c.Alloc<int>(t); }
         """,
         **NPU,
     ),
@@ -49,7 +82,8 @@ NPU = {"backend": "npu", "folder": "backends/npu/kernels"}
         Unknown("HasNew"),
         before="""
         #define TRY_OLD(test, call) do { if (!test()) { return call; } } while (0)
-        template <typename T, typename C> void OldKernel(const C& c, DenseTensor* t) { c.Alloc<int>(t); }
+        template <typename T, typename C>
+        void OldKernel(const C& c, DenseTensor* t) { c.Alloc<int>(t); }
         """,
         **NPU,
     ),

@@ -87,7 +87,8 @@ COO = "const SparseCooTensor& x, SparseCooTensor* out"
     ),
     sparse_members=Case(
         """
-        DenseTensor values; ctx.Alloc<bool>(&values); out->SetMember(x.indices(), values, x.dims(), true);
+        DenseTensor values; ctx.Alloc<bool>(&values);
+        out->SetMember(x.indices(), values, x.dims(), true);
         """,
         "bool",
         parameters=COO,
@@ -116,7 +117,8 @@ def test_kinds_of_output(case):
         template <typename Context>
         void ProbeKernel(const Context& ctx, const DenseTensor& x, DenseTensor* out) { *out = x; }
         }
-        PD_REGISTER_GENERAL_KERNEL(probe, CPU, ALL_LAYOUT, phi::ProbeKernel<phi::CPUContext>, ALL_DTYPE) {}
+        PD_REGISTER_GENERAL_KERNEL(
+            probe, CPU, ALL_LAYOUT, phi::ProbeKernel<phi::CPUContext>, ALL_DTYPE) {}
         """,
     ),
     any_backend=Case(
@@ -164,9 +166,11 @@ def test_kinds_of_output(case):
         "int32",
         source="""
         namespace phi {
-        template <typename T, typename C> void ProbeKernel(const C& c, DenseTensor* o) { c.Alloc<T>(o); }
+        template <typename T, typename C>
+        void ProbeKernel(const C& c, DenseTensor* o) { c.Alloc<T>(o); }
         namespace sr {
-        template <typename T, typename C> void ProbeKernel(const C& c, DenseTensor* o) { c.Alloc<int>(o); }
+        template <typename T, typename C>
+        void ProbeKernel(const C& c, DenseTensor* o) { c.Alloc<int>(o); }
         } }
         PD_REGISTER_KERNEL(probe, CPU, ALL_LAYOUT, phi::sr::ProbeKernel, float) {}
         """,

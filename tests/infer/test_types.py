@@ -63,7 +63,8 @@ BY_T = {"float32": "int32", "float64": "int64"}
     ),
     conditional_with_or=Case(
         """
-        using I = std::conditional_t<std::is_same_v<T, float> || std::is_same_v<T, bool>, int, long>;
+        using I = std::conditional_t<
+            std::is_same_v<T, float> || std::is_same_v<T, bool>, int, long>;
         ctx.Alloc<I>(out);
         """,
         BY_T,
@@ -219,7 +220,8 @@ def test_traits(case):
     ),
     context=Case(
         """
-        if (std::is_same<Context, phi::CPUContext>::value) ctx.Alloc<int>(out); else ctx.Alloc<T>(out);
+        if (std::is_same<Context, phi::CPUContext>::value) ctx.Alloc<int>(out);
+        else ctx.Alloc<T>(out);
         """,
         "int32",
     ),

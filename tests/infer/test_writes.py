@@ -1,6 +1,15 @@
 """The ways in which an output gets a dtype without `Alloc<X>`."""
 
-from tests.infer.cases import COMPLEX, KERNELS, Case, Unknown, UnknownOr, cases, in_phi, operator
+from tests.infer.cases import (
+    COMPLEX,
+    KERNELS,
+    Case,
+    Unknown,
+    UnknownOr,
+    cases,
+    in_phi,
+    operator,
+)
 
 LOCAL = "DenseTensor t; t.Resize({n}); ctx.template Alloc<int64_t>(&t);\n"
 IMAG = operator(
@@ -90,7 +99,7 @@ TO_INT32 = (
         files={
             f"{KERNELS}/tensor_utils.h": in_phi("""
             template <typename T>
-            void TensorFromVector(const std::vector<T>& src, const DeviceContext& c, DenseTensor* dst) {
+            void TensorFromVector(const std::vector<T>& v, const CPUContext& c, DenseTensor* dst) {
               c.template Alloc<T>(dst);
             }
             """)
@@ -170,4 +179,83 @@ def test_the_dtype_that_infer_meta_gave(case):
     ),
 )
 def test_a_declared_infer_shape_functor(case):
+    case.check()
+
+
+@cases(
+    stubs_of_the_tensor_api=Case(
+        """
+        DenseTensor t; ctx.template Alloc<int>(&t); phi::Copy(ctx, t, ctx.GetPlace(), false, out);
+        """,
+        "int32",
+        files={
+            f"{KERNELS}/core.h": in_phi("""
+            enum class DataType { UNDEFINED, BOOL, INT32, INT64, FLOAT32, FLOAT64 };
+            class DenseTensor { public: DataType dtype() const; template <typename T> T* data(); };
+            class DeviceContext {
+              public: template <typename T> T* Alloc(DenseTensor* t, size_t n = 0) const;
+            };
+            class CPUContext : public DeviceContext {};
+            template <typename C>
+            void Copy(const C& c, const DenseTensor& s, Place p, bool b, DenseTensor* d);
+            """)
+        },
+    ),
+    own_to_real=Case(
+        "ctx.template Alloc<phi::dtype::Real<T>>(out);",
+        {"float32": "T", "complex64": "float32", "complex128": "float64"},
+        files={
+            f"{KERNELS}/traits.h": in_phi("""
+            namespace dtype {
+            template <bool B, typename T>
+            struct cond { static constexpr bool value = B; using type = T; };
+            template <bool B, typename A, typename C>
+            struct eval_if { using type = typename A::type; };
+            template <typename A, typename C>
+            struct eval_if<false, A, C> { using type = typename C::type; };
+            template <typename Head, typename... Tail> struct select {
+              using type = typename eval_if<Head::value, Head, select<Tail...>>::type;
+            };
+            template <typename T> struct select<T> { using type = T; };
+            template <typename T> using Real = typename select<
+                cond<std::is_same<T, complex<float>>::value, float>,
+                cond<std::is_same<T, complex<double>>::value, double>, T>::type;
+            }
+            """)
+        },
+        dtypes=COMPLEX,
+    ),
+    empty_like=Case(
+        "*out = phi::EmptyLike<int64_t>(ctx, x);",
+        "int64",
+        files={
+            f"{KERNELS}/empty.h": in_phi("""
+            template <typename T, typename Context>
+            DenseTensor EmptyLike(const Context& ctx, const DenseTensor& x) {
+              DenseTensor t; MetaTensor meta(&t); meta.share_meta(x); ctx.template Alloc<T>(&t);
+              return t;
+            }
+            """)
+        },
+    ),
+    elementwise=Case(
+        """
+        std::vector<const DenseTensor*> ins = {&x}; std::vector<DenseTensor*> outs = {out};
+        funcs::Elementwise<bool>(ctx, ins, &outs, Less<T>());
+        """,
+        "bool",
+        files={
+            f"{KERNELS}/elementwise.h": in_phi("""
+            namespace funcs {
+            template <typename OutT, typename F>
+            void Elementwise(const DeviceContext& c, const std::vector<const DenseTensor*>& ins,
+                             std::vector<DenseTensor*>* outs, F f) {
+              for (int i = 0; i < outs->size(); ++i) c.template Alloc<OutT>((*outs)[i]);
+            }
+            }
+            """)
+        },
+    ),
+)
+def test_trees_with_headers_of_their_own(case):
     case.check()

@@ -87,11 +87,23 @@ def _cast_tensor(m: Machine, site: Site) -> Value:
     """`Cast<X>(ctx, x, dtype)`: X is the input's type, and the argument decides."""
     if len(site.values) not in (3, 4) or not site.part.arguments:
         return NotImplemented
-    dtype = contents.as_dtype(m, site.values[2])
-    contents.inspect(m, dtype, anywhere=True)
     result = site.values[3] if len(site.values) == 4 else new_tensor()
-    contents.set_dtype(m, result, dtype, "cast to this dtype")
+    _cast_into(m, result, site.values[2])
     return result
+
+
+def _cast_into(m: Machine, target: Value, given: Value) -> None:
+    dtype = contents.as_dtype(m, given)
+    contents.inspect(m, dtype, anywhere=True)
+    contents.set_dtype(m, target, dtype, "cast to this dtype")
+
+
+def stands_in(m: Machine, callee: str, values: list[Value]) -> bool:
+    """Run `CastKernel<X>(ctx, x, dtype, &out)`, if that is the call whose source wasn't found."""
+    if callee != "CastKernel" or len(values) != 4:
+        return False
+    _cast_into(m, values[3], values[2])
+    return True
 
 
 def _visit(m: Machine, site: Site) -> Value:
