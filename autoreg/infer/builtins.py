@@ -85,14 +85,7 @@ def member(m: Machine, owner: Type, part: Part) -> Value:
     """`Owner::part`, for the types above. None if there is no such thing."""
     word, first = part.word, next(iter(owner.arguments or ()), None)
     if owner.name == "DataType":
-        found = dtypes.from_enum(word)
-        return (
-            terms.dtype(found)
-            if found
-            else terms.UNDEFINED
-            if "_" not in word or word == "ALL_DTYPE"
-            else Term("name", (word,))
-        )
+        return _data_type(word)
     if owner.name == "DataTypeToCppType" or (owner.name, word) == ("CppTypeToDataType", "Type"):
         dtype = contents.as_dtype(m, first)
         return element(dtype) if word == "type" else dtype
@@ -103,6 +96,14 @@ def member(m: Machine, owner: Type, part: Part) -> Value:
     elif (owner.name, word) in (("vector", "value_type"), ("bool_constant", "value")):
         return first
     return None
+
+
+def _data_type(word: str) -> Term:
+    """`DataType::word`. One such as `NUM_DATA_TYPES` is only a name."""
+    if found := dtypes.from_enum(word):
+        return terms.dtype(found)
+    is_undefined = "_" not in word or word == "ALL_DTYPE"
+    return terms.UNDEFINED if is_undefined else Term("name", (word,))
 
 
 def _complex(m: Machine, real: Value) -> Value:
@@ -122,11 +123,10 @@ def is_one_of(dtype: Value, wanted: frozenset[str]) -> Condition:
 def _category(wanted: frozenset[str]) -> Callable[[Machine, tuple[Value, ...]], Value]:
     def test(m: Machine, arguments: tuple[Value, ...]) -> Value:
         kind = names.as_type(m, arguments[0])
-        return (
-            is_one_of(kind.dtype, wanted)
-            if kind.dtype
-            else logic.same_type(kind, VOID) and terms.opaque()
-        )
+        if kind.dtype:
+            return is_one_of(kind.dtype, wanted)
+        is_other_type = logic.same_type(kind, VOID) is False
+        return False if is_other_type else terms.opaque()
 
     return test
 

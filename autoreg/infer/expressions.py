@@ -174,9 +174,15 @@ def _binary(m: Machine, node: syntax.Binary) -> Value:
         contents.inspect(m, logic.equal(left, right))
     elif symbol == "<<" and isinstance(left, Instance) and left.type.declarations:
         contents.lose_to_operator(m, left, right)
-    if symbol in ("+", "-") and isinstance(left, Vector):  # an iterator
+    if symbol in ("+", "-") and _moves_over_tensors(left):
         return left
     return right if symbol == "," else logic.binary(symbol, left, right)
+
+
+def _moves_over_tensors(value: Value) -> bool:
+    """An iterator, or a pointer into an array of tensors."""
+    is_pointer = isinstance(value, Pointer) and isinstance(value.target, Tensor)
+    return is_pointer or isinstance(value, Vector)
 
 
 def _distrust(m: Machine, node: syntax.Binary, left: Value, right: Value) -> None:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from autoreg.cxx import syntax
 from autoreg.cxx.outline import Kind
 from autoreg.infer import (
+    calls,
     constructors,
     contents,
     expressions,
@@ -41,6 +42,8 @@ def construct(m: Machine, kind: Type, arguments: list[Argument], braced: bool = 
     first = given[0] if given else None
     if kind.pointers or kind.name in ("DataType", "function", *_SMART_POINTERS):
         return first if given or kind.name != "DataType" else terms.opaque()
+    if kind.name == "thread":
+        return calls.unresolved(m, kind.name, arguments, vendor=False)
     if isinstance(first, Functions | Closure) and len(given) == 1 and not kind.declarations:
         return first
     if kind.name in TENSOR_TYPES:

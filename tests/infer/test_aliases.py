@@ -267,3 +267,25 @@ def test_two_outputs(case):
 )
 def test_an_output_that_escapes(case):
     case.check()
+
+
+@cases(
+    pointer_arithmetic=Case("auto* p = out + 0; ctx.Alloc<int>(p);", "int32"),
+    list=Case(
+        """
+        std::list<DenseTensor*> all; all.push_back(out); for (auto* t : all) ctx.Alloc<int>(t);
+        """,
+        UnknownOr("int32"),
+    ),
+    optional_pointer=Case(
+        "std::optional<DenseTensor*> p = out; ctx.Alloc<int>(*p);", UnknownOr("int32")
+    ),
+    static_member=Case(
+        "Last::tensor = out; ctx.Alloc<int>(Last::tensor);",
+        UnknownOr("int32"),
+        before="struct Last { static DenseTensor* tensor; };",
+    ),
+    result_of_unseen_code=Case("auto* p = Mystery(out); ctx.Alloc<int>(p);", Unknown("Mystery")),
+)
+def test_less_usual_holders(case):
+    case.check()

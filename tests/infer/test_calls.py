@@ -208,3 +208,47 @@ def test_functions(case):
 )
 def test_other_kernels(case):
     case.check()
+
+
+@cases(
+    own_function_named_alloc=Case(
+        "Pool pool; pool.Alloc<T>(out);",
+        "int32",
+        before="""
+        struct Pool { template <class T> void Alloc(DenseTensor* t) { t->mutable_data<int>(p); } };
+        """,
+    ),
+    own_function_named_copy=Case(
+        "Copy(ctx, x, out);",
+        "int32",
+        before="""
+        void Copy(const CPUContext& c, const DenseTensor& x, DenseTensor* t) { c.Alloc<int>(t); }
+        """,
+    ),
+    overload_by_const=Case(
+        "ctx.Alloc<T>(out); Make(out);",
+        "int32",
+        before="""
+        void Make(const DenseTensor* t) {}
+        void Make(DenseTensor* t) { t->set_type(DataType::INT32); }
+        """,
+    ),
+    dtype_as_a_template_argument=Case(
+        "Make<DataType::INT32>(ctx, out);",
+        "int32",
+        before="""
+        template <DataType D> void Make(const CPUContext& c, DenseTensor* t) { c.Alloc(t, D); }
+        """,
+    ),
+    pack_taken_apart=Case(
+        "All(ctx, out);",
+        "int32",
+        before="""
+        void All(const CPUContext& c) {}
+        template <class H, class... A>
+        void All(const CPUContext& c, H h, A... a) { c.Alloc<int>(h); All(c, a...); }
+        """,
+    ),
+)
+def test_namesakes_and_constants(case):
+    case.check()

@@ -1,6 +1,6 @@
 """Lambdas, their captures, and `std::function`."""
 
-from tests.infer.cases import Case, Unknown, cases
+from tests.infer.cases import Case, Unknown, UnknownOr, cases
 
 
 @cases(
@@ -71,4 +71,26 @@ from tests.infer.cases import Case, Unknown, cases
     ),
 )
 def test_lambdas(case):
+    case.check()
+
+
+@cases(
+    init_capture=Case(
+        "auto f = [p = out, &ctx]() mutable { ctx.template Alloc<int>(p); }; f();", "int32"
+    ),
+    returned=Case(
+        "auto f = Bind(ctx, out); f();",
+        "int32",
+        before="""
+        auto Bind(const CPUContext& c, DenseTensor* t) { return [&c, t] { c.Alloc<int>(t); }; }
+        """,
+    ),
+    run_by_a_thread=Case(
+        """
+        ctx.Alloc<T>(out); std::thread worker([&] { ctx.Alloc<int>(out); }); worker.join();
+        """,
+        UnknownOr("int32"),
+    ),
+)
+def test_lambdas_that_outlive_their_statement(case):
     case.check()
