@@ -10,6 +10,8 @@ _ASSIGNED = re.compile(
     r"|\.(?:push_back|emplace_back|clear|resize|insert|erase|assign|pop_back)\b)"
     r"|(?:\+\+|--|(?<!&)&|this->)(\w+)|\b(?:swap|tie)\(([^()]*)\))"
 )
+_FROM_A_CALL = re.compile(r"\((?<=[\w>]\()[^;]*+")
+_ARGUMENT = re.compile(r"(?:,|\((?<=[\w>]\()|^\()\s*+(\w++)\s*+(?=[,)])")
 
 
 class Mentions:
@@ -23,6 +25,12 @@ class Mentions:
         """The variables that are assigned to, or have their address taken."""
         found = _ASSIGNED.findall(self.text)
         return frozenset(WORD.findall(" ".join(word for groups in found for word in groups)))
+
+    @cached_property
+    def passed(self) -> frozenset[str]:
+        """The variables that are a whole argument, which a callee could take by reference."""
+        calls = _FROM_A_CALL.findall(self.text)
+        return frozenset(word for call in calls for word in _ARGUMENT.findall(call))
 
     def besides(self, ignored: re.Pattern[str]) -> frozenset[str]:
         """The words that also stand outside the matches of a pattern."""

@@ -175,7 +175,7 @@ def _bears_on(m: Machine, word: str, code: Mentions) -> bool:
         return (cell.settable and value.op in ("dtype", "attr")) or word in code.assigned
     target = value.target if isinstance(value, Pointer) else value
     if target is None or isinstance(target, int | str):
-        return word in code.assigned or (cell.settable and _is_passed(word, code))
+        return word in code.assigned or (cell.settable and word in code.passed)
     if isinstance(target, Instance) and target.type.is_context:
         return False
     if word in code.besides(_HARMLESS):
@@ -188,11 +188,6 @@ def _bears_on(m: Machine, word: str, code: Mentions) -> bool:
             or _is_in_doubt(m, value)
         )
     return not _TYPED_READS.isdisjoint(code.words) and _is_in_doubt(m, value)
-
-
-def _is_passed(word: str, code: Mentions) -> bool:
-    """Whether a variable is a whole argument, which a callee could take by reference."""
-    return re.search(rf"[\w>]\((?:[^;]*,)?\s*{word}\s*[,)]", code.text) is not None
 
 
 def _is_in_doubt(m: Machine, value: Value) -> bool:
