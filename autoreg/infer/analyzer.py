@@ -106,7 +106,8 @@ class Analyzer:
             registration, entry, operators, self.read_block(registration)
         )
         given = given or Given()
-        given = replace(given, contents={**known, **given.contents})
+        in_place = inputs.in_place(entry, operators[0]) if operators else {}
+        given = replace(given, contents={**known, **given.contents}, in_place=in_place)
         return runs.run(self.world, target, entry, given, self._learner(registration, target))
 
     def _learner(self, registration: Registration, target: Target) -> Callable[[Outcome], Given]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from autoreg.cxx.syntax import Literal, Test
 from autoreg.infer import logic, reach, terms
 from autoreg.infer.machine import GiveUp, Machine
-from autoreg.infer.state import merge
+from autoreg.infer.state import State, merge
 from autoreg.infer.terms import Deps, Term, Value
 from autoreg.infer.values import (
     Cell,
@@ -164,6 +164,7 @@ def copy_into(m: Machine, target: Value, source: Value, note: str) -> None:
     content = copied(m, source, note)
 
     def store(tensor: Tensor) -> None:
+        learn_from_refill(m, tensor, _dtype(content))
         _store(m, tensor, content)
         _store(m, tensor.header, content)
         if isinstance(source, Tensor):
@@ -201,10 +202,37 @@ def read_as(m: Machine, tensor: Tensor, dtype: Value, note: str) -> None:
 
 
 def learn_input(m: Machine, input_dtype: Term, dtype: Value, note: str) -> None:
-    """Record that an input is of `dtype`, unless this path was chosen by that input's dtype."""
+    """Record that an input is of `dtype`.
+
+    A read under a test of that input's dtype counts only once the other side has the same read.
+    """
     key = ("input", input_dtype.args[0])
-    if key not in terms.deps_of((dtype, *m.state.path)):
-        m.typed_reads[key[1]].append((m.state.copy(), dtype, m.evidence(note)))
+    if key in terms.deps_of([dtype]):
+        return
+    state, turns = m.state.copy(), [each for each in m.state.path if key in each.deps]
+    while turns:
+        m.chosen_reads[(key, dtype, *turns)] = state
+        last = turns.pop()
+        other = m.chosen_reads.get((key, dtype, *turns, terms.negation(last)))
+        if other is None:
+            return
+        state = State(state.dtypes & other.dtypes, {}, {})
+    m.typed_reads[key[1]].append((state, dtype, m.evidence(note)))
+
+
+def learn_from_refill(m: Machine, tensor: Tensor, dtype: Value) -> None:
+    """`Alloc<X>(out); Copy(in, out);` shows that `in` is X, where `out` is `in` changed in place.
+
+    An allocation as the kernel's dtype says no more than is assumed of every input.
+    """
+    source = m.in_place.get(tensor.name) if tensor.role == "output" else None
+    if source is None or dtype != (of_input := terms.argument("input", source)):
+        return
+    content = m.state.simplified(m.read(tensor.cell))
+    if all(isinstance(each, Held) and each.written for each in terms.leaves(content)):
+        own = _dtype(content)
+        if own and own is not terms.KERNEL and not terms.deps_of([own]):
+            learn_input(m, of_input, own, f"allocated in place, as `{tensor.name}`")
 
 
 def inspect(m: Machine, value: Value, anywhere: bool = False) -> None:

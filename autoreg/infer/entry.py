@@ -65,6 +65,7 @@ class Given:
 
     `contents` are those of inputs and outputs, `values` those of attributes, and `present` says
     whether optional inputs and outputs are there. `wanted` is the Machine's, `facts` the State's.
+    `in_place` names the input that an output is, by the output's name.
     """
 
     contents: Mapping[str, Value] = field(default_factory=dict)
@@ -72,6 +73,7 @@ class Given:
     present: Mapping[str, Condition] = field(default_factory=dict)
     wanted: frozenset[object] = frozenset()
     facts: Mapping[object, Value] = field(default_factory=dict)
+    in_place: Mapping[str, str] = field(default_factory=dict)
 
 
 def kernel_entry(m: Machine, registration: Registration) -> Entry:

@@ -22,6 +22,16 @@ def by_operator_name(entry: Entry, operator: Operator) -> dict[str, Formal]:
     return dict(zip(operator.kernel_parameters, formals, strict=False))
 
 
+def in_place(entry: Entry, operator: Operator) -> dict[str, str]:
+    """The input that an output is, where the operator works in place. By the kernel's names."""
+    formals = by_operator_name(entry, operator)
+    return {
+        formal.name: source.name
+        for output, formal in zip(operator.outputs, entry.having("output"), strict=False)
+        if (source := formals.get(operator.inplace.get(output, "")))
+    }
+
+
 def selector(entry: Entry, operators: Sequence[Operator]) -> list[Formal]:
     """The inputs that select the kernel, and so are of its dtype."""
     inputs = entry.having("input")

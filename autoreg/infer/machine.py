@@ -99,6 +99,10 @@ class Machine:
         self.slots: dict[Cell, set[int]] = {}  # the indices at which a vector was written
         self.repeated_tests: dict[tuple[Value, ...], Term] = {}  # by their text and operands
         self.typed_reads: dict[str, list[tuple[State, Value, Evidence]]] = defaultdict(list)
+        self.in_place: dict[str, str] = {}  # the input that an output is, by the output's name
+        self.chosen_reads: dict[object, State] = {}  # those made under a test of the input's dtype
+        self.has_selector = True  # whether some input is known to have the kernel's dtype
+        self.untyped_outputs: list[Tensor] = []  # the outputs, if the kernel has no parameter `T`
         self.inspected: set[str] = set()  # inputs whose dtype is compared or dispatched on
         self.operands: set[Term] = set()  # keys of `tests` that are only a part of their test
         self.dtype_attributes: set[Value] = set()  # attributes of type DataType

@@ -8,7 +8,7 @@ from autoreg.cxx import spelling
 from autoreg.cxx.outline import Declaration
 from autoreg.infer import logic, meta_arguments, names, runs, terms
 from autoreg.infer.entry import Entry, Formal, Given, entry_of
-from autoreg.infer.inputs import by_operator_name
+from autoreg.infer.inputs import in_place
 from autoreg.infer.machine import GiveUp, Machine
 from autoreg.infer.scopes import Scope
 from autoreg.infer.terms import Term, Value
@@ -116,13 +116,10 @@ def initial_contents(
 def _in_place(kernel: Entry, operators: tuple[Operator, ...], given: Given) -> dict[str, Value]:
     contents: dict[str, Value] = {}
     for operator in operators[:1]:
-        formals = by_operator_name(kernel, operator)
-        for output, formal in zip(operator.outputs, kernel.having("output"), strict=False):
-            if source := formals.get(operator.inplace.get(output, "")):
-                why = Evidence(operator.location, f"it is input `{source.name}`, changed in place")
-                unknown = Held(terms.argument("input", source.name), True)
-                own = given.contents.get(source.name, unknown)
-                contents[formal.name] = logic.mapped(own, partial(_unwritten, why))
+        for output, source in in_place(kernel, operator).items():
+            why = Evidence(operator.location, f"it is input `{source}`, changed in place")
+            own = given.contents.get(source, Held(terms.argument("input", source), True))
+            contents[output] = logic.mapped(own, partial(_unwritten, why))
     return contents
 
 

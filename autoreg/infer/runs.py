@@ -26,7 +26,7 @@ from autoreg.infer.sites import Site
 from autoreg.infer.state import State
 from autoreg.infer.terms import Deps, Term, Value
 from autoreg.infer.tracing import Tracer
-from autoreg.infer.values import Held
+from autoreg.infer.values import Held, element
 from autoreg.infer.world import Target, World
 from autoreg.model.places import Guard
 
@@ -112,7 +112,13 @@ def run_once(
     m.thorough |= tracer is not None
     m.home = entry.place.file
     m.state.facts.update(given.facts)
+    m.in_place.update(given.in_place)
     arguments, outputs = arguments_for(m, entry, given)
+    m.has_selector = any(
+        isinstance(each, Held) and each.dtype is terms.KERNEL for each in given.contents.values()
+    )
+    if element(terms.KERNEL) not in (entry.functions.explicit or ()):
+        m.untyped_outputs = outputs
     node = syntax.Call(syntax.Literal(0), (), entry.place)
     site = Site(node, syntax.Part(""), arguments, needed=True)
     try:

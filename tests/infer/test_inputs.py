@@ -5,6 +5,7 @@ from tests.infer.cases import Case, cases, operator
 TWO = "const DenseTensor& x, const DenseTensor& y, DenseTensor* out"
 BY_X = operator("Tensor x, Tensor y", data_type="x")
 BY_Y = operator("Tensor x, Tensor y", data_type="y")
+IN_PLACE = operator("Tensor x, Tensor y", data_type="x", inplace="y -> out")
 OF_Y = "the dtype of input `y`"
 
 
@@ -81,12 +82,66 @@ OF_Y = "the dtype of input `y`"
         "dynamic",
         parameters="const DenseTensor& x, const paddle::optional<DenseTensor>& w, DenseTensor* out",
     ),
+    allocated_in_place_then_copied=Case(
+        "ctx.Alloc<int>(out); Copy(ctx, y, ctx.GetPlace(), false, out);",
+        "int32",
+        parameters=TWO,
+        files=IN_PLACE,
+    ),
+    allocated_in_place_then_copied_by_hand=Case(
+        "ctx.Alloc<int>(out); ctx.Alloc(out, y.dtype());", "int32", parameters=TWO, files=IN_PLACE
+    ),
+    allocated_apart_then_copied=Case(
+        "ctx.Alloc<int>(out); *out = y;", "T?", parameters=TWO, files=BY_X
+    ),
     in_place=Case(
         "Use(y.data<int64_t>(), out->data());",
         "int64",
         parameters=TWO,
-        files=operator("Tensor x, Tensor y", data_type="x", inplace="y -> out"),
+        files=IN_PLACE,
     ),
 )
 def test_inputs(case):
+    case.check()
+
+
+UNTYPED = """
+    namespace phi {
+    template <typename Context>
+    void ProbeKernel(const Context& ctx, const DenseTensor& x, const DenseTensor& y,
+                     DenseTensor* out) {
+      %s
+      PD_VISIT_ALL_TYPES(y.dtype(), "probe", ([&] { ctx.template Alloc<data_t>(out); }));
+    }
+    }  // namespace phi
+    PD_REGISTER_KERNEL_FOR_ALL_BACKEND_DTYPE(probe, STRIDED, phi::ProbeKernel) {}
+"""
+THERE_AND_BACK = """
+    auto wide = Cast<T>(ctx, y, DataType::FLOAT32);
+    *out = Cast<float>(ctx, wide, y.dtype());
+"""
+
+
+@cases(
+    read_on_both_sides=Case(
+        """
+        if (y.dtype() != x.dtype()) { Use(y.data<T>(), 1); } else { Use(y.data<T>(), 2); }
+        *out = y;
+        """,
+        "T",
+        parameters=TWO,
+        files=BY_X,
+    ),
+    read_on_one_side=Case(
+        "if (y.dtype() == x.dtype()) { Use(y.data<T>()); } *out = y;",
+        OF_Y,
+        parameters=TWO,
+        files=BY_X,
+    ),
+    cast_from_t=Case(THERE_AND_BACK, "T", parameters=TWO),
+    cast_from_t_though_another_selects=Case(THERE_AND_BACK, OF_Y, parameters=TWO, files=BY_X),
+    dispatch_in_place_of_t=Case("", "T?", source=UNTYPED % "ctx.Alloc(out, y.dtype());"),
+    dispatch_that_decides=Case("", OF_Y, source=UNTYPED % ""),
+)
+def test_inspected_inputs(case):
     case.check()

@@ -56,6 +56,7 @@ def _allocate(m: Machine, site: Site, target: Value, rest: list[Value]) -> Value
         if dtype == own:
             _give_storage(m, tensor, "allocated with the dtype that it already has")
         else:
+            contents.learn_from_refill(m, tensor, dtype)
             m.write(tensor.cell, contents.held(m, dtype, "allocated with this dtype argument"))
 
     contents.each_tensor(m, target, allocate)
