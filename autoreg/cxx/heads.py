@@ -117,7 +117,9 @@ def _class(head: Head, name: str, text: str) -> None:
 
 def _variable(head: Head, start: int) -> None:
     text = head.buffer.text[start:]
-    left = spelling.split(text.partition("{")[0], "=")[0]
+    left = next(iter(spelling.split(text.partition("{")[0], "=")), "")
+    if not left.strip():
+        return
     head.static = "static" in left.split()
     if found := spelling.declarator(spelling.split(left)[0].strip()):
         head.type = found[0]

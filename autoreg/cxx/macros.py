@@ -68,6 +68,9 @@ class Expander:
             arguments = None if macro is None else _take_arguments(macro, pending)
             if macro is None or arguments is None:
                 done.append(token)
+                if macro and pending and pending[-1].text == "(":  # that never closes
+                    done += reversed(pending)
+                    pending.clear()
                 continue
             hidden = token.hidden | {macro.name}
             body = self._replace(macro, arguments, depth)

@@ -66,7 +66,7 @@ class OutlineError(Exception):
 
 _START = re.compile(
     r"""(?:[\s;]++|(?:public|private|protected)\s*:)*+
-    (?: (?P<open>(?:inline\s+)?namespace\b\s*(?P<space>[\w:]*)\s*\{|extern\s*"[^"]*"\s*\{)
+    (?: (?P<open>(?:inline\s+)?namespace\b\s*+(?P<space>[\w:]*+)\s*+\{|extern\s*"[^"]*"\s*\{)
       | (?P<close>\})
       | (?P<call>(?!__|decltype|alignas|operator)\w++)\s*+\(
       | (?P<bare>[A-Z][A-Z0-9_]{3,}+)(?=[ \t\r]*+(?:\n|\Z)|;)

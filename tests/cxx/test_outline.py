@@ -54,6 +54,7 @@ def test_a_file_that_does_not_balance_has_a_problem(text):
         ("using ", "a", "(){}"),
         ("struct ", "A(x) ", "= {};"),
         ("int ", "a[", ";"),
+        ("namespace ", "\n#undef A", "\nb = c;"),
         ("", "#define A\n#undef A\n", ""),
         ("", "#if A\nint a;\n#endif\n", ""),
     ],

@@ -98,3 +98,7 @@ def test_expansion_is_bounded():
 def test_substitution_goes_one_level_and_keeps_lines():
     (macro,) = scan('#define M(a, b) a##Kernel("a", #b) \\\n b').macros
     assert substitute(macro, ["Top", "M"]) == ' TopKernel("a", "M")  \n M'
+
+
+def test_calls_that_never_close_are_left_as_they_are():
+    assert expanded("#define F(x) x", "F(" * 20_000) == " ".join(["F", "("] * 20_000)

@@ -130,3 +130,8 @@ def test_a_file_cut_anywhere_is_never_answered_wrongly():
     for length in range(len(whole)):
         case = Case("Make(ctx, out);", files={f"{KERNELS}/make.h": whole[:length]})
         assert case.tables()[0]["float32"].value in (UNKNOWN, "int32")
+
+
+def test_a_member_that_is_only_a_template_head():
+    before = "struct Make { DenseTensor* t; template <typename I>) void Run() {} };"
+    Case("Make make{out}; make.Run<int>();", Unknown("Run"), before).check()
