@@ -80,6 +80,11 @@ def blank_literals(text: str) -> str:
     return _COMMENT_OR_LITERAL.sub(_without_comment_or_punctuation, text)
 
 
+def without_prose(text: str) -> str:
+    """Drop comments and literals. Unlike the other masks, this moves offsets."""
+    return _COMMENT_OR_LITERAL.sub(lambda match: "\n" if match[0][-1] == "\n" else " ", text)
+
+
 def blank(text: str) -> str:
     """Spaces in place of everything but line ends."""
     return text.encode("latin-1", "replace").translate(_BLANK).decode("latin-1")

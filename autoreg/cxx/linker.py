@@ -5,6 +5,8 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cached_property
 
+from autoreg.cxx.lexer import decode, without_prose
+
 # A line that starts in column 0, with its continuation lines: a function's head, or a macro call.
 _TOP_LEVEL = re.compile(rb"\n[A-Za-z_][^;{\n]*+(?:\n[ \t][^;{\n]*+)*+")
 _AFTER_TYPE = re.compile(rb"[\w>*&][ \t]++\Z")
@@ -40,6 +42,7 @@ class Linker:
         self._list = paths
         self._read = read
         self._scans = 0
+        self._codes: dict[str, bytes] = {}
         self.results: dict[str, list[str]] = {}
 
     def search(self, query: str) -> list[str]:
@@ -56,13 +59,21 @@ class Linker:
     def _likely(self, word: bytes) -> list[str]:
         self._scans += 1
         if self._scans > _SEARCHES_BEFORE_INDEX:
-            return self._index.get(word, [])
-        return [path for path, data in self._having(word) if word in top_level_words(data)]
+            paths = self._index.get(word, [])
+        else:
+            paths = [path for path, data in self._having(word) if word in top_level_words(data)]
+        return [path for path in paths if word in top_level_words(self._code(path))]
 
     def _mentioning(self, word: bytes) -> list[str]:
         likely = set(self.search(f"likely {word.decode()}"))
-        others = [(path, data) for path, data in self._having(word) if path not in likely]
-        return [path for path, data in others if _seems_to_define(data, word)]
+        paths = [path for path, data in self._having(word) if _seems_to_define(data, word)]
+        return [p for p in paths if p not in likely and _seems_to_define(self._code(p), word)]
+
+    def _code(self, path: str) -> bytes:
+        """A file without its prose. That is slow to get, so the bytes are searched first."""
+        if path not in self._codes:
+            self._codes[path] = without_prose(decode(self._read(path))).encode("latin-1")
+        return self._codes[path]
 
     def _having(self, word: bytes) -> list[tuple[str, bytes]]:
         return [file for file in self._files if word in file[1]]

@@ -92,7 +92,11 @@ def _build(guards: tuple[Guard, ...], context: str, on_device: bool, forks: bool
         usual.append(Guard(f"({_CUDA}) || ({_HIP})", True))
     elif context == "XPUContext":
         usual.append(Guard("PADDLE_WITH_CUDA || PADDLE_WITH_HIP", False))
-    usual += [Guard(flag, context == owner) for flag, owner in _DEVICE_FLAGS.items()]
+    usual += [
+        Guard(flag, context == owner)
+        for flag, owner in _DEVICE_FLAGS.items()
+        if (context, owner) != ("CPUContext", "OneDNNContext")  # a CPU build may have oneDNN
+    ]
     if on_device and context == "XPUContext":
         usual.insert(0, Guard("__xpu__ && !__NVCC__ && !__HIPCC__ && !__CUDACC__", True))
     elif on_device and context == "GPUContext":
@@ -179,15 +183,9 @@ class World:
             ranked = ((rank(path), stem_of(path) != stem, path) for path in paths)
             return [each[2] for each in sorted(each for each in ranked if each[0] is not None)]
 
-        unlikely = []
         for query in (f"likely {word}", f"namesakes {word} {stem}", f"mentioning {word}"):
             self.consulted.add(query)
-            for path in best_first(self.linker.search(query)):
-                if header.startswith("paddle/phi/") and path.startswith("paddle/fluid/"):
-                    unlikely.append(path)  # PHI is meant to link without fluid
-                else:
-                    yield path
-        yield from unlikely
+            yield from best_first(self.linker.search(query))
 
     def trusts_vendors(self, unit: Unit) -> bool:
         return self.checkout.is_plugin and not self.program.problems(unit.files)

@@ -105,6 +105,13 @@ def test_a_file_that_nothing_reads_redoes_nothing(root, redone):
     assert redone(root) == set()
 
 
+def test_a_file_that_only_speaks_of_a_function_is_not_read_for_it(root, redone):
+    redone(root)
+    prose = 'const char* doc = R"DOC(\nCount the items {\n)DOC";\n// then Count them {\n'
+    write_tree(root, {f"{KERNELS}/cpu/other.cc": prose})
+    assert redone(root) == set()
+
+
 def test_a_signature_is_noticed(root, redone):
     redone(root)
     write_tree(root, {"paddle/phi/ops/compat/convert_sig.cc": SIGNATURE})
