@@ -17,6 +17,7 @@ from autoreg.infer import (
 from autoreg.infer.machine import Machine
 from autoreg.infer.terms import Term, Value
 from autoreg.infer.values import (
+    Pointer,
     Tensor,
     Vector,
 )
@@ -39,7 +40,17 @@ def assign(m: Machine, node: syntax.Assign) -> Value:
             owner.exact = False
             vectors.append(m, owner, value)
             return value
+    _rule_out_null(m, node.target)
     return _store(m, node.target, value, node.place)
+
+
+def _rule_out_null(m: Machine, target: Expression) -> None:
+    """After `*out = ...`, a test of `out` can only pass."""
+    if isinstance(target, syntax.Unary) and isinstance(target.operand, syntax.Name):
+        pointer = expressions.evaluate(m, target.operand)
+        present = pointer.present if isinstance(pointer, Pointer) else None
+        if isinstance(present, Term) and present.op == "given" and m.state.decide(present) is None:
+            m.state.assume(present)
 
 
 def _store(m: Machine, target: Expression, value: Value, place: Location) -> Value:

@@ -87,9 +87,18 @@ def _cast_tensor(m: Machine, site: Site) -> Value:
     """`Cast<X>(ctx, x, dtype)`: X is the input's type, and the argument decides."""
     if len(site.values) not in (3, 4) or not site.part.arguments:
         return NotImplemented
+    source = contents.dtype_of(m, site.values[1])
+    if not m.has_selector and isinstance(source, Term) and source.op == "input":
+        _note_the_selector(m, site, source)
     result = site.values[3] if len(site.values) == 4 else new_tensor()
     _cast_into(m, result, site.values[2])
     return result
+
+
+def _note_the_selector(m: Machine, site: Site, source: Term) -> None:
+    """Some input has the kernel's dtype, and `Cast<T>(ctx, x, ...)` says which."""
+    if tensors.type_argument(m, site) is terms.KERNEL:
+        contents.learn_input(m, source, terms.KERNEL, "cast from T")
 
 
 def _cast_into(m: Machine, target: Value, given: Value) -> None:
@@ -129,7 +138,9 @@ def dispatched(m: Machine, value: Value) -> Value:
     if m.tracer:
         m.tracer.used(m, [value], "dispatched on")
     dtype = contents.as_dtype(m, _to_phi(m, value))
-    contents.inspect(m, dtype)
+    # A kernel that has no `T` gets one by dispatching on what it has just allocated.
+    if not any(dtype == contents.dtype_of(m, each) for each in m.untyped_outputs):
+        contents.inspect(m, dtype)
     return dtype
 
 
