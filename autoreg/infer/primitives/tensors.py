@@ -218,7 +218,7 @@ _METHODS: dict[str, Method] = {
     **dict.fromkeys(("mutable_data", "AllocateFrom"), _mutable_data),
     **dict.fromkeys(("dtype", "type"), _dtype),
     **dict.fromkeys(("set_type", "set_dtype", "ResetHolderWithType"), _set_dtype),
-    **dict.fromkeys((*READS_ITS_ARGUMENT, "share_meta"), _share),
+    **dict.fromkeys((*READS_ITS_ARGUMENT, "ShareDataTypeWith", "share_meta"), _share),
     **dict.fromkeys(("ResetHolder", "ResizeAndAllocate"), _reset_holder),
     **dict.fromkeys(("Slice", "Split", "Chunk"), _slice),
     **dict.fromkeys(("at", "front", "back"), _element),
