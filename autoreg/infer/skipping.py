@@ -209,26 +209,25 @@ def _is_settled(content: Value) -> bool:
     return content.written and content.dtype.op not in ("lost", "initial")
 
 
-def rest_is_idle(m: Machine, rest: list[Statement], own: int) -> bool:
-    """Whether the rest of a function can change nothing that its caller sees.
+def is_idle(m: Machine, statement: Statement, own: int) -> bool:
+    """Whether a statement can change nothing that its function's caller sees.
 
     Cells whose serial is `own` or above are the function's own.
     """
-    for statement in reversed(rest):
-        if m.thorough and not _THROWS.isdisjoint(statement.words):
-            return False
-        for word in m.scope.names.keys() & statement.words:
-            cell, value = m.scope.names[word], _value_of(m, word)
-            if isinstance(cell, Cell) and cell.serial >= own and not m.tracer:
-                if isinstance(value, Tensor):
-                    if value.cell.serial >= own and not reach.is_followed(m, value):
-                        continue
-                elif _is_scalar(value):
+    if m.thorough and not _THROWS.isdisjoint(statement.words):
+        return False
+    for word in m.scope.names.keys() & statement.words:
+        cell, value = m.scope.names[word], _value_of(m, word)
+        if isinstance(cell, Cell) and cell.serial >= own and not m.tracer:
+            if isinstance(value, Tensor):
+                if value.cell.serial >= own and not reach.is_followed(m, value):
                     continue
-            elif isinstance(cell, Cell) and word in statement.assigned:
-                return False
-            if _bears_on(m, word, statement):
-                return False
+            elif _is_scalar(value):
+                continue
+        elif isinstance(cell, Cell) and word in statement.assigned:
+            return False
+        if _bears_on(m, word, statement):
+            return False
     return True
 
 

@@ -40,13 +40,16 @@ def execute_for_effects(m: Machine, body: Statement, own: int) -> bool:
 
     Returns whether it ran to its end. Cells whose serial is `own` or above are its own.
     """
-    if skipping.rest_is_idle(m, [body], own):
+    if skipping.is_idle(m, body, own):
         return False
     rest = list(body.form.statements) if isinstance(body.form, syntax.Block) else [body]
+    busy = None  # a later statement that wasn't idle when last asked, and so is asked first
     while rest:
         execute(m, rest.pop(0))
-        if rest and skipping.rest_is_idle(m, rest, own):
-            return False
+        if rest and (busy is None or busy not in rest or skipping.is_idle(m, busy, own)):
+            busy = next((s for s in reversed(rest) if not skipping.is_idle(m, s, own)), None)
+            if busy is None:
+                return False
     return True
 
 
