@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from autoreg.cxx.conditions import UndecidedError
 from autoreg.infer import logic, terms
@@ -62,12 +62,36 @@ def answer(outcome: Outcome, index: int, dtype: DType) -> Answer:
         rule = _rule(outcome, tree, formal)
     except _UnknownError as error:
         return Answer(UNKNOWN, error.evidence)
+    if not isinstance(rule, rules.Fixed) and (copies := _mere_copies(outcome, found, dtype)):
+        return Answer(dtype, _evidence(outcome, found, rules.Fixed(dtype), copies), assumed=True)
     firm = {leaf.dtype for leaf in found if not leaf.assumed}
     assumed = [leaf for leaf in found if leaf.assumed and leaf.dtype not in firm]
     evidence = _evidence(outcome, found, rule, assumed)
     if isinstance(rule, rules.Fixed):
         return Answer(rule.dtype, evidence, assumed=bool(assumed))
     return Answer(DYNAMIC, evidence, rule, bool(assumed))
+
+
+def _mere_copies(outcome: Outcome, found: list[Leaf], dtype: DType) -> list[Leaf]:
+    """The ends that copy an input, if all the others allocate the kernel's dtype and some do.
+
+    `Alloc<T>(out); Reduce(in, out);` is T, even if the shared `Reduce` has a special case for a
+    float16 `in`, and a shortcut that copies it.
+    """
+    copies = []
+    for leaf in found:
+        held = leaf.held.dtype
+        if isinstance(held, Term) and held.op == "input" and _may_assume(outcome, held.args[0]):
+            copies.append(replace(leaf, assumed=held.args[0]))
+        elif held not in (terms.KERNEL, terms.dtype(dtype)):
+            return []
+    return copies if len(copies) < len(found) else []
+
+
+def _may_assume(outcome: Outcome, name: str) -> bool:
+    """Whether the kernel's own code says nothing of an input's dtype."""
+    m = outcome.machine
+    return m.assumes_inputs and not (name in m.inspected or "." in name or m.typed_reads[name])
 
 
 def endings(outcome: Outcome, value: Value, state: State) -> Leaf | Fork | None:
@@ -126,16 +150,11 @@ def _open_part(condition: Term, state: State) -> Term:
 
 
 def _leaf(outcome: Outcome, held: Held, dtype: Term, state: State) -> Leaf:
-    m, assumed = outcome.machine, None
-    if dtype.op == "input" and m.assumes_inputs:
+    assumed = None
+    if dtype.op == "input":
         name = dtype.args[0]
         is_tested = ("input", name) in terms.deps_of(outcome.contents)
-        if (
-            name not in m.inspected
-            and not is_tested
-            and "." not in name
-            and not m.typed_reads[name]
-        ):
+        if _may_assume(outcome, name) and not is_tested:
             dtype, assumed = terms.KERNEL, name
     subject = dtype.args[0] if dtype.op == "from_proto" else dtype
     constant = state.constant(subject)

@@ -223,15 +223,15 @@ def learn_input(m: Machine, input_dtype: Term, dtype: Value, note: str) -> None:
 def learn_from_refill(m: Machine, tensor: Tensor, dtype: Value) -> None:
     """`Alloc<X>(out); Copy(in, out);` shows that `in` is X, where `out` is `in` changed in place.
 
-    An allocation as the kernel's dtype says no more than is assumed of every input.
+    An allocation as `T` only counts where the operator doesn't say which input is of that dtype.
     """
     source = m.in_place.get(tensor.name) if tensor.role == "output" else None
-    if source is None or dtype != (of_input := terms.argument("input", source)):
+    if source is None or (of_input := terms.argument("input", source)) not in terms.leaves(dtype):
         return
     content = m.state.simplified(m.read(tensor.cell))
     if all(isinstance(each, Held) and each.written for each in terms.leaves(content)):
         own = _dtype(content)
-        if own and own is not terms.KERNEL and not terms.deps_of([own]):
+        if own and not terms.deps_of([own]) and not (own is terms.KERNEL and m.has_selector):
             learn_input(m, of_input, own, f"allocated in place, as `{tensor.name}`")
 
 
@@ -245,6 +245,15 @@ def inspect(m: Machine, value: Value, anywhere: bool = False) -> None:
             m.inspections += 1
             if anywhere or m.place.file == m.home:
                 m.inspected.add(each[1])
+
+
+def is_own_dtype(m: Machine, dtype: Value) -> bool:
+    """A kernel that has no `T` gets one by dispatching, to fill an output that it has allocated."""
+    for output in m.untyped_outputs:
+        own = dtype_of(m, output)
+        if is_written(m.read(output.cell)) and (own == dtype or terms.is_op(own, "initial")):
+            return True
+    return False
 
 
 def lose(

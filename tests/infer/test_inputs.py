@@ -1,6 +1,6 @@
 """What is known of the dtype of an input that an output copies."""
 
-from tests.infer.cases import Case, cases, operator
+from tests.infer.cases import Case, cases, in_phi, operator
 
 TWO = "const DenseTensor& x, const DenseTensor& y, DenseTensor* out"
 BY_X = operator("Tensor x, Tensor y", data_type="x")
@@ -91,8 +91,28 @@ OF_Y = "the dtype of input `y`"
     allocated_in_place_then_copied_by_hand=Case(
         "ctx.Alloc<int>(out); ctx.Alloc(out, y.dtype());", "int32", parameters=TWO, files=IN_PLACE
     ),
+    allocated_in_place_as_t_with_no_selector=Case(
+        "ctx.Alloc<T>(out); if (y.dtype() == DataType::BOOL) { Use(y.numel()); } *out = y;",
+        "T",
+        parameters=TWO,
+        files=operator("Tensor x, Tensor y", inplace="y -> out"),
+    ),
     allocated_apart_then_copied=Case(
         "ctx.Alloc<int>(out); *out = y;", "T?", parameters=TWO, files=BY_X
+    ),
+    copied_by_the_shortcut_of_a_shared_helper=Case(
+        "ctx.Alloc<T>(out); Reduce(ctx, y, out);",
+        "T?",
+        parameters=TWO,
+        files={
+            **BY_X,
+            "paddle/phi/kernels/funcs/reduce.h": """
+            void Reduce(const CPUContext& c, const DenseTensor& in, DenseTensor* t) {
+              if (in.dtype() == DataType::FLOAT16) { Use(t->numel()); return; }
+              if (in.numel() == 1) { *t = in; }
+            }
+            """,
+        },
     ),
     in_place=Case(
         "Use(y.data<int64_t>(), out->data());",
@@ -115,6 +135,11 @@ UNTYPED = """
     }
     }  // namespace phi
     PD_REGISTER_KERNEL_FOR_ALL_BACKEND_DTYPE(probe, STRIDED, phi::ProbeKernel) {}
+"""
+FILL = """
+    void Fill(DataType dtype, DenseTensor* t) {
+      PD_VISIT_ALL_TYPES(dtype, "fill", ([&] { Use(t->data<data_t>()); }));
+    }
 """
 THERE_AND_BACK = """
     auto wide = Cast<T>(ctx, y, DataType::FLOAT32);
@@ -141,6 +166,13 @@ THERE_AND_BACK = """
     cast_from_t=Case(THERE_AND_BACK, "T", parameters=TWO),
     cast_from_t_though_another_selects=Case(THERE_AND_BACK, OF_Y, parameters=TWO, files=BY_X),
     dispatch_in_place_of_t=Case("", "T?", source=UNTYPED % "ctx.Alloc(out, y.dtype());"),
+    dispatch_after_storage=Case("", "T?", source=UNTYPED % "ctx.Alloc(out, out->dtype());"),
+    dispatch_handed_down=Case(
+        "ctx.Alloc(out, y.dtype()); Fill(y.dtype(), out);",
+        OF_Y,
+        parameters=TWO,
+        files={**BY_X, "paddle/phi/kernels/funcs/fill.h": in_phi(FILL)},
+    ),
     dispatch_that_decides=Case("", OF_Y, source=UNTYPED % ""),
 )
 def test_inspected_inputs(case):
