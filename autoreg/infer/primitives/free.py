@@ -44,6 +44,8 @@ def call(m: Machine, site: Site, name: syntax.Name) -> Value:
         return tensors.type_argument(m, site.renamed(owner))
     if site.word == "forward" and len(site.arguments) != 1:  # of a pack
         return Pack(tuple(site.arguments))
+    if site.word == "Cast":
+        _note_the_selector(m, site)
     if (handler := _HANDLERS.get(site.word)) and (site.values or site.word in _NO_ARGUMENTS):
         return handler(m, site)
     if (handler := _WITHOUT_SOURCE.get(site.word)) and site.values and not _is_defined(m, name):
@@ -87,18 +89,18 @@ def _cast_tensor(m: Machine, site: Site) -> Value:
     """`Cast<X>(ctx, x, dtype)`: X is the input's type, and the argument decides."""
     if len(site.values) not in (3, 4) or not site.part.arguments:
         return NotImplemented
-    source = contents.dtype_of(m, site.values[1])
-    if not m.has_selector and isinstance(source, Term) and source.op == "input":
-        _note_the_selector(m, site, source)
     result = site.values[3] if len(site.values) == 4 else new_tensor()
     _cast_into(m, result, site.values[2])
     return result
 
 
-def _note_the_selector(m: Machine, site: Site, source: Term) -> None:
+def _note_the_selector(m: Machine, site: Site) -> None:
     """Some input has the kernel's dtype, and `Cast<T>(ctx, x, ...)` says which."""
-    if tensors.type_argument(m, site) is terms.KERNEL:
-        contents.learn_input(m, source, terms.KERNEL, "cast from T")
+    if not m.has_selector and len(site.values) in (3, 4) and site.part.arguments:
+        source = contents.dtype_of(m, site.values[1])
+        is_input = isinstance(source, Term) and source.op == "input"
+        if is_input and tensors.type_argument(m, site) is terms.KERNEL:
+            contents.learn_input(m, source, terms.KERNEL, "cast from T")
 
 
 def _cast_into(m: Machine, target: Value, given: Value) -> None:
@@ -133,14 +135,16 @@ def _visit(m: Machine, site: Site) -> Value:
     return m.each(site.values[1], visit)
 
 
-def dispatched(m: Machine, value: Value) -> Value:
-    """The dtype that a dispatch selects by: a `DataType`, or a proto code."""
+def dispatched(m: Machine, value: Value, handed_down: bool = False) -> Value:
+    """The dtype that a dispatch selects by: a `DataType`, or a proto code.
+
+    One that is `handed_down` in a variable was chosen by the caller, even in a shared helper.
+    """
     if m.tracer:
         m.tracer.used(m, [value], "dispatched on")
     dtype = contents.as_dtype(m, _to_phi(m, value))
-    # A kernel that has no `T` gets one by dispatching on what it has just allocated.
-    if not any(dtype == contents.dtype_of(m, each) for each in m.untyped_outputs):
-        contents.inspect(m, dtype)
+    if not contents.is_own_dtype(m, dtype):
+        contents.inspect(m, dtype, anywhere=handed_down)
     return dtype
 
 

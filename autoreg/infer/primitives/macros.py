@@ -64,7 +64,8 @@ def _visit(m: Machine, node: syntax.Call) -> Value:
     body = values[-1] if values else None
     if not isinstance(body, Closure) or len(values) < 3:
         return calls.unresolved(m, node.callee.word, list(map(Argument, values)), vendor=False)
-    dtype = free.dispatched(m, values[-3])  # dtypes to add to the list may come before it
+    # Dtypes to add to the list may come before the one that is dispatched on.
+    dtype = free.dispatched(m, values[-3], isinstance(node.arguments[-3], syntax.Name))
     body.scope.names["data_t"] = element(dtype)
     note = f"`{node.callee.word}` sets `data_t` to {free.describe(dtype)}"
     return functions.run_closure(m, body, [], note)

@@ -44,7 +44,8 @@ def alloc(m: Machine, site: Site) -> Value:
 def _allocate(m: Machine, site: Site, target: Value, rest: list[Value]) -> Value:
     if site.part.arguments:
         dtype = type_argument(m, site)
-        if terms.deps_of([dtype]) and dtype != contents.dtype_of(m, target):
+        is_new = terms.deps_of([dtype]) and dtype != contents.dtype_of(m, target)
+        if is_new and not contents.is_own_dtype(m, dtype):
             contents.inspect(m, dtype, anywhere=True)
         contents.set_dtype(m, target, dtype, f"allocated as {_named(site, dtype)}")
         return data_pointer(dtype)
