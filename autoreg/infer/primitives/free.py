@@ -98,8 +98,8 @@ def _note_the_selector(m: Machine, site: Site) -> None:
     """Some input has the kernel's dtype, and `Cast<T>(ctx, x, ...)` says which."""
     if not m.has_selector and len(site.values) in (3, 4) and site.part.arguments:
         source = contents.dtype_of(m, site.values[1])
-        is_input = isinstance(source, Term) and source.op == "input"
-        if is_input and tensors.type_argument(m, site) is terms.KERNEL:
+        is_from_t = tensors.type_argument(m, site) is terms.KERNEL
+        if is_from_t and isinstance(source, Term) and source.op == "input":
             contents.learn_input(m, source, terms.KERNEL, "cast from T")
 
 
