@@ -76,7 +76,8 @@ def _fixes(style: bytes, data: bytes, spans: Sequence[Span]) -> list[Edit]:
         start, end = int(offset), int(offset) + int(length)
         old = data[start:end].replace(b"\r", b"")
         new = html.unescape(lexer.decode(escaped)).encode("latin-1").replace(b"\r", b"")
-        if old != new and old.count(b"\n") < 2 and not (old + new).strip(b" \t\n\\"):
+        keeps_empty_lines = old.count(b"\n") in (0, 1, new.count(b"\n"))
+        if old != new and keeps_empty_lines and not (old + new).strip(b" \t\n\\"):
             span = Span(spans[0].file, start, end)
             fixes.append(Edit(span, with_line_end_at(data, start, new)))
     return fixes

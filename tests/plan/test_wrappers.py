@@ -40,6 +40,18 @@ def test_a_user_that_is_unknown_or_has_no_such_output_keeps_its_block(tmp_path):
         assert_rewrites(tmp_path, PLAIN + USES + C_USE, after, tables, ["a"])
 
 
+def test_each_registration_of_a_wrapper_that_is_written_out_is_indented(tmp_path):
+    wrapper = (
+        "#define BOTH(name, func)                                             \\\n"
+        "  PD_REGISTER_KERNEL(name, CPU, ALL_LAYOUT, phi::func##Kernel, float) {} \\\n"
+        "  \\\n"
+        "  PD_REGISTER_KERNEL(name##_raw, CPU, ALL_LAYOUT, phi::Raw, float) {}\n\nBOTH(a, A)\n"
+    )
+    tables = {"a": ["T"], "a_raw": ["T"], "c": ["int32"], "c_raw": ["T"]}
+    second = "\nPD_REGISTER_KERNEL(c_raw, CPU, ALL_LAYOUT, phi::Raw, float) {}\n"
+    assert_rewrites(tmp_path, wrapper + "BOTH(c, C)\n", wrapper + C_INT32 + second, tables, ["c"])
+
+
 def test_on_a_tie_the_wrapper_stays_as_it_is(tmp_path):
     before, after = (PLAIN + "\nREGISTER(a, A)\n" + c for c in (C_USE, C_INT32))
     assert_rewrites(tmp_path, before, after, {"a": ["T"], "c": ["int32"]})
