@@ -102,7 +102,7 @@ class Tensor:
         return replace(self, kind=kind or self.kind, readonly=readonly)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)  # never changed; `frozen` makes one slow to create
 class Pointer:
     """A raw or smart pointer, or an optional. It points at a value, or at a scalar's Cell."""
 
@@ -127,7 +127,7 @@ class Vector:
     doubtful: bool = False  # some items were removed, or added on one path only
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)  # as for Pointer
 class Type:
     """`declarations` are those of a class: the primary template and its specialisations.
 
