@@ -20,6 +20,8 @@ from autoreg.infer.values import (
 )
 from autoreg.model.places import Evidence
 
+Note = str | Callable[[Value], str]  # for the evidence: fixed, or by the dtype
+
 
 def each_tensor(m: Machine, value: Value, action: Callable[[Tensor], Value]) -> Value:
     """Act on the tensor that a value is or points at. Other values give an opaque result."""
@@ -109,13 +111,16 @@ def is_written(content: Value) -> bool:
     return any(isinstance(each, Held) and each.written for each in terms.leaves(content))
 
 
-def held(m: Machine, dtype: Value, note: str) -> Value:
+def held(m: Machine, dtype: Value, note: Note) -> Value:
     """The content of a tensor that is given a dtype here: a Held for each alternative."""
-    why = m.evidence(note)
-    return logic.mapped(m.state.simplified(dtype), lambda each: Held(each, True, why, m.trail))
+
+    def hold(each: Value) -> Held:
+        return Held(each, True, m.evidence(note if isinstance(note, str) else note(each)), m.trail)
+
+    return logic.mapped(m.state.simplified(dtype), hold)
 
 
-def set_dtype(m: Machine, target: Value, dtype: Value, note: str) -> None:
+def set_dtype(m: Machine, target: Value, dtype: Value, note: Note) -> None:
     content = held(m, dtype, note)
 
     def store(tensor: Tensor) -> None:

@@ -70,7 +70,10 @@ def _compare(registration: Registration, output: Output, declared: Declared) -> 
     cells = {dtype: _status(dtype, answer, lines.get(dtype)) for dtype, answer in inferred.items()}
     status = min(cells.values(), key=_GRAVEST_FIRST.index, default=Status.OK)
     deciding = sorted(cells, key=lambda dtype: _GRAVEST_FIRST.index(cells[dtype]))
-    evidence = [piece for dtype in deciding for piece in inferred[dtype].evidence]
+    evidence: list[Evidence] = []
+    for dtype in deciding:  # a cell that is less grave adds only the lines not yet cited
+        cited = {piece.location for piece in evidence} if cells[dtype] is not status else set()
+        evidence += [piece for piece in inferred[dtype].evidence if piece.location not in cited]
     if UNKNOWN in lines.values():
         note = f"can't tell which dtype the block sets for output {output.index}"
         evidence.insert(0, declared.problem or Evidence(_line_of(registration, output.index), note))

@@ -47,7 +47,7 @@ def _allocate(m: Machine, site: Site, target: Value, rest: list[Value]) -> Value
         is_new = terms.deps_of([dtype]) and dtype != contents.dtype_of(m, target)
         if is_new and not contents.is_own_dtype(m, dtype):
             contents.inspect(m, dtype, anywhere=True)
-        contents.set_dtype(m, target, dtype, f"allocated as {_named(site, dtype)}")
+        contents.set_dtype(m, target, dtype, lambda each: f"allocated as {_named(site, each)}")
         return data_pointer(dtype)
     given = contents.as_dtype(m, rest[0]) if rest else terms.UNDEFINED
 
