@@ -2,9 +2,8 @@
 
 import textwrap
 
-from autoreg.infer.analyzer import Analyzer
-
 from autoreg.cxx.parser import count_errors
+from autoreg.infer.analyzer import Analyzer
 from autoreg.model.answers import DYNAMIC, Answer, Inference, Output
 from autoreg.model.places import Evidence
 from autoreg.model.plans import Target
