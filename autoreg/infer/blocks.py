@@ -53,8 +53,6 @@ class _Key(Native):
 
 
 def read_block(m: Machine, registration: Registration) -> Declared:
-    if not registration.block_text.strip("{} \t\r\n"):
-        return Declared({}, {})
     kernel = _Kernel()
     m.place = registration.block_start or registration.location
     m.scope.names.update(kernel=Cell(Pointer(kernel)), kernel_key=Cell(_Key()))

@@ -91,7 +91,7 @@ def _mere_copies(outcome: Outcome, found: list[Leaf], dtype: DType) -> list[Leaf
 def _may_assume(outcome: Outcome, name: str) -> bool:
     """Whether the kernel's own code says nothing of an input's dtype."""
     m = outcome.machine
-    return m.assumes_inputs and not (name in m.inspected or "." in name or m.typed_reads[name])
+    return not (name in m.inspected or "." in name or m.typed_reads[name])
 
 
 def endings(outcome: Outcome, value: Value, state: State) -> Leaf | Fork | None:
@@ -251,10 +251,8 @@ def _story(held: Held) -> Iterator[Evidence]:
         if each.why:
             yield each.why
         each = each.source
-    trail = held.trail
-    while trail:
-        yield Evidence(trail.place, trail.note)
-        trail = trail.caller
+    if held.trail:
+        yield from held.trail.evidence()
 
 
 def _evidence(

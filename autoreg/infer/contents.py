@@ -6,7 +6,7 @@ from dataclasses import replace
 from autoreg.cxx.syntax import Literal, Test
 from autoreg.infer import logic, reach, terms
 from autoreg.infer.machine import GiveUp, Machine
-from autoreg.infer.state import State, merge
+from autoreg.infer.state import State, is_stored, merge
 from autoreg.infer.terms import Deps, Term, Value
 from autoreg.infer.values import (
     Cell,
@@ -125,8 +125,7 @@ def set_dtype(m: Machine, target: Value, dtype: Value, note: Note) -> None:
 
     def store(tensor: Tensor) -> None:
         now = m.state.simplified(m.read(tensor.cell))
-        is_stored = all(isinstance(each, Held) and each.written for each in terms.leaves(now))
-        if isinstance(now, Held) or not is_stored or _dtype(now) != m.state.simplified(dtype):
+        if isinstance(now, Held) or not is_stored(now) or _dtype(now) != m.state.simplified(dtype):
             _store(m, tensor, content)
 
     each_tensor(m, target, store)
@@ -234,7 +233,7 @@ def learn_from_refill(m: Machine, tensor: Tensor, dtype: Value) -> None:
     if source is None or (of_input := terms.argument("input", source)) not in terms.leaves(dtype):
         return
     content = m.state.simplified(m.read(tensor.cell))
-    if all(isinstance(each, Held) and each.written for each in terms.leaves(content)):
+    if is_stored(content):
         own = _dtype(content)
         if own and not terms.deps_of([own]) and not (own is terms.KERNEL and m.has_selector):
             learn_input(m, of_input, own, f"allocated in place, as `{tensor.name}`")

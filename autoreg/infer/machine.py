@@ -106,7 +106,6 @@ class Machine:
         self.inspected: set[str] = set()  # inputs whose dtype is compared or dispatched on
         self.operands: set[Term] = set()  # keys of `tests` that are only a part of their test
         self.dtype_attributes: set[Value] = set()  # attributes of type DataType
-        self.assumes_inputs = True
         self.unrolls = False  # whether counted loops run turn by turn
         self.tracer: Tracer | None = None
 

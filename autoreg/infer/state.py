@@ -177,7 +177,7 @@ def merge(condition: Term, then: Value, otherwise: Value) -> Value:
         return then
     elif isinstance(then, Term) and then.op == "opaque" and terms.is_op(otherwise, "opaque"):
         return terms.opaque(terms.deps_of((condition, then, otherwise)), then.args[1])
-    if (doubt := _lost_in(condition)) and _is_stored(then) and _is_stored(otherwise):
+    if (doubt := _lost_in(condition)) and is_stored(then) and is_stored(otherwise):
         found = [
             each.dtype
             for side in (then, otherwise)
@@ -200,7 +200,8 @@ def _lost_in(condition: Term) -> Term | None:
     return next((each for pair in compared for each in pair if terms.is_op(each, "lost")), None)
 
 
-def _is_stored(content: Value) -> bool:
+def is_stored(content: Value) -> bool:
+    """Whether a tensor has storage on every path."""
     return all(isinstance(each, Held) and each.written for each in terms.leaves(content))
 
 

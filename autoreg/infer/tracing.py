@@ -7,7 +7,6 @@ from autoreg.infer import phrasing, reach, terms
 from autoreg.infer.machine import Machine
 from autoreg.infer.terms import Value
 from autoreg.infer.values import Pointer, Tensor, Vector
-from autoreg.model.places import Evidence
 from autoreg.model.reads import Read
 
 Arm = Callable[[], Value]
@@ -45,10 +44,7 @@ class Tracer:
 
     def used(self, m: Machine, values: Iterable[Value], how: str) -> None:
         if any(map(self.follows, values)):
-            through, trail = [], m.trail
-            while trail:
-                through.append(Evidence(trail.place, trail.note))
-                trail = trail.caller
+            through = m.trail.evidence() if m.trail else []
             self.reads.append(Read(m.place, how, tuple(self._conditions), tuple(reversed(through))))
 
     def enforced(self, m: Machine, values: list[Value], symbol: str | None) -> None:

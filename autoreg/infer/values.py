@@ -61,6 +61,10 @@ class Trail(NamedTuple):
     note: str
     caller: Trail | None
 
+    def evidence(self) -> list[Evidence]:
+        """This call, and then those that led to it."""
+        return [Evidence(self.place, self.note), *(self.caller.evidence() if self.caller else ())]
+
 
 @dataclass(slots=True, eq=False)
 class Held:

@@ -51,9 +51,6 @@ class Checkout:
         """The folders that an `#include` in `path` is resolved against; "" is the root."""
         return layout.plugin_include_roots(path) if self.is_plugin else ("",)
 
-    def registration_files(self) -> Sequence[str]:
-        return self.registry.files
-
     def registrations_in(self, path: str) -> tuple[Registration, ...]:
         return self.registry.in_file(self.tree.canonical(path))
 

@@ -60,7 +60,7 @@ class _Comparison:
         assumed = {
             terms.argument("input", name)
             for name in self._inputs
-            if m.assumes_inputs and name not in m.inspected and not m.typed_reads[name]
+            if name not in m.inspected and not m.typed_reads[name]
         }
         self._cases = Cases(self._both, m.dtype_attributes, assumed)
 
