@@ -10,7 +10,7 @@ from functools import cached_property
 from autoreg.infer import blocks, conclusions, inputs, meta, runs
 from autoreg.infer.entry import Entry, Given, kernel_entry
 from autoreg.infer.machine import GiveUp, Machine
-from autoreg.infer.runs import Outcome
+from autoreg.infer.outcomes import Outcome
 from autoreg.infer.scopes import Scope
 from autoreg.infer.tracing import Tracer
 from autoreg.infer.world import Target, World

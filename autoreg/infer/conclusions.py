@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from autoreg.cxx.conditions import UndecidedError
 from autoreg.infer import logic, terms
 from autoreg.infer.entry import Formal
+from autoreg.infer.outcomes import Outcome
 from autoreg.infer.phrasing import condition_of, joined
-from autoreg.infer.runs import Outcome
 from autoreg.infer.state import State
 from autoreg.infer.terms import Term, Value
 from autoreg.infer.values import Held
@@ -81,17 +81,11 @@ def _mere_copies(outcome: Outcome, found: list[Leaf], dtype: DType) -> list[Leaf
     copies = []
     for leaf in found:
         held = leaf.held.dtype
-        if isinstance(held, Term) and held.op == "input" and _may_assume(outcome, held.args[0]):
+        if isinstance(held, Term) and held.op == "input" and outcome.may_assume(held.args[0]):
             copies.append(replace(leaf, assumed=held.args[0]))
         elif held not in (terms.KERNEL, terms.dtype(dtype)):
             return []
     return copies if len(copies) < len(found) else []
-
-
-def _may_assume(outcome: Outcome, name: str) -> bool:
-    """Whether the kernel's own code says nothing of an input's dtype."""
-    m = outcome.machine
-    return not (name in m.inspected or "." in name or m.typed_reads[name])
 
 
 def endings(outcome: Outcome, value: Value, state: State) -> Leaf | Fork | None:
@@ -154,7 +148,7 @@ def _leaf(outcome: Outcome, held: Held, dtype: Term, state: State) -> Leaf:
     if dtype.op == "input":
         name = dtype.args[0]
         is_tested = ("input", name) in terms.deps_of(outcome.contents)
-        if _may_assume(outcome, name) and not is_tested:
+        if outcome.may_assume(name) and not is_tested:
             dtype, assumed = terms.KERNEL, name
     subject = dtype.args[0] if dtype.op == "from_proto" else dtype
     constant = state.constant(subject)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from autoreg.infer import terms
 from autoreg.infer.entry import Entry, Formal
-from autoreg.infer.runs import Outcome
+from autoreg.infer.outcomes import Outcome
 from autoreg.infer.state import State
 from autoreg.infer.terms import Term, Value
 from autoreg.infer.values import Held

@@ -2,8 +2,7 @@
 
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 from itertools import pairwise
 from typing import TypeVar
 
@@ -14,78 +13,24 @@ from autoreg.cxx.program import DamagedError
 from autoreg.infer import functions, terms
 from autoreg.infer.entry import Entry, Given, arguments_for
 from autoreg.infer.machine import (
-    THOROUGH,
     GiveUp,
     Machine,
     PathEnds,
     SubstitutionFailure,
     Undetermined,
 )
+from autoreg.infer.outcomes import Outcome
 from autoreg.infer.scopes import Scope
 from autoreg.infer.sites import Site
-from autoreg.infer.state import State
-from autoreg.infer.terms import Deps, Term, Value
 from autoreg.infer.tracing import Tracer
 from autoreg.infer.values import Held, element
 from autoreg.infer.world import Target, World
 from autoreg.model.places import Guard
 
 _Result = TypeVar("_Result")
-_MOST_ROUNDS = 16
+_MOST_ROUNDS = 24
 _MOST_BUILDS = 8
 _PYTHON_FRAMES = 20_000  # the interpreter takes some dozens of frames per C++ call
-
-
-@dataclass
-class Outcome:
-    """The outputs' contents at the end. `state` is None if every path throws."""
-
-    machine: Machine
-    entry: Entry
-    given: Given
-    contents: list[Value]
-    state: State | None
-
-    @property
-    def is_plain(self) -> bool:
-        """Whether each kernel dtype gives each output one dtype, so that no closer look is due."""
-        return not self.deps and all(
-            len(
-                {
-                    each.dtype
-                    for each in State(frozenset([dtype]), {}, {}).alternatives(content)
-                    if isinstance(each, Held) and each.written
-                }
-            )
-            < 2
-            for content in self.contents
-            if isinstance(content, Term)
-            for dtype in self.machine.target.dtypes
-        )
-
-    @cached_property
-    def deps(self) -> Deps:
-        """All that the outputs' dtypes rest on."""
-        found: set[object] = set()
-        for content in self.contents:
-            dtypes = {
-                leaf.dtype if leaf.written else None
-                for leaf in terms.leaves(content)
-                if isinstance(leaf, Held)
-            }
-            found |= terms.deps_of(dtypes)
-            if len(dtypes - {None}) > 1:
-                found |= terms.deps_of([content])
-            elif isinstance(content, Term) and dtypes - {None, terms.KERNEL}:
-                found |= _deps_of_type_tests(content)
-        return frozenset(found)
-
-
-def _deps_of_type_tests(choice: Term) -> Deps:
-    """What may show that a path isn't taken at all: tests that no argument of the kernel enters."""
-    tests = [each for each in terms.atoms(choice.args[0]) if not terms.names_in(each.deps)]
-    inner = [_deps_of_type_tests(each) for each in choice.args[1:] if isinstance(each, Term)]
-    return terms.deps_of(tests).union(*inner)
 
 
 def guarded(m: Machine, action: Callable[[], _Result]) -> _Result:
@@ -145,15 +90,10 @@ def run(
     for _ in range(_MOST_ROUNDS):
         outcome = run_once(world, target, entry, given)
         steps.append(outcome.machine.steps)
-        skipped: set[object] = {
-            each
-            for each in outcome.deps - given.wanted
-            if isinstance(each, syntax.Call | syntax.Statement)
-            or (isinstance(each, tuple) and each[0] == "input")
-        }
-        if not given.wanted and not outcome.is_plain:
-            skipped.add(THOROUGH)
-        following = replace(given, wanted=given.wanted | skipped) if skipped else learn(outcome)
+        skipped = outcome.wants_for_dtypes()
+        following = given if skipped else learn(outcome)
+        if following is given and (skipped := skipped or outcome.wants_for_tests()):
+            following = replace(given, wanted=given.wanted | skipped)
         if following is given:
             return outcome
         if skipped and _is_runaway(steps):

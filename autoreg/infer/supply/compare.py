@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from autoreg.infer import terms
 from autoreg.infer.entry import Given
+from autoreg.infer.outcomes import Outcome
 from autoreg.infer.phrasing import spelled
-from autoreg.infer.runs import Outcome
 from autoreg.infer.supply.cases import (
     Case,
     Cases,
@@ -56,13 +56,8 @@ class _Comparison:
         self._inputs = [formal.name for formal in kernel.entry.having("input")]
         self._both = kernel.contents[index], supplier.run(without_outputs(kernel))
         self._reruns: dict[frozenset[tuple[Term, Value]], tuple[Value, Value] | None] = {}
-        m = kernel.machine
-        assumed = {
-            terms.argument("input", name)
-            for name in self._inputs
-            if name not in m.inspected and not m.typed_reads[name]
-        }
-        self._cases = Cases(self._both, m.dtype_attributes, assumed)
+        assumed = {terms.argument("input", n) for n in self._inputs if kernel.may_assume(n)}
+        self._cases = Cases(self._both, kernel.machine.dtype_attributes, assumed)
 
     def verdict(self) -> tuple[Verdict, list[Evidence]]:
         where = self._supplier.location

@@ -6,7 +6,7 @@ from dataclasses import replace
 from autoreg.infer import inputs, runs, terms
 from autoreg.infer.entry import Given
 from autoreg.infer.machine import THOROUGH
-from autoreg.infer.runs import Outcome
+from autoreg.infer.outcomes import Outcome
 from autoreg.infer.state import State
 from autoreg.infer.supply.cases import Case
 from autoreg.infer.terms import KERNEL, Value

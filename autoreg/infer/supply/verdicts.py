@@ -8,7 +8,7 @@ from autoreg.infer.analyzer import Analyzer
 from autoreg.infer.entry import Entry, Formal, Given
 from autoreg.infer.inputs import by_operator_name
 from autoreg.infer.machine import GiveUp
-from autoreg.infer.runs import Outcome
+from autoreg.infer.outcomes import Outcome
 from autoreg.infer.supply.branch import run_branch
 from autoreg.infer.supply.compare import Supplier, compare
 from autoreg.infer.terms import Term, Value

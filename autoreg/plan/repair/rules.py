@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from autoreg.infer import terms
 from autoreg.infer.entry import Formal
 from autoreg.infer.meta import Bound
-from autoreg.infer.runs import Outcome
+from autoreg.infer.outcomes import Outcome
 from autoreg.infer.values import Held
 from autoreg.model import dtypes, rules
 from autoreg.model.answers import UNKNOWN, UNWRITTEN, Table

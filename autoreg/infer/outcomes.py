@@ -1,0 +1,92 @@
+"""What a run leaves in the outputs, and which of the code that it skipped that rests on."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from autoreg.cxx import syntax
+from autoreg.infer import terms
+from autoreg.infer.entry import Entry, Given
+from autoreg.infer.machine import THOROUGH, Machine
+from autoreg.infer.state import State
+from autoreg.infer.terms import Deps, Term, Value
+from autoreg.infer.values import Held
+
+
+@dataclass
+class Outcome:
+    """The outputs' contents at the end. `state` is None if every path throws."""
+
+    machine: Machine
+    entry: Entry
+    given: Given
+    contents: list[Value]
+    state: State | None
+
+    @cached_property
+    def deps(self) -> Deps:
+        """All that the outputs' dtypes rest on."""
+        return self._deps_of_dtypes | self._deps_of_tests
+
+    def wants_for_dtypes(self) -> Deps:
+        """What another run has to follow to tell which dtypes the outputs may get."""
+        found = _skipped(self._deps_of_dtypes) | {each for each in self.deps if _is_input(each)}
+        is_plain = not self.deps and all(len(dtypes) < 2 for _, _, dtypes in self._cases)
+        if not is_plain and not self.given.wanted:
+            found |= {THOROUGH}
+        return found - self.given.wanted
+
+    def wants_for_tests(self) -> Deps:
+        """What it has to follow to tell which of them they get. Most need only the former."""
+        return _skipped(self._deps_of_tests) - self.given.wanted
+
+    def may_assume(self, name: str) -> bool:
+        """Whether the kernel's own code says nothing of an input's dtype."""
+        m = self.machine
+        return not (name in m.inspected or "." in name or m.typed_reads[name])
+
+    @cached_property
+    def _cases(self) -> list[tuple[Value, State, set[Value]]]:
+        """Each content under each kernel dtype, with the dtypes that it may be written as."""
+        states = [State(frozenset([dtype]), {}, {}) for dtype in self.machine.target.dtypes]
+        return [
+            (content, state, _written(content, state))
+            for content in self.contents
+            for state in (states if isinstance(content, Term) else states[:1])
+        ]
+
+    @cached_property
+    def _deps_of_dtypes(self) -> Deps:
+        return terms.deps_of(dtype for _, _, dtypes in self._cases for dtype in dtypes)
+
+    @cached_property
+    def _deps_of_tests(self) -> Deps:
+        """The tests that choose among dtypes, or may show that one other than T is never set."""
+        tests: list[Term] = []
+        for content, state, dtypes in self._cases:
+            if len(dtypes) > 1:
+                tests += _open_tests(content, state)
+            elif dtypes - {state.constant(terms.KERNEL)}:
+                atoms = (atom for test in _open_tests(content, state) for atom in terms.atoms(test))
+                tests += [atom for atom in atoms if not terms.names_in(atom.deps)]
+        return terms.deps_of(tests)
+
+
+def _written(content: Value, state: State) -> set[Value]:
+    possible = (each for each in state.alternatives(content) if isinstance(each, Held))
+    return {state.constant(each.dtype) for each in possible if each.written}
+
+
+def _open_tests(content: Value, state: State) -> Iterator[Term]:
+    if isinstance(choice := state.narrow(content), Term):
+        yield choice.args[0]
+        for arm in choice.args[1:]:
+            yield from _open_tests(arm, state)
+
+
+def _skipped(deps: Deps) -> Deps:
+    return frozenset(each for each in deps if isinstance(each, (syntax.Call, syntax.Statement)))
+
+
+def _is_input(dep: object) -> bool:
+    return isinstance(dep, tuple) and dep[0] == "input"
