@@ -133,7 +133,7 @@ def _atoms(formula: Formula) -> Iterator[str]:
 
 
 def _assign(formula: Formula, atom: str, value: bool) -> Formula:
-    if isinstance(formula, str | bool):
+    if isinstance(formula, (str, bool)):
         return value if formula == atom else formula
     operator, operands = formula[0], [_assign(operand, atom, value) for operand in formula[1]]
     if operator == "!":

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from autoreg.cxx import spelling
 from autoreg.cxx.buffer import Buffer
-from autoreg.cxx.lexer import closing
+from autoreg.cxx.lexer import WORD, closing
 from autoreg.cxx.masks import ANGLES
 from autoreg.cxx.outline import Declaration, Kind
 from autoreg.cxx.statements import read_value
@@ -14,6 +14,8 @@ from autoreg.cxx.syntax import Call, Expression, Name, Parameter, TypeName
 _TEMPLATE = re.compile(r"\s*template\s*<")
 _ACCESS = re.compile(r"\b(?:public|private|protected|virtual)\b")
 _ANGLES = re.compile(ANGLES)
+_OPENING = r"\s*(?P<own>\0+)?\s*\("
+_CALLED = re.compile(rf"(\w++){_OPENING}")
 
 Arguments = tuple[TypeName | Expression, ...]
 
@@ -29,6 +31,7 @@ class Head:
 
     buffer: Buffer
     templates: list[tuple[Parameter, ...]] = field(default_factory=list)
+    template: tuple[Parameter, ...] = ()  # its own parameters, without those of its class
     pattern: Arguments | None = None
     owner_pattern: Arguments | None = None
     type: TypeName | None = None
@@ -37,12 +40,6 @@ class Head:
     bases: tuple[TypeName, ...] = ()
     value: Expression | None = None
     static: bool = False
-
-    @property
-    def template(self) -> tuple[Parameter, ...]:
-        """The declaration's own template parameters, without those of its class."""
-        own = self.templates[1:] if self.owner_pattern is not None else self.templates
-        return own[-1] if own else ()
 
 
 def read_head(declaration: Declaration, buffer: Buffer) -> Head:
@@ -61,6 +58,8 @@ def read_head(declaration: Declaration, buffer: Buffer) -> Head:
         head.type = spelling.alias(text[start:])[1]
     elif declaration.kind is Kind.VARIABLE:
         _variable(head, start)
+    if len(head.templates) > (head.owner_pattern is not None):
+        head.template = head.templates[-1]
     return head
 
 
@@ -68,13 +67,20 @@ def _arguments(text: str | None) -> Arguments | None:
     return None if text is None else tuple(map(spelling.argument, spelling.split(text[1:-1])))
 
 
-def _function(head: Head, name: str, start: int) -> None:
-    text = head.buffer.text
+def _declarator(flat: str, name: str, start: int) -> re.Match[str] | None:
+    """A function's name up to its `(`, in text that has NULs for template arguments."""
     owner, _, word = name.rpartition("::")
-    flat = text[:start] + _ANGLES.sub(lambda match: "\0" * len(match[0]), text[start:])
+    if not owner and word.isidentifier():  # most are, and a pattern for each is slow to compile
+        return next((each for each in _CALLED.finditer(flat, start) if each[1] == word), None)
     qualifier = rf"(?:\w+\s*::\s*)*{owner}\s*(?P<owner>\0+)?\s*::\s*" if owner else ""
     spelled = r"operator\s*\(\s*\)" if word == "operator()" else re.escape(word)
-    match = re.compile(rf"(?<!\w){qualifier}{spelled}\s*(?P<own>\0+)?\s*\(").search(flat, start)
+    return re.compile(rf"(?<!\w){qualifier}{spelled}{_OPENING}").search(flat, start)
+
+
+def _function(head: Head, name: str, start: int) -> None:
+    text = head.buffer.text
+    flat = text[:start] + _ANGLES.sub(lambda match: "\0" * len(match[0]), text[start:])
+    match = _declarator(flat, name, start)
     close = closing(text, match.end() - 1) if match else None
     if match is None or close is None:
         return
@@ -107,8 +113,8 @@ def _initializers(buffer: Buffer, start: int) -> tuple[Call, ...]:
 
 
 def _class(head: Head, name: str, text: str) -> None:
-    match = re.search(rf"\b{name}\b\s*", text)
-    rest = text[match.end() :] if match else ""
+    match = next((each for each in WORD.finditer(text) if each[0] == name), None)
+    rest = text[match.end() :].lstrip() if match else ""
     if rest.startswith("<") and (end := spelling.closing_angle(rest, 0)):
         head.pattern, rest = _arguments(rest[: end + 1]), rest[end + 1 :]
     bases = spelling.split(_ACCESS.sub("", rest.partition(":")[2]))

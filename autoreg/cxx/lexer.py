@@ -20,6 +20,7 @@ _COMMENT_OR_LITERAL = re.compile(
 )
 _SPLICE = re.compile(r"(?<![\x80-\xff])(\\\r?\n)")
 _BLANK = bytes(byte if byte in b"\r\n" else 32 for byte in range(256))
+WORDS_ONLY = bytes(byte if bytes([byte]).isalnum() or byte == 95 else 32 for byte in range(256))
 _DEFUSED = bytes(95 if byte > 126 or byte in b"(){}[]<>;,#\"'\\" else byte for byte in range(256))
 _TOKEN = re.compile(
     r"""
@@ -50,12 +51,15 @@ def decode(data: bytes) -> str:
 
 def _translate(text: str, table: bytes) -> str:
     """Map the characters of `text`, except those of line splices."""
-    pieces = _SPLICE.split(text) if "\\" in text else [text]
-    pieces[::2] = [
-        piece.encode("latin-1", "replace").translate(table).decode("latin-1")
-        for piece in pieces[::2]
-    ]
+    if "\\" not in text:
+        return _mapped(text, table)
+    pieces = _SPLICE.split(text)
+    pieces[::2] = [_mapped(piece, table) for piece in pieces[::2]]
     return "".join(pieces)
+
+
+def _mapped(text: str, table: bytes) -> str:
+    return text.encode("latin-1", "replace").translate(table).decode("latin-1")
 
 
 def _without_comment(match: re.Match[str]) -> str:
@@ -87,7 +91,7 @@ def without_prose(text: str) -> str:
 
 def blank(text: str) -> str:
     """Spaces in place of everything but line ends."""
-    return text.encode("latin-1", "replace").translate(_BLANK).decode("latin-1")
+    return _mapped(text, _BLANK)
 
 
 def blank_splices(text: str) -> str:
@@ -122,6 +126,11 @@ def split_arguments(text: str, open_index: int) -> tuple[list[tuple[int, int]], 
 
 def line_of(text: str, offset: int) -> int:
     return text.count("\n", 0, offset) + 1
+
+
+def words_in(text: str) -> list[str]:
+    """The identifiers and numbers of text without comments."""
+    return _mapped(text, WORDS_ONLY).split()
 
 
 def tokens(text: str) -> list[str]:

@@ -5,17 +5,16 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cached_property
 
-from autoreg.cxx.lexer import decode, without_prose
+from autoreg.cxx.lexer import WORDS_ONLY, decode, without_prose
 
 # A line that starts in column 0, with its continuation lines: a function's head, or a macro call.
 _TOP_LEVEL = re.compile(rb"\n[A-Za-z_][^;{\n]*+(?:\n[ \t][^;{\n]*+)*+")
 _AFTER_TYPE = re.compile(rb"[\w>*&][ \t]++\Z")
-_WORDS_ONLY = bytes(byte if chr(byte).isalnum() or byte == 95 else 32 for byte in range(256))
 _SEARCHES_BEFORE_INDEX = 8  # an index costs about as much as this many searches
 
 
 def top_level_words(data: bytes) -> set[bytes]:
-    return set(b" ".join(_TOP_LEVEL.findall(b"\n" + data)).translate(_WORDS_ONLY).split())
+    return set(b" ".join(_TOP_LEVEL.findall(b"\n" + data)).translate(WORDS_ONLY).split())
 
 
 def _seems_to_define(data: bytes, word: bytes) -> bool:

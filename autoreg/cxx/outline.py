@@ -26,6 +26,8 @@ class Kind(Enum):
     NAMESPACE_ALIAS = auto()
     MACRO_CALL = auto()
 
+    __hash__ = object.__hash__  # Enum's own is written in Python
+
 
 @dataclass(slots=True, eq=False)
 class Declaration:

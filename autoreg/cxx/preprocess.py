@@ -9,13 +9,14 @@ from itertools import accumulate
 from autoreg.cxx import masks
 from autoreg.cxx.buffer import Buffer, Writer
 from autoreg.cxx.directives import Group, Macro
-from autoreg.cxx.lexer import WORD, blank, blank_splices, closing
+from autoreg.cxx.lexer import blank, blank_splices, closing, words_in
 from autoreg.cxx.macros import Expander, tokenize
 from autoreg.cxx.outline import is_balanced
 from autoreg.model.places import Guard
 
 _STATEMENT_MACRO = re.compile(r"\n[ \t]*([A-Z][A-Z0-9_]{3,})[ \t]*\(")
 _AFTER_MACRO = re.compile(r"[ \t\r]*\n\s*[\w}]|\s*\{")
+_LITERAL_OR_WORD = re.compile(r'"[^"\n]*"|(\w+)')
 _OPEN = re.compile(r"\s*\(")
 _DIRECTIVE_LINES = re.compile(r"^[ \t]*#(?:.*\\\r?\n)*.*", re.MULTILINE)
 _NO_STATEMENTS = re.compile(r"(?:[=(,]|\bswitch\s*\([^;{]*\))\s*\{$")
@@ -110,8 +111,8 @@ def expand(buffer: Buffer, names: set[str], find: Callable[[str, int], Macro | N
     """Expand the calls of the macros `names`. `find` gives a macro as it is at some row."""
     text, writer, position, row = buffer.text, Writer(buffer.origin), 0, 0
     expander = Expander(lambda name: find(name, row))
-    for match in re.finditer(rf'"[^"\n]*"|\b({"|".join(sorted(names))})\b', text):
-        if not match[1] or match.start() < position:
+    for match in _LITERAL_OR_WORD.finditer(text):
+        if match[1] not in names or match.start() < position:
             continue
         start, end, row = match.start(), match.end(), buffer.row_at(match.start())
         if find(match[1], row) is None:
@@ -131,8 +132,8 @@ def expand(buffer: Buffer, names: set[str], find: Callable[[str, int], Macro | N
 def clean(buffer: Buffer, dialect: Dialect) -> Buffer:
     """Mask attributes and launches, and make statements of the macro calls that are left."""
     text = masks.launches(blank_splices(buffer.text))
-    words = set(WORD.findall(text))
-    text = masks.attributes(text, (dialect.attributes | masks.ATTRIBUTE_WORDS) & words)
+    attributes = (dialect.attributes | masks.ATTRIBUTE_WORDS).intersection(words_in(text))
+    text = masks.attributes(text, attributes)
     return Buffer(
         _end_statement_macros(text), buffer.origin, rows=buffer.rows, guards=buffer.guards
     )

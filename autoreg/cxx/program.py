@@ -10,7 +10,7 @@ from autoreg.cxx.conditions import Build, UndecidedError, build_of
 from autoreg.cxx.directives import Macro
 from autoreg.cxx.files import SourceFile
 from autoreg.cxx.heads import Head, read_head
-from autoreg.cxx.lexer import WORD, line_of
+from autoreg.cxx.lexer import line_of, words_in
 from autoreg.cxx.outline import Declaration, Kind, OutlineError, Outliner, check_nesting
 from autoreg.cxx.preprocess import Dialect, Takes
 from autoreg.cxx.statements import read_body
@@ -191,7 +191,7 @@ class Program:
     def expand(self, buffer: Buffer, file: str, takes: Takes) -> Buffer:
         """Expand the macros in a piece of `file`."""
         self.closure(file)
-        names = self._macros.keys() & WORD.findall(buffer.text)
+        names = set(filter(self._macros.__contains__, words_in(buffer.text)))
         names = {name for name in names if not self.dialect.opaque.fullmatch(name)}
         if not names:
             return buffer

@@ -110,6 +110,7 @@ def declarator(text: str) -> tuple[TypeName, str] | None:
     if expecting:
         return None
     found.base = base or Name(tuple(parts), parts[-1].word, rooted)
+    found.word = "auto" if base else parts[-1].word
     return found, name
 
 
@@ -141,16 +142,21 @@ def parameters(text: str) -> tuple[Parameter, ...]:
     """Those of a function, from the text between its parentheses."""
     found, offset = [], 0
     for piece in [] if text.strip() == "void" else split(text):
-        head, *default = split(piece, "=") or [""]
+        head, *default = split(piece, "=") if "=" in piece else [piece.rstrip()]
         spelling = " ".join(head.split())
-        pointer = re.search(r"\(\s*[*&]\s*(\w+)", spelling)
-        kind, word = declarator(spelling) or (UNKNOWN_TYPE, pointer[1] if pointer else "")
+        kind, word = declarator(spelling) or (UNKNOWN_TYPE, _pointer_name(spelling))
         value = Spelled(default[0].strip()) if default else None
         pack = kind.pack or spelling == "..."
         spelling = spelling.removesuffix(word).strip()
         found.append(Parameter(word, kind, value, pack, spelling, offset + len(head.rstrip())))
         offset += len(piece) + 1
     return tuple(found)
+
+
+def _pointer_name(text: str) -> str:
+    """The `f` of `void (*f)(int)`."""
+    match = re.search(r"\(\s*[*&]\s*(\w+)", text)
+    return match[1] if match else ""
 
 
 @cache

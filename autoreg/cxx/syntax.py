@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar, dataclass_transform
 
 from autoreg.cxx.buffer import Buffer
@@ -13,7 +13,7 @@ from autoreg.model.places import Guard, Location
 _Node = TypeVar("_Node")
 
 
-@dataclass_transform(eq_default=False)
+@dataclass_transform(eq_default=False, field_specifiers=(field,))
 def node(cls: type[_Node]) -> type[_Node]:
     return dataclass(slots=True, eq=False, repr=False, match_args=False)(cls)
 
@@ -48,10 +48,10 @@ class TypeName:
     const: bool = False
     pack: bool = False
     text: str = ""
+    word: str = field(init=False)
 
-    @property
-    def word(self) -> str:
-        return self.base.word if isinstance(self.base, Name) else "auto"
+    def __post_init__(self) -> None:
+        self.word = self.base.word if isinstance(self.base, Name) else "auto"
 
 
 @node

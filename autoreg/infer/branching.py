@@ -40,7 +40,7 @@ def _as_before(m: Machine, test: syntax.Test, condition: Condition) -> Condition
         value = expressions.loaded(m, m.scope.names.get(word))
         if isinstance(value, Tensor) and value.role == "input":
             operands.append(value.name)
-        elif isinstance(value, Term | int):
+        elif isinstance(value, (Term, int)):
             operands.append(value)
         elif value is not None or word not in _PURE_WORDS:
             return condition

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 
-from autoreg.cxx.syntax import Part
+from autoreg.cxx.syntax import Name, Part
 from autoreg.infer import contents, logic, names, terms
 from autoreg.infer.machine import Machine, SubstitutionFailure
 from autoreg.infer.terms import Condition, Term, Value
@@ -43,6 +44,7 @@ _OPAQUE_TYPES = frozenset(
     ]
 )
 _ELEMENTS = {spelling: element(terms.dtype(dtype)) for spelling, dtype in dtypes.CPP_NAMES.items()}
+_HOMES = frozenset(["std", "phi", "dtype"])
 _PROTO_NAMES = {"FP16": "float16", "FP32": "float32", "FP64": "float64", "BF16": "bfloat16"}
 _INTEGRAL = frozenset(each for each in dtypes.ALL_DTYPES if "int" in each or each == "bool")
 _FLOATING = frozenset(["float32", "float64", "float16", "bfloat16"])  # as Paddle specialises it
@@ -52,9 +54,22 @@ def is_type(word: str) -> bool:
     return word in _ELEMENTS or word in TENSOR_TYPES or word in _OPAQUE_TYPES
 
 
+@cache
+def basic_type(name: Name) -> Type | None:
+    """`int64_t` or `phi::DenseTensor`: a type that means the same wherever it stands."""
+    *qualifiers, last = name.parts
+    if last.arguments is not None or any(each.word not in _HOMES for each in qualifiers):
+        return None
+    if last.word in _ELEMENTS:
+        return _ELEMENTS[last.word]
+    return Type(last.word) if is_type(last.word) or last.word in CONTEXTS else None
+
+
 def lookup(m: Machine, parts: tuple[Part, ...], used: int) -> tuple[Value, int] | None:
     """The meaning of `parts[:used]`, and how many parts it accounts for."""
     part, word = parts[used - 1], parts[used - 1].word
+    if word not in _WORDS:
+        return None
     member = parts[used].word if used < len(parts) else ""
     if word in _ELEMENTS and (member or not _is_foreign(parts)):
         return _ELEMENTS[word], used
@@ -178,3 +193,13 @@ _TRAITS = {
         _checked(1, lambda _, given: given[0]),
     ),
 }
+_WORDS = frozenset(  # all that `lookup` knows
+    [
+        *_ELEMENTS,
+        *TENSOR_TYPES,
+        *CONTEXTS,
+        *_OPAQUE_TYPES,
+        *(trait + suffix for trait in _TRAITS for suffix in ("", "_t", "_v")),
+        *("VarType", "ProtoDataType", "complex", "none", "true_type", "false_type"),
+    ]
+)

@@ -96,7 +96,7 @@ def _with_namesakes(m: Machine, site: Site, name: syntax.Name, target: Value) ->
     found = [each for each in found if each.kind is Kind.FUNCTION]
     if isinstance(target, Functions) and not target.declarations[0].member:
         return replace(target, declarations=list(dict.fromkeys(target.declarations + found)))
-    if found and isinstance(target, Term | Type) and not _is_declared(target):
+    if found and isinstance(target, (Term, Type)) and not _is_declared(target):
         return names.meaning(m, found, name.parts[0], m.scope)
     return target
 
@@ -160,7 +160,7 @@ def _call_value(m: Machine, site: Site, target: Value) -> Value:
 
 
 def _any_pointer(site: Site) -> bool:
-    return any(isinstance(value, Pointer | Tensor) for value in site.values)
+    return any(isinstance(value, (Pointer, Tensor)) for value in site.values)
 
 
 def _call_functions(m: Machine, site: Site, target: Functions) -> Value:
@@ -188,10 +188,12 @@ def call_method(m: Machine, site: Site, instance: Instance, note: str | None = N
         return call_value(m, site, m.read(instance.fields[site.word]))
 
     def dispatch() -> Value:
-        with m.deduction():
-            found = constructors.methods(m, instance, site.part) or functions.linked_methods(
-                m, site, instance
+        found = m.deduced(
+            lambda: (
+                constructors.methods(m, instance, site.part)
+                or functions.linked_methods(m, site, instance)
             )
+        )
         if isinstance(found, Functions):
             found.explicit = site.explicit if site.explicit is not None else found.explicit
             return functions.call(m, site, found, instance, note)
@@ -276,7 +278,7 @@ def _call_back(m: Machine, closure: Closure, values: list[Value], deps: Deps) ->
         for _ in closure.code.parameters
     ]
     result = functions.run_closure(m, closure, given)
-    if ranges and isinstance(result, Pointer | Tensor):
+    if ranges and isinstance(result, (Pointer, Tensor)):
         ranges[-1].exact = False
         vectors.append(m, ranges[-1], result)
 
@@ -301,7 +303,7 @@ def unresolved(
 
 def escape(m: Machine, values: list[Value], taker: str, why: Evidence, deps: Deps) -> None:
     """Tensors leave for code out of sight, which in a plugin is taken to be the vendor's."""
-    skipped = any(isinstance(each, syntax.Call | syntax.Statement) for each in deps - m.wanted)
+    skipped = any(isinstance(each, (syntax.Call, syntax.Statement)) for each in deps - m.wanted)
     if m.world.trusts_vendors(m.scope.unit) and not skipped:
         contents.trust_to_fill(m, values, taker, why)
     else:

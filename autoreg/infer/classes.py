@@ -25,8 +25,7 @@ def scope_of(m: Machine, kind: Type) -> Scope | None:
     if kind.arguments:
         kind.outer.unit.check_complete(kind.name)
     m.classes.append(kind.name)
-    with m.deduction():
-        return _choose(m, kind, kind.outer, found)
+    return m.deduced(partial(_choose, m, kind, kind.outer, found))
 
 
 def _choose(m: Machine, kind: Type, outer: Scope, found: list[Declaration]) -> Scope | None:
@@ -112,14 +111,14 @@ def _outlined(form: syntax.LocalType, namespace: tuple[str, ...]) -> list[Declar
 def own_members(m: Machine, scope: Scope, word: str) -> list[Declaration]:
     if scope.definition is None:
         return []
-    found = m.program.members(scope.definition, m.build).get(word, [])
-    return [each for each in names.compiled(m, found) if each.kind is not Kind.IMPORT]
+    found = m.program.members(scope.definition, m.build).get(word)
+    return [d for d in names.compiled(m, found) if d.kind is not Kind.IMPORT] if found else []
 
 
 def bases(m: Machine, scope: Scope) -> list[Type]:
-    if scope.definition is None:
+    listed = m.program.head(scope.definition, m.build).bases if scope.definition else ()
+    if not listed:
         return []
-    listed = m.program.head(scope.definition, m.build).bases
     outside = scope.child()
     outside.owner = outside.definition = None
     return [names.within(m, outside, partial(names.type_of, m, base)) for base in listed]

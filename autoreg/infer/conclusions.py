@@ -117,7 +117,7 @@ def _endings(
     condition = value.args[0]
     if splits:
         next(splits)
-        condition = next(terms.atoms(_open_part(condition, state)))
+        condition = terms.atoms(_open_part(condition, state))[0]
     ends = []
     for holds in (True, False):
         side = state.turned(condition, holds)

@@ -57,7 +57,7 @@ def _forget_fields(m: Machine, instance: Instance, site: syntax.Call, word: str)
         changed = _assigned_by(m, instance, word)
     for name in instance.fields.keys() & changed:
         cell = instance.fields[name]
-        if not isinstance(m.read(cell), Tensor | Vector | Instance):
+        if not isinstance(m.read(cell), (Tensor, Vector, Instance)):
             cell.initial = terms.opaque(frozenset([site]))
             m.state.store.pop(cell, None)
 

@@ -101,7 +101,7 @@ def dereferenced(m: Machine, value: Value) -> Value:
         return logic.mapped(value, lambda each: loaded(m, dereferenced(m, each)))
     if isinstance(value, Term) and value.op == "attr":  # an optional attribute
         return value
-    is_object = value is None or isinstance(value, Instance | Closure)
+    is_object = value is None or isinstance(value, (Instance, Closure))
     return value if is_object else terms.opaque(terms.deps_of([value]))
 
 
@@ -111,7 +111,7 @@ def loaded(m: Machine, value: Value) -> Value:
 
 def address(operand: Argument) -> Value:
     value, cell = operand
-    if all(isinstance(leaf, Tensor | Vector | Instance) for leaf in terms.leaves(value)):
+    if all(isinstance(leaf, (Tensor, Vector, Instance)) for leaf in terms.leaves(value)):
         return logic.mapped(value, Pointer)
     return Pointer(cell) if cell else value
 
@@ -188,7 +188,7 @@ def _moves_over_tensors(value: Value) -> bool:
 def _distrust(m: Machine, node: syntax.Binary, left: Value, right: Value) -> None:
     """Nobody compares or discards a tensor: `F<a>(out, n)` was misread as `F < a > (out, n)`."""
     discards = node.operator == ","
-    if discards and isinstance(node.left, syntax.Assign | syntax.Call):
+    if discards and isinstance(node.left, (syntax.Assign, syntax.Call)):
         return
     operand = left if discards else right
     if isinstance(operand.target if isinstance(operand, Pointer) else operand, Tensor):

@@ -46,11 +46,11 @@ def truth(value: Value) -> Condition:
         if value.op == "?":
             return terms.select(value.args[0], truth(value.args[1]), truth(value.args[2]))
         return value
-    if isinstance(value, Pointer | Tensor):
+    if isinstance(value, (Pointer, Tensor)):
         return value.present
     if value is None or isinstance(value, int):
         return bool(value)
-    return isinstance(value, Closure | Functions) or terms.opaque(terms.deps_of([value]))
+    return isinstance(value, (Closure, Functions)) or terms.opaque(terms.deps_of([value]))
 
 
 def is_dtype(value: Value) -> bool:
@@ -101,7 +101,7 @@ def equal(left: Value, right: Value) -> Condition:
         return _equal_term(left, right)
     if isinstance(right, Term):
         return _equal_term(right, left)
-    if isinstance(left, int | str) and isinstance(right, int | str):
+    if isinstance(left, (int, str)) and isinstance(right, (int, str)):
         return left == right
     if isinstance(left, Pointer) and isinstance(right, Pointer):
         one, other = left.target, right.target

@@ -1,7 +1,7 @@
 """Running loops: turn by turn if they are short and counted, and else for a typical turn."""
 
 import re
-from functools import partial
+from functools import lru_cache, partial
 
 from autoreg.cxx import syntax
 from autoreg.infer import expressions, logic, skipping, statements, terms, variables, vectors
@@ -113,8 +113,7 @@ def _carried(m: Machine, form: syntax.Loop) -> set[tuple[str, object]]:
     found: set[tuple[str, object]] = set()
     if m.scope.names.keys().isdisjoint(form.body.assigned):
         return found
-    replaced = {word for words in _REPLACED.findall(form.body.text) for word in words}
-    for word in m.scope.names.keys() & replaced:
+    for word in m.scope.names.keys() & _replaced(form.body):
         for value in terms.leaves(expressions.loaded(m, m.scope.names[word])):
             if isinstance(value, Tensor):
                 held = terms.leaves(m.read(value.cell))
@@ -124,6 +123,11 @@ def _carried(m: Machine, form: syntax.Loop) -> set[tuple[str, object]]:
             elif value is None:
                 found.add((word, False))
     return found
+
+
+@lru_cache(maxsize=4096)
+def _replaced(body: syntax.Statement) -> set[str]:
+    return {word for words in _REPLACED.findall(body.text) for word in words}
 
 
 def _dtype(content: Value) -> Value:

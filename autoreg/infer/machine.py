@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from autoreg.cxx import limits, syntax
 from autoreg.cxx.conditions import Build
@@ -23,6 +22,7 @@ if TYPE_CHECKING:
     from autoreg.infer.tracing import Tracer
     from autoreg.infer.world import Target, World
 
+_Result = TypeVar("_Result")
 Exit = tuple[State, Value]
 # By call: what it left in the tensors that it was given, by position, and what it consulted.
 Summaries = dict[object, tuple[list[tuple[int, Value]], frozenset[str]]]
@@ -77,6 +77,7 @@ class Machine:
         self.program: Program = world.program
         self.target: Target = target
         self.wanted = wanted
+        self.followed = [terms.argument(*each) for each in wanted if isinstance(each, tuple)]
         self.thorough = bool(wanted)
         self.scope = scope
         self.build: Build = target.build_in(scope.unit.file)
@@ -114,12 +115,11 @@ class Machine:
         if self.steps > limits.STEPS:
             raise GiveUp(self.evidence(f"the analysis passed its limit of {limits.STEPS:,} steps"))
 
-    @contextmanager
-    def deduction(self, active: bool = True) -> Iterator[None]:
+    def deduced(self, action: Callable[[], _Result]) -> _Result:
         """While declarations are being compared, a failed `enable_if` rules one out."""
-        before, self.deducing = self.deducing, active
+        before, self.deducing = self.deducing, True
         try:
-            yield
+            return action()
         finally:
             self.deducing = before
 

@@ -29,7 +29,13 @@ def within(m: Machine, scope: Scope, action: Callable[[], _Result]) -> _Result:
 
 def resolve(m: Machine, name: Name) -> Value:
     """A Cell for a variable. A name that has no declaration in sight gives a `name` term."""
-    if len(name.parts) == 1 and isinstance(found := m.scope.names.get(name.word), Cell):
+    first = name.parts[0]
+    if (found := m.scope.names.get(first.word)) is None:
+        if not m.scope.owner and (found := builtins.basic_type(name)):
+            return found
+    elif len(name.parts) == 1 and (
+        type(found) is Cell or (type(found) in (Type, int) and first.arguments is None)
+    ):
         return found
     if m.deducing:
         return _resolve(m, name)
@@ -52,7 +58,7 @@ def is_local(m: Machine, name: Name) -> bool:
 
 def _is_no_scope(value: Value) -> bool:
     is_field = isinstance(value, Term) and value.op == "name" and value.args[-1].islower()
-    return is_field or isinstance(value, Cell | Functions)
+    return is_field or isinstance(value, (Cell, Functions))
 
 
 def _start(m: Machine, name: Name) -> tuple[Value, int]:
@@ -87,6 +93,8 @@ def _start(m: Machine, name: Name) -> tuple[Value, int]:
 def find(m: Machine, path: tuple[str, ...], rooted: bool = False) -> list[Declaration]:
     """The declarations of a name that this build may compile."""
     scope = m.scope
+    if path[-1] not in m.program.declarations:
+        return []
     found = scope.unit.find(path, () if rooted else scope.namespace)
     for opened in scope.opened:
         found = found or scope.unit.find(opened + path, scope.namespace)
@@ -128,8 +136,7 @@ def _local(m: Machine, bound: Value, part: Part) -> Value:
 
 def meaning(m: Machine, declarations: list[Declaration], part: Part, home: Scope) -> Value:
     """What declarations of one name stand for. `home` is their class's scope, or their unit's."""
-    by_kind = {each.kind for each in declarations}
-    kind = next(each for each in _PRECEDENCE if each in by_kind)
+    kind = min([each.kind for each in declarations], key=_PRECEDENCE.index)
     found = [each for each in declarations if each.kind is kind]
     arguments = None if part.arguments is None else template_arguments(m, part)
     if not found[0].member:

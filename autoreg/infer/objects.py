@@ -44,7 +44,7 @@ def construct(m: Machine, kind: Type, arguments: list[Argument], braced: bool = 
         return first if given or kind.name != "DataType" else terms.opaque()
     if kind.name == "thread":
         return calls.unresolved(m, kind.name, arguments, vendor=False)
-    if isinstance(first, Functions | Closure) and len(given) == 1 and not kind.declarations:
+    if isinstance(first, (Functions, Closure)) and len(given) == 1 and not kind.declarations:
         return first
     if kind.name in TENSOR_TYPES:
         return _tensor(m, kind.name, given)
@@ -86,7 +86,7 @@ def duplicate(m: Machine, instance: Instance) -> Instance:
 
 def optional(value: Value) -> Value:
     def wrap(each: Value) -> Value:
-        if isinstance(each, Tensor | Vector):
+        if isinstance(each, (Tensor, Vector)):
             return Pointer(readonly(each), getattr(each, "present", True), optional=True)
         return each
 

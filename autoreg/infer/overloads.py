@@ -42,20 +42,20 @@ def select(m: Machine, functions: Functions, arguments: list[Argument]) -> list[
     heads = [(each, m.program.head(each, m.build)) for each in functions.declarations]
     fitting = [(each, head) for each, head in heads if _takes(head.parameters, len(arguments))]
     viable: list[Bound] = []
-    with m.deduction():
+    outer, deducing, m.deducing = m.scope, m.deducing, True
+    try:
         for declaration, head in fitting:
-            scope = functions.scope.child()
-            scope.namespace = declaration.namespace
-            bound, doubts, outer = Bound(declaration, head, scope), m.doubts, m.scope
-            m.scope = scope
+            m.scope = functions.scope.child()
+            m.scope.namespace = declaration.namespace
+            bound, doubts = Bound(declaration, head, m.scope), m.doubts
             try:
                 if _bind(m, bound, functions, arguments, rivals=len(fitting) > 1):
                     bound.sure = m.doubts == doubts
                     viable.append(bound)
             except SubstitutionFailure:
                 continue
-            finally:
-                m.scope = outer
+    finally:
+        m.scope, m.deducing = outer, deducing
     return _best(m, viable) if len(viable) > 1 else viable
 
 
@@ -95,13 +95,16 @@ def _bind(
     elif not accepts(head.template, explicit):
         return False
     unbound = templates.bind_given(m, head.template, explicit)
-    generic = set(unbound)
+    generic, undeduced = set(unbound), terms.NO_DEPS
     pairs = [(p.type, a) for p, a in zip(head.parameters, arguments, strict=False) if p.type]
-    for kind, argument in pairs:
+    for kind, argument in pairs if unbound else ():
         shows_any = not unbound.isdisjoint(templates.words_of(kind)) and not kind.pack
         if shows_any and (actual := templates.type_of_argument(m, argument)):
             templates.deduce(m, kind, actual, unbound)
-    undeduced = terms.deps_of(a.value for kind, a in pairs if unbound & templates.words_of(kind))
+    if unbound:
+        undeduced = terms.deps_of(
+            a.value for kind, a in pairs if unbound & templates.words_of(kind)
+        )
     templates.bind_defaults(m, head.template, unbound, undeduced)
     if not rivals and not specialised:
         return True
@@ -124,10 +127,10 @@ def accepts(template: tuple[Parameter, ...], explicit: tuple[Value, ...]) -> boo
     """Whether explicit template arguments are of the right number and kinds."""
     if len(explicit) > len(template) and not (template and template[-1].pack):
         return False
-    return not any(
-        isinstance(value, int) if parameter.type is None else _is_plainly_a_type(value)
-        for parameter, value in zip(template, explicit, strict=False)
-    )
+    for parameter, value in zip(template, explicit, strict=False):
+        if isinstance(value, int) if parameter.type is None else _is_plainly_a_type(value):
+            return False
+    return True
 
 
 def _is_plainly_a_type(value: Value) -> bool:
@@ -160,7 +163,7 @@ def _fit(m: Machine, kind: TypeName, argument: Argument) -> int:
         return _IMPOSSIBLE
     actual = templates.type_of_argument(m, argument)
     if actual is None or actual.name == UNKNOWN:
-        is_scalar = not terms.is_op(value, "opaque") and not isinstance(value, Instance | Pointer)
+        is_scalar = not terms.is_op(value, "opaque") and not isinstance(value, (Instance, Pointer))
         return _IMPOSSIBLE if is_scalar and wanted.name in TENSOR_TYPES else _POSSIBLE
     mutable = isinstance(target, Tensor) and not target.readonly and not kind.const
     return _compare(m, wanted, actual) + (mutable and (kind.reference or kind.pointers > 0))

@@ -1,6 +1,6 @@
 """A call whose arguments have been evaluated."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 
 from autoreg.cxx import syntax
 from autoreg.infer.terms import Value
@@ -16,21 +16,17 @@ class Site:
     arguments: list[Argument]
     needed: bool = False
     explicit: tuple[Value, ...] | None = None
+    word: str = field(init=False)
+    values: list[Value] = field(init=False)
 
-    @property
-    def word(self) -> str:
-        return self.part.word
-
-    @property
-    def values(self) -> list[Value]:
-        return [each.value for each in self.arguments]
+    def __post_init__(self) -> None:
+        self.word = self.part.word
+        self.values = [each.value for each in self.arguments] if self.arguments else []
 
     @property
     def passes_code(self) -> bool:
         """Whether a function is handed over, which the callee may keep and call later."""
-        return any(
-            isinstance(value, Functions) or is_followed_native(value) for value, _ in self.arguments
-        )
+        return Functions in map(type, self.values) or any(map(is_followed_native, self.values))
 
     @property
     def spelled_type(self) -> str:
@@ -38,4 +34,4 @@ class Site:
         return getattr(next(iter(self.part.arguments or ()), None), "text", "")
 
     def renamed(self, part: syntax.Part) -> "Site":
-        return replace(self, part=part)
+        return Site(self.node, part, self.arguments, self.needed, self.explicit)

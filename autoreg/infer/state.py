@@ -11,8 +11,7 @@ from autoreg.infer.values import Cell, Held, Type, element
 from autoreg.model.dtypes import ALL_DTYPES, DType
 
 _LARGEST_CHOICE = 300
-
-
+_DECIDABLE = frozenset(["&&", "==", "<"])  # by their operands
 _AMONG = "among"
 
 
@@ -65,30 +64,31 @@ class State:
         return merge(condition, *arms)
 
     def decide(self, condition: Condition) -> bool | None:
-        if isinstance(condition, bool):
-            return condition
-        op, args = condition.op, condition.args
-        if op == "in":
-            return True if self.dtypes <= args[0] else (None if self.dtypes & args[0] else False)
+        if type(condition) is not Term:
+            return bool(condition)
+        op = condition.op
         if op == "!":
-            verdict = self.decide(args[0])
+            verdict = self.decide(condition.args[0])
             return None if verdict is None else not verdict
+        if op == "in":
+            listed = condition.args[0]
+            return self.dtypes <= listed or (False if self.dtypes.isdisjoint(listed) else None)
         if (known := self.facts.get(condition)) is not None:
             return bool(known)
-        return self._by_operands(condition)
+        return self._by_operands(condition) if op in _DECIDABLE else None
 
     def _by_operands(self, condition: Term) -> bool | None:
-        op, args = condition.op, condition.args
-        if op == "&&":
-            verdicts = self.decide(args[0]), self.decide(args[1])
-            return False if False in verdicts else (None if None in verdicts else True)
-        if op in ("==", "<"):
-            left, right = self.constant(args[0]), self.constant(args[1])
-            if op == "==" and terms.is_constant(left) and terms.is_constant(right):
-                return left == right if type(left) is type(right) else None
-            if isinstance(left, int) and isinstance(right, int):
-                return left < right
-        return None
+        left, right = condition.args
+        if condition.op == "&&":
+            if (first := self.decide(left)) is False or (second := self.decide(right)) is False:
+                return False
+            return first and second
+        if not terms.is_constant(left := self.constant(left)):
+            return None
+        right = self.constant(right)
+        if condition.op == "<":
+            return left < right if isinstance(left, int) and isinstance(right, int) else None
+        return left == right if type(left) is type(right) and terms.is_constant(right) else None
 
     def constant(self, value: Value) -> Value:
         """The constant that a term is known to equal, or else the term."""
@@ -144,7 +144,7 @@ class State:
         return all(
             self._by_operands(fact) in (None, holds)
             for fact, holds in self.facts.items()
-            if isinstance(fact, Term) and fact.op in ("&&", "==", "<")
+            if isinstance(fact, Term) and fact.op in _DECIDABLE
         )
 
     def turned(self, condition: Term, holds: bool) -> State:
@@ -301,16 +301,18 @@ def _pruned(value: Value, condition: Term, holds: bool) -> Value:
 
 def join(condition: Term, then: State, otherwise: State, path: tuple[Term, ...], new: int) -> State:
     """Cells whose serial is `new` or above were made after the paths parted."""
-    store = {**otherwise.store, **then.store}
-    for cell in store:
-        one, other = then.store.get(cell, cell.initial), otherwise.store.get(cell, cell.initial)
-        if one is not other and (
-            cell.serial < new or (cell in then.store and cell in otherwise.store)
-        ):
-            store[cell] = merge(condition, one, other)
+    ours, theirs = then.store, otherwise.store
+    store = theirs | ours
+    differing = [cell for cell, value in store.items() if theirs.get(cell, store) is not value]
+    if len(store) > len(ours):
+        differing += theirs.keys() - ours.keys()
+    for cell in differing:
+        if cell.serial < new or (cell in ours and cell in theirs):
+            one, other = ours.get(cell, cell.initial), theirs.get(cell, cell.initial)
+            store[cell] = one if one is other else merge(condition, one, other)
     facts = {key: fact for key, fact in then.facts.items() if otherwise.facts.get(key) == fact}
     joined = State(then.dtypes | otherwise.dtypes, store, facts, path)
     for key in then.facts:
-        if type(key) is tuple and (theirs := otherwise.options(key[0])):
-            joined.limit(key[0], then.options(key[0]) | theirs)
+        if type(key) is tuple and (options := otherwise.options(key[0])):
+            joined.limit(key[0], then.options(key[0]) | options)
     return joined

@@ -45,7 +45,11 @@ def execute_for_effects(m: Machine, body: Statement, own: int) -> bool:
     rest = list(body.form.statements) if isinstance(body.form, syntax.Block) else [body]
     busy = None  # a later statement that wasn't idle when last asked, and so is asked first
     while rest:
-        execute(m, rest.pop(0))
+        if skipping.skipped(m, statement := rest.pop(0)):
+            if busy and busy is not statement:
+                continue
+        else:
+            run(m, statement)
         if rest and (busy is None or busy not in rest or skipping.is_idle(m, busy, own)):
             busy = next((s for s in reversed(rest) if not skipping.is_idle(m, s, own)), None)
             if busy is None:

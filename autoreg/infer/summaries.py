@@ -90,11 +90,11 @@ class _Shape:
             return self._of(value.target, depth - 1), m.state.decide(value.present)
         if isinstance(value, Instance):
             return bool(value.pending), self._all([value.type, *reach.inside(m, value)], depth)
-        if isinstance(value, Cell | Vector | Pack | tuple):
+        if isinstance(value, (Cell, Vector, Pack, tuple)):
             return type(value).__name__, self._all(reach.inside(m, value), depth)
         if isinstance(value, Functions):
             return value.declarations[0], value.explicit
-        if value is None or isinstance(value, int | str):
+        if value is None or isinstance(value, (int, str)):
             return repr(value)
         raise _UnsuitableError
 

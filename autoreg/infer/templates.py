@@ -160,7 +160,7 @@ def type_of_argument(m: Machine, argument: Argument) -> Type | None:
         return Type(value.kind)
     if isinstance(value, Instance):
         return value.type
-    if isinstance(value, Closure | Functions):
+    if isinstance(value, (Closure, Functions)):
         return Type("<callable>")
     if isinstance(value, Vector):
         return value.element and Type("vector", (value.element,))

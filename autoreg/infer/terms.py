@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 from autoreg.model.dtypes import ALL_DTYPES, DType
@@ -45,11 +46,13 @@ class Term(NamedTuple):
 
 
 Condition = Term | bool
+_term = partial(tuple.__new__, Term)  # from a tuple of all fields, in half the time
 KERNEL = Term("kernel")
 UNDEFINED = Term("dtype", ("undefined",))
 _DTYPES = {name: Term("dtype", (name,)) for name in ALL_DTYPES}
 _EVERY_DTYPE = frozenset(ALL_DTYPES)
 _UNSTABLE: Deps = frozenset([UNSTABLE])
+_LITERALS = frozenset([bool, int, str])
 _LARGEST_CONDITION = 80
 _serials = itertools.count()
 
@@ -58,6 +61,7 @@ def dtype(name: DType) -> Term:
     return _DTYPES[name]
 
 
+@cache
 def argument(op: str, name: str) -> Term:
     """An `attr`, `given`, `input` or `initial` term. `x.indices` rests on the argument `x`."""
     deps: set[object] = {name.partition(".")[0]}
@@ -78,14 +82,17 @@ def deps_of(values: Iterable[Value]) -> Deps:
 
 
 def compound(op: str, *operands: Value) -> Term:
-    size = 1 + sum(each.size for each in operands if isinstance(each, Term))
-    return Term(op, operands, deps_of(operands), size)
+    size = 1
+    for each in operands:
+        if type(each) is Term:
+            size += each.size
+    return _term((op, operands, deps_of(operands), size))
 
 
 def opaque(deps: Deps = NO_DEPS, kind: object = None) -> Term:
     if UNSTABLE not in deps:
         deps = deps | _UNSTABLE if deps else _UNSTABLE
-    return Term("opaque", (next(_serials), kind), deps)
+    return _term(("opaque", (next(_serials), kind), deps, 1))
 
 
 def lost(why: Evidence, deps: Deps = NO_DEPS) -> Term:
@@ -93,15 +100,14 @@ def lost(why: Evidence, deps: Deps = NO_DEPS) -> Term:
 
 
 def is_op(value: Value, op: str) -> bool:
-    return isinstance(value, Term) and value.op == op
+    return type(value) is Term and value.op == op
 
 
 def is_constant(value: Value) -> bool:
-    return (
-        value.op in ("dtype", "enum") if isinstance(value, Term) else isinstance(value, int | str)
-    )
+    return value.op in ("dtype", "enum") if type(value) is Term else type(value) in _LITERALS
 
 
+@cache
 def among(dtypes: frozenset[DType]) -> Condition:
     return Term("in", (dtypes,)) if dtypes and dtypes != _EVERY_DTYPE else bool(dtypes)
 
@@ -114,7 +120,7 @@ def negation(condition: Condition) -> Condition:
         return inner
     if condition.op == "in":
         return among(_EVERY_DTYPE - condition.args[0])
-    return Term("!", (condition,), condition.deps, condition.size + 1)
+    return _term(("!", (condition,), condition.deps, condition.size + 1))
 
 
 def both(left: Condition, right: Condition) -> Condition:
@@ -126,18 +132,18 @@ def both(left: Condition, right: Condition) -> Condition:
         return among(left.args[0] & right.args[0])
     if left.size + right.size > _LARGEST_CONDITION:
         return opaque(without_names(left.deps | right.deps))
-    have, add = list(conjuncts(left)), list(conjuncts(right))
-    if any(negation(each) in have for each in add):
-        return False
-    return left if all(each in have for each in add) else compound("&&", left, right)
+    have, adds_any = conjuncts(left), False
+    for each in conjuncts(right):
+        if negation(each) in have:
+            return False
+        adds_any = adds_any or each not in have
+    return compound("&&", left, right) if adds_any else left
 
 
-def conjuncts(condition: Term) -> Iterator[Term]:
-    if condition.op == "&&":
-        for operand in condition.args:
-            yield from conjuncts(operand)
-    else:
-        yield condition
+def conjuncts(condition: Term) -> list[Term]:
+    if condition.op != "&&":
+        return [condition]
+    return conjuncts(condition.args[0]) + conjuncts(condition.args[1])
 
 
 def either(left: Condition, right: Condition) -> Condition:
@@ -154,21 +160,19 @@ def select(condition: Condition, then: Condition, otherwise: Condition) -> Condi
     return either(both(condition, then), both(negation(condition), otherwise))
 
 
-def atoms(condition: Term) -> Iterator[Term]:
-    if condition.op in ("!", "&&"):
-        for operand in condition.args:
-            yield from atoms(operand)
-    else:
-        yield condition
+def atoms(condition: Term) -> list[Term]:
+    if condition.op == "!":
+        return atoms(condition.args[0])
+    if condition.op == "&&":
+        return atoms(condition.args[0]) + atoms(condition.args[1])
+    return [condition]
 
 
-def leaves(value: Value) -> Iterator[Value]:
+def leaves(value: Value) -> list[Value]:
     """The alternatives of a `?` term, or else the value itself."""
-    if isinstance(value, Term) and value.op == "?":
-        yield from leaves(value.args[1])
-        yield from leaves(value.args[2])
-    else:
-        yield value
+    if type(value) is Term and value.op == "?":
+        return leaves(value.args[1]) + leaves(value.args[2])
+    return [value]
 
 
 def names_in(deps: Deps) -> tuple[str, ...]:

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from abc import ABC, abstractmethod
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
 from autoreg.cxx import syntax
@@ -103,7 +102,8 @@ class Tensor:
 
     def view(self, kind: str | None = None, readonly: bool | None = None) -> Tensor:
         readonly = self.readonly if readonly is None else readonly
-        return replace(self, kind=kind or self.kind, readonly=readonly)
+        rest = self.deps, self.present, self.parts, self.slot  # `replace` is slow
+        return Tensor(self.cell, kind or self.kind, self.role, self.name, readonly, *rest)
 
 
 @dataclass(slots=True, unsafe_hash=True)  # never changed; `frozen` makes one slow to create
@@ -116,6 +116,8 @@ class Pointer:
 
     @property
     def deps(self) -> Deps:
+        if self.present is True:
+            return getattr(self.target, "deps", NO_DEPS)
         return terms.deps_of((self.target, self.present))
 
 
@@ -187,13 +189,13 @@ class Instance:
     skipped: list[tuple[syntax.Call, str]] = field(default_factory=list)  # calls of its methods
 
 
-class Native(ABC):
+class Native:
     """An object whose methods are implemented in Python."""
 
     followed = False  # whether a run has to see all that is done to it
 
-    @abstractmethod
-    def call(self, m: Machine, site: Site) -> Value: ...
+    def call(self, m: Machine, site: Site) -> Value:
+        raise NotImplementedError
 
 
 @dataclass(slots=True, eq=False)
@@ -243,7 +245,7 @@ def readonly(value: Value, wanted: bool = True) -> Value:
     if isinstance(value, Tensor):
         return value if value.readonly == wanted else value.view(readonly=wanted)
     if isinstance(value, Pointer) and isinstance(value.target, Tensor):
-        return replace(value, target=readonly(value.target, wanted))
+        return Pointer(readonly(value.target, wanted), value.present, value.optional)
     if isinstance(value, Term) and value.op == "?":
         test, then, otherwise = value.args
         return value._replace(args=(test, readonly(then, wanted), readonly(otherwise, wanted)))

@@ -101,11 +101,11 @@ def bind(m: Machine, kind: syntax.TypeName, argument: Argument, settable: bool =
 def converted(m: Machine, kind: syntax.TypeName, value: Value) -> Value:
     """`value` as a `kind`: a copy of a tensor, a const view of one, or an object made from it."""
     if isinstance(value, Term) and value.op == "?":
-        if any(isinstance(leaf, Tensor | Pointer) for leaf in terms.leaves(value)):
+        if any(isinstance(leaf, (Tensor, Pointer)) for leaf in terms.leaves(value)):
             return m.each(value, lambda each: converted(m, kind, each))
         return value
     word = kind.word
-    if isinstance(value, Tensor | Pointer) and not kind.pointers:
+    if isinstance(value, (Tensor, Pointer)) and not kind.pointers:
         if word == "bool":
             return value.present
         if word == "optional" and isinstance(value, Tensor):

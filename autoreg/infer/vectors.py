@@ -53,7 +53,7 @@ def construct_map(m: Machine, element: Type, given: list[Value]) -> Value:
 
 
 def _is_structured(value: Value) -> bool:
-    return any(isinstance(leaf, Tensor | Pointer) for leaf in terms.leaves(value))
+    return any(isinstance(leaf, (Tensor, Pointer)) for leaf in terms.leaves(value))
 
 
 def holds_tensors(vector: Vector) -> bool:

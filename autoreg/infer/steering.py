@@ -1,0 +1,51 @@
+"""Which statements may end a path, or rule one out, as far as their text shows."""
+
+import re
+
+from autoreg.cxx.syntax import Statement
+from autoreg.infer import terms
+from autoreg.infer.machine import Machine
+from autoreg.infer.values import Cell
+
+THROWS = frozenset(["throw", "PADDLE_THROW", "PD_THROW"])
+_EXITS = frozenset(["return", "goto"])
+_JUMPS = frozenset(["break", "continue"])
+_CHECKS = frozenset(["PADDLE_ENFORCE", "PADDLE_ENFORCE_EQ", "PADDLE_ENFORCE_NE", "PD_CHECK"])
+_STEERING_WORDS = THROWS | _EXITS | _JUMPS | _CHECKS
+_TYPE_TESTS = frozenset(["dtype", "type", "is_same", "is_same_v", "DataType"])
+_LOOP = re.compile(r"(?:for|while|do|switch)\b")
+_CHECKED_NAME = re.compile(r"(?:ENFORCE(?:_EQ|_NE)?|CHECK)\(\s*[!(]*(\w+)\s*(?:[,)<>]|[=!]=)")
+_FATAL_OR_CALL = re.compile(r"(LOG\(FATAL\)|(?:std::)?(?:abort|exit)\()|(?:\w*+::)*+(\w++)\(")
+_THROWING = re.compile(rf"\{{\s*(?:{'|'.join(THROWS)})\b")
+
+
+def steers(m: Machine, statement: Statement) -> bool:
+    """Whether it may leave the path in a way that this run has to see."""
+    words = statement.words
+    if _STEERING_WORDS.isdisjoint(words):
+        return False
+    if not _EXITS.isdisjoint(words):
+        return True
+    if not _JUMPS.isdisjoint(words) and not _LOOP.match(statement.text):
+        return True
+    if not THROWS.isdisjoint(words) and (m.thorough or statement.text.startswith(tuple(THROWS))):
+        return True
+    return m.thorough and not _CHECKS.isdisjoint(words) and _checks_a_type_or_flag(m, statement)
+
+
+def _checks_a_type_or_flag(m: Machine, statement: Statement) -> bool:
+    """Whether an enforce may rule out a dtype, an attribute's value, or the whole path."""
+    subjects = map(m.scope.names.get, _CHECKED_NAME.findall(statement.text))
+    return not _TYPE_TESTS.isdisjoint(statement.words) or not all(
+        isinstance(each, Cell) and terms.is_op(m.read(each), "opaque") for each in subjects
+    )
+
+
+def only_throws(m: Machine, statement: Statement) -> bool:
+    """`LOG(FATAL) << ...;`, `std::abort();`, or a call of a function that starts with a throw."""
+    start = _FATAL_OR_CALL.match(statement.text)
+    if start is None or start[1]:
+        return start is not None
+    named = m.scope.unit.named(start[2]) if start[2] not in m.scope.names else []
+    defined = [each for each in named if each.body >= 0]
+    return bool(defined) and all(_THROWING.match(each.buffer.text, each.body) for each in defined)
