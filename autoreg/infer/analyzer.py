@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from autoreg.infer import blocks, conclusions, inputs, meta, runs
 from autoreg.infer.entry import Entry, Given, kernel_entry
@@ -37,6 +37,7 @@ class Analyzer:
         self.checkout = checkout
         self._earlier = earlier
         self._outcomes: deque[tuple[Registration, list[Outcome]]] = deque(maxlen=_KEPT_OUTCOMES)
+        self._block: tuple[Registration, Declared] | None = None  # the last that was read
 
     @cached_property
     def world(self) -> World:
@@ -47,9 +48,8 @@ class Analyzer:
         return Analyzer(checkout, self)
 
     def infer(self, registration: Registration) -> Inference:
-        builds = runs.in_each_build(
-            Target.of(registration), lambda target: self._infer(registration, target)
-        )
+        infer = partial(self._infer, registration, set())
+        builds = runs.in_each_build(Target.of(registration), infer)
         outcomes = [outcome for _, (_, outcome) in builds if outcome]
         if len(outcomes) == len(builds):
             self._outcomes.append((registration, outcomes))
@@ -61,8 +61,10 @@ class Analyzer:
             if known == registration:
                 return outcomes
 
+        wanted: set[object] = set()
+
         def run(target: Target) -> Outcome:
-            return self.run(registration, target, self.entry(registration, target))
+            return self._run(registration, target, self.entry(registration, target), wanted)
 
         outcomes = [outcome for _, outcome in runs.in_each_build(Target.of(registration), run)]
         self._outcomes.append((registration, outcomes))
@@ -71,8 +73,10 @@ class Analyzer:
     def read_block(self, registration: Registration) -> Declared:
         if not registration.block_text.strip("{} \t\r\n"):
             return Declared({}, {})
-        target = replace(Target.of(registration), forks=False)
-        return blocks.read_block(self.machine(registration, target), registration)
+        if self._block is None or self._block[0] is not registration:
+            m = self.machine(registration, replace(Target.of(registration), forks=False))
+            self._block = registration, blocks.read_block(m, registration)
+        return self._block[1]
 
     def trace(self, registration: Registration, parameter: str) -> tuple[Read, ...]:
         """Every use of a parameter, in any build. Empty if it is never read."""
@@ -97,18 +101,17 @@ class Analyzer:
         m = self.machine(registration, target)
         return runs.guarded(m, lambda: kernel_entry(m, registration))
 
-    def run(
-        self, registration: Registration, target: Target, entry: Entry, given: Given | None = None
+    def _run(
+        self, registration: Registration, target: Target, entry: Entry, wanted: set[object]
     ) -> Outcome:
         """Run the kernel, with all that can be learned of its inputs and of InferMeta."""
         operators = self.checkout.operators.for_kernel(registration.kernel)
         known = inputs.known_from_the_start(
             registration, entry, operators, self.read_block(registration)
         )
-        given = given or Given()
-        in_place = inputs.in_place(entry, operators[0]) if operators else {}
-        given = replace(given, contents={**known, **given.contents}, in_place=in_place)
-        return runs.run(self.world, target, entry, given, self._learner(registration, target))
+        given = Given(known, in_place=inputs.in_place(entry, operators[0]) if operators else {})
+        learn = self._learner(registration, target)
+        return runs.run(self.world, target, entry, given, learn, wanted)
 
     def _learner(self, registration: Registration, target: Target) -> Callable[[Outcome], Given]:
         asked_infer_meta = False
@@ -135,7 +138,7 @@ class Analyzer:
         return learn
 
     def _infer(
-        self, registration: Registration, target: Target
+        self, registration: Registration, wanted: set[object], target: Target
     ) -> tuple[Inference, Outcome | None]:
         try:
             entry = self.entry(registration, target)
@@ -145,7 +148,7 @@ class Analyzer:
         tables: list[Table]
         outcome = None
         try:
-            outcome = self.run(registration, target, entry)
+            outcome = self._run(registration, target, entry, wanted)
             tables = [
                 {dtype: conclusions.answer(outcome, index, dtype) for dtype in dtypes}
                 for index in range(len(formals))

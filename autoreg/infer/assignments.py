@@ -33,10 +33,10 @@ def assign(m: Machine, node: syntax.Assign) -> Value:
         return value
     if isinstance(node.target, syntax.Index):
         owner, variable = expressions.argument(m, node.target.owner)
-        if variable and variable.settable and isinstance(owner, Term) and owner.op != "?":
+        if variable and variable.settable and type(owner) is Term and owner.op != "?":
             kind = owner.args[1] if owner.op == "opaque" else None
             m.write(variable, terms.opaque(terms.deps_of((owner, value)), kind))
-        if isinstance(owner, Vector) and not vectors.holds_tensors(owner):
+        if type(owner) is Vector and not vectors.holds_tensors(owner):
             owner.exact = False
             vectors.append(m, owner, value)
             return value
@@ -48,30 +48,30 @@ def _rule_out_null(m: Machine, target: Expression) -> None:
     """After `*out = ...`, a test of `out` can only pass."""
     if isinstance(target, syntax.Unary) and isinstance(target.operand, syntax.Name):
         pointer = expressions.evaluate(m, target.operand)
-        present = pointer.present if isinstance(pointer, Pointer) else None
-        if isinstance(present, Term) and present.op == "given" and m.state.decide(present) is None:
+        present = pointer.present if type(pointer) is Pointer else None
+        if type(present) is Term and present.op == "given" and m.state.decide(present) is None:
             m.state.assume(present)
 
 
 def _store(m: Machine, target: Expression, value: Value, place: Location) -> Value:
     current, cell = expressions.argument(m, target)
     m.place = place
-    if m.tracer and (cell is None or isinstance(current, Tensor)):
+    if m.tracer and (cell is None or type(current) is Tensor):
         m.tracer.used(m, [value], "stored")
-    if all(isinstance(leaf, Tensor) for leaf in terms.leaves(current)):
-        if isinstance(current, Tensor) and current.kind == "MetaTensor" and cell:
+    if all(type(leaf) is Tensor for leaf in terms.leaves(current)):
+        if type(current) is Tensor and current.kind == "MetaTensor" and cell:
             m.write(cell, objects.meta_view(value))
         else:
             contents.copy_into(m, current, value, "assigned from another tensor")
         return current
-    if isinstance(current, Vector):
+    if type(current) is Vector:
         current.exact, current.doubtful = False, True
         vectors.extend(m, current, value)
     elif cell is not None:
         kind = cell.declared[0] if cell.declared else None
         is_optional = kind is not None and kind.word == "optional"
         m.write(cell, variables.converted(m, kind, value) if kind and is_optional else value)
-    elif not isinstance(value, Tensor):
+    elif type(value) is not Tensor:
         why = m.evidence("stored where it can't be followed")
         calls.escape(m, [value], "the code that takes it from here", why, terms.deps_of([current]))
     return value

@@ -33,12 +33,12 @@ def on_test(
 
 def _as_before(m: Machine, test: syntax.Test, condition: Condition) -> Condition:
     """`x.dims()[0] > 2` can't be evaluated, but it is one and the same wherever it is tested."""
-    if not isinstance(condition, Term) or terms.UNSTABLE not in condition.deps:
+    if type(condition) is not Term or terms.UNSTABLE not in condition.deps:
         return condition
     operands: list[Value] = [test.text, condition.deps]
     for word in WORD.findall(test.text):
         value = expressions.loaded(m, m.scope.names.get(word))
-        if isinstance(value, Tensor) and value.role == "input":
+        if type(value) is Tensor and value.role == "input":
             operands.append(value.name)
         elif isinstance(value, (Term, int)):
             operands.append(value)
@@ -54,8 +54,8 @@ def on_condition(
     then: Callable[[], Value],
     otherwise: Callable[[], Value],
 ) -> Value:
-    if isinstance(condition, Term):
-        contents.inspect(m, condition)
+    if type(condition) is Term:
+        m.inputs.inspect(condition, m.place.file)
         m.tests.setdefault(condition, test)
         for atom in terms.atoms(condition):
             if atom not in m.tests:

@@ -1,6 +1,5 @@
 """Calls: what is called, and whether it is worth entering."""
 
-from dataclasses import replace
 from functools import partial
 
 from autoreg.cxx import syntax
@@ -19,7 +18,7 @@ from autoreg.infer import (
     terms,
     vectors,
 )
-from autoreg.infer.machine import Machine
+from autoreg.infer.machine import MARKS, Machine
 from autoreg.infer.primitives import free, macros, methods
 from autoreg.infer.scopes import METHOD
 from autoreg.infer.sites import Site
@@ -34,6 +33,7 @@ from autoreg.infer.values import (
     Tensor,
     Type,
     Vector,
+    is_context,
 )
 from autoreg.model.places import Evidence
 
@@ -48,6 +48,10 @@ def call(m: Machine, node: syntax.Call, needed: bool = False) -> Value:
     if isinstance(callee, syntax.Member):
         owner = expressions.argument(m, callee.owner)
         site = _site(m, node, callee.part, needed)
+        if site.values and terms.is_op(owner.value, "opaque"):
+            owner = _caught_up(m, site, owner)
+        if not terms.is_op(owner.value, "?"):
+            return methods.call(m, site, owner.value, owner.cell, callee.arrow)
         return m.each(
             owner.value, lambda each: methods.call(m, site, each, owner.cell, callee.arrow)
         )
@@ -79,32 +83,56 @@ def call(m: Machine, node: syntax.Call, needed: bool = False) -> Value:
     return call_value(m, site, target)
 
 
+def _caught_up(m: Machine, site: Site, owner: Argument) -> Argument:
+    """Make the skipped call that gave an object, now that one of its methods is given a tensor."""
+    if type(owner.value) is not Term or owner.value not in m.deferred:
+        return owner
+    earlier, scope, build = m.deferred[owner.value]
+    is_fresh = getattr(site.node.callee, "owner", None) is earlier.node
+    is_timeless = (
+        isinstance(earlier.node.callee, syntax.Name)
+        and scope.names.get(earlier.word) is None
+        and all(map(is_context, earlier.values))
+    )
+    if not (is_fresh and not earlier.values) and not is_timeless:
+        return owner
+    if not any(map(m.tracks, reach.tensors(m, site.values))):
+        return owner
+    outer, m.build = m.build, build
+    try:
+        value = names.within(m, scope, lambda: call(m, earlier.node, needed=True))
+    finally:
+        m.build, m.place = outer, site.node.place
+    if owner.cell:
+        m.write(owner.cell, value)
+    return Argument(value, owner.cell)
+
+
 def _is_declared(target: Term | Type) -> bool:
     return (
-        bool(target.declarations or target.dtype)
-        if isinstance(target, Type)
-        else target.op != "name"
+        bool(target.declarations or target.dtype) if type(target) is Type else target.op != "name"
     )
 
 
 def _with_namesakes(m: Machine, site: Site, name: syntax.Name, target: Value) -> Value:
     """Argument-dependent look-up: objects bring their namespace along, and tensors `phi`."""
-    objects = (each.target if isinstance(each, Pointer) else each for each in site.values)
-    classes = (each.type.declarations for each in objects if isinstance(each, Instance))
-    spaces = dict.fromkeys([("phi",), *(each[0].namespace for each in classes if each)])
+    objects = filter(None, map(_instance_in, site.values))
+    spaces = dict.fromkeys([("phi",), *(each.type.declarations[0].namespace for each in objects)])
     found = [each for space in spaces for each in names.find(m, (*space, name.word), rooted=True)]
     found = [each for each in found if each.kind is Kind.FUNCTION]
-    if isinstance(target, Functions) and not target.declarations[0].member:
-        return replace(target, declarations=list(dict.fromkeys(target.declarations + found)))
+    if type(target) is Functions and not target.declarations[0].member:
+        declarations = list(dict.fromkeys(target.declarations + found))
+        return Functions(declarations, target.scope, target.explicit)
     if found and isinstance(target, (Term, Type)) and not _is_declared(target):
         return names.meaning(m, found, name.parts[0], m.scope)
     return target
 
 
 def _site(m: Machine, node: syntax.Call, part: syntax.Part, needed: bool) -> Site:
-    arguments = expressions.arguments(m, node.arguments)
+    arguments = expressions.arguments(m, node.arguments) if node.arguments else []
     m.place = node.place
-    return Site(node, part, arguments, needed or node in m.wanted)
+    is_on_types = m.thorough and not arguments and bool(part.arguments)  # `is_int8<T>()`
+    return Site(node, part, arguments, needed or is_on_types or node in m.wanted)
 
 
 def is_worth_entering(m: Machine, site: Site, this: Value = None) -> bool:
@@ -115,10 +143,8 @@ def is_worth_entering(m: Machine, site: Site, this: Value = None) -> bool:
         or (m.tracer and m.tracer.follows_any(m, [*site.values, this]))
     ):
         return True
-    return any(
-        m.tracks(each) or reach.is_followed(m, each)
-        for each in reach.tensors(m, [*site.values, this])
-    )
+    found = reach.tensors(m, [*site.values, this])
+    return any(map(m.tracks, found)) or any(reach.is_followed(m, each) for each in found)
 
 
 def call_value(m: Machine, site: Site, target: Value) -> Value:
@@ -126,17 +152,17 @@ def call_value(m: Machine, site: Site, target: Value) -> Value:
 
 
 def _call_value(m: Machine, site: Site, target: Value) -> Value:
-    if isinstance(target, Pointer):
+    if type(target) is Pointer:
         return call_value(m, site, expressions.loaded(m, target.target))
     if not site.arguments and (isinstance(target, bool) or terms.is_op(target, "in")):
         return target  # std::is_same<T, float>()
-    if isinstance(target, Closure):
+    if type(target) is Closure:
         return functions.run_closure(m, target, site.arguments)
-    if isinstance(target, Functions):
+    if type(target) is Functions:
         return _call_functions(m, site, target)
-    if isinstance(target, Instance):
+    if type(target) is Instance:
         return call_method(m, site.renamed(_CALL_OPERATOR), target)
-    if isinstance(target, Type) and (
+    if type(target) is Type and (
         _is_declared(target) or builtins.is_type(target.name) or not site.arguments
     ):
         return objects.construct(m, target, site.arguments)
@@ -149,7 +175,7 @@ def _call_value(m: Machine, site: Site, target: Value) -> Value:
             m.tracer.used(m, site.values, f"passed to `{site.word}`")
         return without_source(m, site.arguments)
     word = callee.word if isinstance(callee, syntax.Name) else site.word
-    is_undeclared = isinstance(target, Type) or terms.is_op(target, "name")
+    is_undeclared = type(target) is Type or terms.is_op(target, "name")
     is_sought = is_undeclared and bool(reach.tensors(m, site.values))
     if isinstance(callee, syntax.Name) and is_sought:
         found = linking.declared_elsewhere(m, callee)
@@ -194,7 +220,7 @@ def call_method(m: Machine, site: Site, instance: Instance, note: str | None = N
                 or functions.linked_methods(m, site, instance)
             )
         )
-        if isinstance(found, Functions):
+        if type(found) is Functions:
             found.explicit = site.explicit if site.explicit is not None else found.explicit
             return functions.call(m, site, found, instance, note)
         name = f"{instance.type.name}::{site.word}"
@@ -208,7 +234,7 @@ def defer(m: Machine, site: Site, deps: Deps = NO_DEPS, also: list[Value] | None
     """Skip a call. Whatever it might change or return is marked as resting on it."""
     deps = deps | terms.deps_of(site.values) | {site.node}
     for at, (value, cell) in enumerate(site.arguments):
-        if isinstance(value, Closure):
+        if type(value) is Closure:
             names.within(m, value.scope, partial(skipping.forget_assigned, m, value.code.body))
         elif cell and cell.settable and _is_named(value) and _sets_argument(m, site, at):
             m.write(cell, terms.opaque(deps))
@@ -216,8 +242,11 @@ def defer(m: Machine, site: Site, deps: Deps = NO_DEPS, also: list[Value] | None
             instance.skipped.append((site.node, constructors.ANY_METHOD))
     _forget_pointees(m, site.values, deps)
     given = [*site.values, *(also or ())]
-    contents.lose(m, given, m.evidence(f"passed to `{site.word}`"), frozenset([site.node]), True)
-    return terms.opaque(deps)
+    if changed := [t for t in reach.tensors(m, given) if not t.readonly and t.role != "output"]:
+        contents.lose(m, changed, m.evidence(f"passed to `{site.word}`"), frozenset([site.node]))
+    result = terms.opaque(deps)
+    m.deferred[result] = site, m.scope, m.build
+    return result
 
 
 def _is_named(value: Value) -> bool:
@@ -226,13 +255,13 @@ def _is_named(value: Value) -> bool:
 
 def _instance_in(value: Value) -> Instance | None:
     """The object of a class with source that a value is or points at."""
-    target = value.target if isinstance(value, Pointer) else value
-    return target if isinstance(target, Instance) and target.type.declarations else None
+    target = value.target if type(value) is Pointer else value
+    return target if type(target) is Instance and target.type.declarations else None
 
 
 def _sets_argument(m: Machine, site: Site, at: int) -> bool:
     """Whether that argument is a pointer, or some function of this name takes it by reference."""
-    if isinstance(site.arguments[at].value, Pointer):
+    if type(site.arguments[at].value) is Pointer:
         return True
     for declaration in m.scope.unit.named(site.word):
         end = declaration.body if declaration.body >= 0 else declaration.end
@@ -247,14 +276,14 @@ def _sets_argument(m: Machine, site: Site, at: int) -> bool:
 
 def _forget_pointees(m: Machine, values: list[Value], deps: Deps) -> None:
     for value in values:
-        target = value.target if isinstance(value, Pointer) else None
-        if isinstance(target, Cell):
+        target = value.target if type(value) is Pointer else None
+        if type(target) is Cell:
             m.write(target, terms.opaque(deps | terms.deps_of([m.read(target)])))
-        elif isinstance(target, Instance) and not target.type.is_context:
+        elif type(target) is Instance and not target.type.is_context:
             for cell in target.fields.values():
                 if terms.is_constant(m.read(cell)):
                     m.write(cell, terms.opaque(deps))
-        elif isinstance(target, Vector):
+        elif type(target) is Vector:
             target.deps |= deps
             vectors.item_of(target)
 
@@ -264,7 +293,7 @@ def without_source(m: Machine, arguments: list[Argument], deps: Deps = NO_DEPS) 
     values = [each.value for each in arguments]
     deps |= terms.deps_of(values)
     for value in values:
-        if isinstance(value, Closure):
+        if type(value) is Closure:
             m.branch(terms.opaque(), partial(_call_back, m, value, values, deps), lambda: None)
     _forget_pointees(m, values, deps)
     return terms.opaque(deps)
@@ -272,7 +301,7 @@ def without_source(m: Machine, arguments: list[Argument], deps: Deps = NO_DEPS) 
 
 def _call_back(m: Machine, closure: Closure, values: list[Value], deps: Deps) -> None:
     """As `std::for_each` and `std::transform` do, with the items of the range that comes first."""
-    ranges = [each for each in values if isinstance(each, Vector)]
+    ranges = [each for each in values if type(each) is Vector]
     given = [
         Argument(vectors.item_of(ranges[0]) if ranges else terms.opaque(deps))
         for _ in closure.code.parameters
@@ -288,7 +317,7 @@ def unresolved(
 ) -> Value:
     """A call into code that can't be read. `vendor` if it isn't named as Paddle's own."""
     why = m.evidence(f"passed to `{callee}`, {m.world.why_missing(m.scope.unit)}")
-    values = [each.value for each in arguments if not isinstance(each.value, Closure)]
+    values = [each.value for each in arguments if type(each.value) is not Closure]
     if m.tracer:
         m.tracer.used(m, values, f"passed to `{callee}`")
     if free.stands_in(m, callee, values):
@@ -303,7 +332,7 @@ def unresolved(
 
 def escape(m: Machine, values: list[Value], taker: str, why: Evidence, deps: Deps) -> None:
     """Tensors leave for code out of sight, which in a plugin is taken to be the vendor's."""
-    skipped = any(isinstance(each, (syntax.Call, syntax.Statement)) for each in deps - m.wanted)
+    skipped = any(isinstance(each, MARKS) for each in deps - m.wanted)
     if m.world.trusts_vendors(m.scope.unit) and not skipped:
         contents.trust_to_fill(m, values, taker, why)
     else:

@@ -1,14 +1,14 @@
 """Classes: choosing a specialisation, and finding members in it and its bases."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import suppress
 from functools import cache, partial
 
 from autoreg.cxx import syntax
 from autoreg.cxx.outline import Declaration, Kind, OutlineError, Outliner
 from autoreg.cxx.syntax import Part
-from autoreg.infer import builtins, expressions, names, templates
+from autoreg.infer import builtins, expressions, names, templates, terms
 from autoreg.infer.machine import GiveUp, Machine, SubstitutionFailure
 from autoreg.infer.scopes import Scope
 from autoreg.infer.terms import Term, Value
@@ -25,7 +25,36 @@ def scope_of(m: Machine, kind: Type) -> Scope | None:
     if kind.arguments:
         kind.outer.unit.check_complete(kind.name)
     m.classes.append(kind.name)
-    return m.deduced(partial(_choose, m, kind, kind.outer, found))
+    choose = partial(_choose, m, kind, kind.outer, found)
+    arguments = _identity(kind.arguments or ())
+    if arguments is None or kind.outer.names:
+        return m.deduced(choose)
+    key = kind.declarations, arguments, kind.outer.unit, m.state.dtypes, m.build
+    if known := m.world.class_scopes.get(key):
+        m.classes += known[1]
+        return known[0]
+    doubts, looked_into = m.doubts, len(m.classes)
+    scope = m.deduced(choose)
+    if scope and m.doubts == doubts and not terms.deps_of(scope.names.values()):
+        m.world.class_scopes[key] = scope, set(m.classes[looked_into:])
+    return scope
+
+
+def _identity(arguments: tuple[Value, ...]) -> Hashable:
+    """Template arguments, with all that tells them apart. None unless they are plain constants."""
+    found: list[Hashable] = []
+    for each in arguments:
+        if type(each) is Type:
+            inner = _identity(each.arguments) if each.arguments else ()
+            if inner is None or (each.outer and each.outer.names):
+                return None
+            unit = each.outer and each.outer.unit
+            found.append((each.name, inner, each.pointers, each.const, each.declarations, unit))
+        elif each is terms.KERNEL or terms.is_constant(each):
+            found.append((each, type(each)))
+        else:
+            return None
+    return tuple(found)
 
 
 def _choose(m: Machine, kind: Type, outer: Scope, found: list[Declaration]) -> Scope | None:
@@ -91,7 +120,7 @@ def _specificity(
 def declare_local(m: Machine, form: syntax.LocalType) -> None:
     """A class inside a function sees that function's types, but not its variables."""
     outer = m.scope.child()
-    outer.names = {name: each for name, each in outer.names.items() if not isinstance(each, Cell)}
+    outer.names = {name: each for name, each in outer.names.items() if type(each) is not Cell}
     for found in _outlined(form, outer.namespace):
         if found.kind is Kind.ENUMERATOR:
             m.scope.names[found.name] = enumerator(m, found, found.name, outer)
@@ -137,7 +166,7 @@ def lineage(m: Machine, scope: Scope, depth: int = 0) -> Iterator[Scope | Type]:
 def member(m: Machine, scope: Scope, part: Part) -> Value:
     """What a name means as a member of a class or its bases; None if it is none."""
     for each in lineage(m, scope):
-        if isinstance(each, Type):
+        if type(each) is Type:
             if (found := builtins.member(m, each, part)) is not None:
                 return found
         elif each.owner and each.owner.name == part.word and each is not scope:

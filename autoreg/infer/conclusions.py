@@ -81,7 +81,11 @@ def _mere_copies(outcome: Outcome, found: list[Leaf], dtype: DType) -> list[Leaf
     copies = []
     for leaf in found:
         held = leaf.held.dtype
-        if isinstance(held, Term) and held.op == "input" and outcome.may_assume(held.args[0]):
+        if (
+            isinstance(held, Term)
+            and held.op == "input"
+            and outcome.machine.inputs.may_assume(held.args[0])
+        ):
             copies.append(replace(leaf, assumed=held.args[0]))
         elif held not in (terms.KERNEL, terms.dtype(dtype)):
             return []
@@ -148,7 +152,7 @@ def _leaf(outcome: Outcome, held: Held, dtype: Term, state: State) -> Leaf:
     if dtype.op == "input":
         name = dtype.args[0]
         is_tested = ("input", name) in terms.deps_of(outcome.contents)
-        if outcome.may_assume(name) and not is_tested:
+        if outcome.machine.inputs.may_assume(name) and not is_tested:
             dtype, assumed = terms.KERNEL, name
     subject = dtype.args[0] if dtype.op == "from_proto" else dtype
     constant = state.constant(subject)

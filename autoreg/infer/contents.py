@@ -6,7 +6,7 @@ from dataclasses import replace
 from autoreg.cxx.syntax import Literal, Test
 from autoreg.infer import logic, reach, terms
 from autoreg.infer.machine import GiveUp, Machine
-from autoreg.infer.state import State, is_stored, merge
+from autoreg.infer.state import is_stored, merge
 from autoreg.infer.terms import Deps, Term, Value
 from autoreg.infer.values import (
     Cell,
@@ -27,14 +27,14 @@ def each_tensor(m: Machine, value: Value, action: Callable[[Tensor], Value]) -> 
     """Act on the tensor that a value is or points at. Other values give an opaque result."""
 
     def act(alternative: Value) -> Value:
-        if isinstance(alternative, Pointer):
+        if type(alternative) is Pointer:
             return each_tensor(m, alternative.target, action)
-        if isinstance(alternative, Cell):
+        if type(alternative) is Cell:
             is_opaque = terms.is_op(m.read(alternative), "opaque")
             return each_tensor(
                 m, materialized(m, alternative) if is_opaque else m.read(alternative), action
             )
-        if isinstance(alternative, Tensor):
+        if type(alternative) is Tensor:
             return action(alternative)
         lose_to_operator(m, alternative)
         return terms.opaque(terms.deps_of([alternative]))
@@ -54,16 +54,19 @@ def content_of(m: Machine, value: Value) -> Value:
     """What the tensor behind a value holds: a Held, or a choice of them."""
 
     def read(alternative: Value) -> Value:
-        if isinstance(alternative, Pointer):
+        if type(alternative) is Pointer:
             return content_of(m, alternative.target)
-        if isinstance(alternative, Cell):
+        if type(alternative) is Cell:
             return content_of(m, m.read(alternative))
-        if isinstance(alternative, Tensor):
+        if type(alternative) is Tensor:
             return m.read(alternative.cell)
         if alternative is None:
             return Held(terms.UNDEFINED, written=False)
         why = m.evidence("takes the dtype of a tensor whose origin can't be followed")
-        return Held(terms.lost(why, terms.deps_of([alternative])), True, why, m.trail)
+        deps = terms.deps_of([alternative])
+        if type(alternative) is Term and (deferred := m.deferred.get(alternative)):
+            deps = frozenset([deferred[0].node])  # most functions allocate what they return
+        return Held(terms.lost(why, deps), True, why, m.trail)
 
     return logic.mapped(m.state.narrow(value), read)
 
@@ -74,7 +77,7 @@ def dtype_of(m: Machine, value: Value) -> Value:
 
 
 def _dtype(content: Value) -> Value:
-    if isinstance(content, Held):
+    if type(content) is Held:
         return None if content.dtype is terms.UNDEFINED else content.dtype
     assert isinstance(content, Term)
     then, otherwise = _dtype(content.args[1]), _dtype(content.args[2])
@@ -87,18 +90,18 @@ def as_dtype(m: Machine, value: Value) -> Value:
     """The dtype that a type or a `DataType` value stands for; lost if it is anything else."""
 
     def convert(each: Value) -> Value:
-        if isinstance(each, Type):
+        if type(each) is Type:
             inner = each.dtype or next(iter(each.arguments or ()), None)
             if each.dtype or terms.is_op(inner, "lost"):
                 return inner
             return terms.lost(
                 m.evidence(f"uses type `{each.name}`, {m.world.why_missing(m.scope.unit)}")
             )
-        if isinstance(each, Term) and each.op == "name":
+        if type(each) is Term and each.op == "name":
             return terms.lost(
                 m.evidence(f"uses `{each.args[-1]}`, {m.world.why_missing(m.scope.unit)}")
             )
-        if isinstance(each, Term) and each.op not in ("opaque", "enum"):
+        if type(each) is Term and each.op not in ("opaque", "enum"):
             return each
         note = "the dtype used here can't be evaluated"
         return terms.lost(m.evidence(note), terms.deps_of([each]))
@@ -108,7 +111,7 @@ def as_dtype(m: Machine, value: Value) -> Value:
 
 def is_written(content: Value) -> bool:
     """Whether a tensor has storage on some path."""
-    return any(isinstance(each, Held) and each.written for each in terms.leaves(content))
+    return any(type(each) is Held and each.written for each in terms.leaves(content))
 
 
 def held(m: Machine, dtype: Value, note: Note) -> Value:
@@ -125,7 +128,7 @@ def set_dtype(m: Machine, target: Value, dtype: Value, note: Note) -> None:
 
     def store(tensor: Tensor) -> None:
         now = m.state.simplified(m.read(tensor.cell))
-        if isinstance(now, Held) or not is_stored(now) or _dtype(now) != m.state.simplified(dtype):
+        if type(now) is Held or not is_stored(now) or _dtype(now) != m.state.simplified(dtype):
             _store(m, tensor, content)
 
     each_tensor(m, target, store)
@@ -148,7 +151,7 @@ def _store(m: Machine, tensor: Tensor, content: Value) -> None:
 
 
 def _names_the_same_dtype(now: Value, content: Value) -> bool:
-    if not isinstance(now, Held) or not isinstance(content, Held):
+    if type(now) is not Held or type(content) is not Held:
         return False
     return now.written and now.dtype == content.dtype and not now.source and not now.caveat
 
@@ -171,7 +174,7 @@ def copy_into(m: Machine, target: Value, source: Value, note: str) -> None:
         learn_from_refill(m, tensor, _dtype(content))
         _store(m, tensor, content)
         _store(m, tensor.header, content)
-        if isinstance(source, Tensor):
+        if type(source) is Tensor:
             for name, part in source.parts.items():
                 tensor.parts.setdefault(name, new_tensor(m.read(part.cell)))
 
@@ -192,36 +195,17 @@ def read_as(m: Machine, tensor: Tensor, dtype: Value, note: str) -> None:
         return
 
     def refine(content: Value) -> Value:
-        assert isinstance(content, Held) and isinstance(content.dtype, Term)
+        assert isinstance(content, Held) and type(content.dtype) is Term
         if content.dtype.op == "input":
-            learn_input(m, content.dtype, dtype, note)
+            m.inputs.learn(m.state, content.dtype, dtype, m.evidence(note))
         unset = tensor.role == "output" and not content.written
         return held(m, dtype, note) if unset or content.dtype.op in ("lost", "initial") else content
 
     before = m.read(tensor.cell)
-    if tensor.role == "local" and isinstance(before, Term):
+    if tensor.role == "local" and type(before) is Term:
         return  # refining each alternative on each path would only grow the choice
     if (after := logic.mapped(before, refine)) is not before:
         m.write(tensor.cell, after)
-
-
-def learn_input(m: Machine, input_dtype: Term, dtype: Value, note: str) -> None:
-    """Record that an input is of `dtype`.
-
-    A read under a test of that input's dtype counts only once the other side has the same read.
-    """
-    key = ("input", input_dtype.args[0])
-    if key in terms.deps_of([dtype]):
-        return
-    state, turns = m.state.copy(), [each for each in m.state.path if key in each.deps]
-    while turns:
-        m.chosen_reads[(key, dtype, *turns)] = state
-        last = turns.pop()
-        other = m.chosen_reads.get((key, dtype, *turns, terms.negation(last)))
-        if other is None:
-            return
-        state = State(state.dtypes & other.dtypes, {}, {})
-    m.typed_reads[key[1]].append((state, dtype, m.evidence(note)))
 
 
 def learn_from_refill(m: Machine, tensor: Tensor, dtype: Value) -> None:
@@ -229,31 +213,21 @@ def learn_from_refill(m: Machine, tensor: Tensor, dtype: Value) -> None:
 
     An allocation as `T` only counts where the operator doesn't say which input is of that dtype.
     """
-    source = m.in_place.get(tensor.name) if tensor.role == "output" else None
+    source = m.inputs.in_place.get(tensor.name) if tensor.role == "output" else None
     if source is None or (of_input := terms.argument("input", source)) not in terms.leaves(dtype):
         return
     content = m.state.simplified(m.read(tensor.cell))
     if is_stored(content):
         own = _dtype(content)
-        if own and not terms.deps_of([own]) and not (own is terms.KERNEL and m.has_selector):
-            learn_input(m, of_input, own, f"allocated in place, as `{tensor.name}`")
-
-
-def inspect(m: Machine, value: Value, anywhere: bool = False) -> None:
-    """Note the inputs whose dtype the kernel compares or dispatches on, or casts to `anywhere`.
-
-    Shared helpers look at the dtype of every tensor, which says nothing about this kernel's.
-    """
-    for each in terms.deps_of([value]):
-        if isinstance(each, tuple) and each[0] == "input":
-            m.inspections += 1
-            if anywhere or m.place.file == m.home:
-                m.inspected.add(each[1])
+        if own and not terms.deps_of([own]) and not (own is terms.KERNEL and m.inputs.has_selector):
+            m.inputs.learn(
+                m.state, of_input, own, m.evidence(f"allocated in place, as `{tensor.name}`")
+            )
 
 
 def is_own_dtype(m: Machine, dtype: Value) -> bool:
     """A kernel that has no `T` gets one by dispatching, to fill an output that it has allocated."""
-    for output in m.untyped_outputs:
+    for output in m.inputs.untyped_outputs:
         own = dtype_of(m, output)
         if is_written(m.read(output.cell)) and (own == dtype or terms.is_op(own, "initial")):
             return True
@@ -265,22 +239,19 @@ def lose(
     values: Sequence[Value],
     why: Evidence,
     deps: Deps = terms.NO_DEPS,
-    locals_only: bool = False,
 ) -> None:
     """The tensors that can be changed through these values have gone out of sight."""
-    if m.unrolls and any(
-        is_followed_native(m.read(v) if isinstance(v, Cell) else v) for v in values
-    ):
+    if m.unrolls and any(is_followed_native(m.read(v) if type(v) is Cell else v) for v in values):
         raise GiveUp(why)
     for tensor in reach.tensors(m, values):
-        if not tensor.readonly and not (locals_only and tensor.role == "output"):
+        if not tensor.readonly:
             for each in (tensor, *tensor.parts.values()):
                 m.write(each.cell, Held(terms.lost(why, deps), True, why, m.trail))
 
 
 def lose_to_operator(m: Machine, operand: Value, *others: Value) -> None:
     """A class's own operators and conversions aren't followed."""
-    if isinstance(operand, Instance) and not operand.type.is_context:
+    if type(operand) is Instance and not operand.type.is_context:
         lose(m, [operand, *others], m.evidence(f"used by an operator of `{operand.type.name}`"))
 
 

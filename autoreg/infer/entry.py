@@ -10,6 +10,7 @@ from autoreg.cxx.outline import Declaration
 from autoreg.cxx.syntax import Parameter
 from autoreg.infer import linking, names, overloads, templates, terms
 from autoreg.infer.machine import GiveUp, Machine, Summaries
+from autoreg.infer.observations import Observations
 from autoreg.infer.terms import Condition, Value
 from autoreg.infer.values import (
     META,
@@ -142,8 +143,20 @@ def _formal(m: Machine, parameter: Parameter, position: int, buffer: Buffer) -> 
     return replace(formal, role=role, kind=inner.name, many=many, optional=optional)
 
 
-def arguments_for(m: Machine, entry: Entry, given: Given) -> tuple[list[Argument], list[Tensor]]:
-    """The arguments of a call, and the outputs among them."""
+def enter(m: Machine, entry: Entry, given: Given) -> tuple[list[Argument], list[Tensor]]:
+    """Put a new Machine before the call. Gives its arguments, and the outputs among them."""
+    m.place, m.summaries = entry.place, entry.summaries
+    m.state.facts.update(given.facts)
+    arguments, outputs = _arguments(m, entry, given)
+    is_typed = element(terms.KERNEL) in (entry.functions.explicit or ())
+    known = [each.dtype for each in given.contents.values() if isinstance(each, Held)]
+    m.inputs = Observations(
+        entry.place.file, given.in_place, terms.KERNEL in known, [] if is_typed else outputs
+    )
+    return arguments, outputs
+
+
+def _arguments(m: Machine, entry: Entry, given: Given) -> tuple[list[Argument], list[Tensor]]:
     arguments, outputs = [], []
     for formal in entry.formals:
         if formal.role == "context":

@@ -40,13 +40,13 @@ from autoreg.model.reads import Read
 
 def evaluate(m: Machine, expression: Expression) -> Value:
     value = _EVALUATE[type(expression)](m, expression)
-    return m.read(value) if isinstance(value, Cell) else value
+    return m.read(value) if type(value) is Cell else value
 
 
 def argument(m: Machine, expression: Expression) -> Argument:
     """A value, with the variable or field that holds it if there is one."""
     value = _EVALUATE[type(expression)](m, expression)
-    if isinstance(value, Cell):
+    if type(value) is Cell:
         return Argument(m.read(value), value)
     if isinstance(value, int) and (kind := _spelled_type(expression)):
         return Argument(value, Cell(value, (kind, m.scope)))
@@ -76,8 +76,8 @@ def arguments(m: Machine, listed: Iterable[Expression]) -> list[Argument]:
     found: list[Argument] = []
     for expression in listed:
         each = argument(m, expression)
-        if isinstance(each.value, Pack):
-            found += [item for item in each.value.items if isinstance(item, Argument)]
+        if type(each.value) is Pack:
+            found += [item for item in each.value.items if type(item) is Argument]
         else:
             found.append(each)
     return found
@@ -87,26 +87,26 @@ def _index(m: Machine, node: syntax.Index) -> Value:
     owner, index = evaluate(m, node.owner), evaluate(m, node.index)
     if m.tracer:
         m.tracer.used(m, [owner, index], "read")
-    if isinstance(owner, Instance) and owner.type.declarations:
+    if type(owner) is Instance and owner.type.declarations:
         contents.lose_to_operator(m, owner)
     return logic.mapped(owner, lambda each: loaded(m, vectors.item_of(each, index)))
 
 
 def dereferenced(m: Machine, value: Value) -> Value:
-    if isinstance(value, Pointer):
+    if type(value) is Pointer:
         return value.target
-    if isinstance(value, Vector):
+    if type(value) is Vector:
         return vectors.item_of(value)
-    if isinstance(value, Term) and value.op == "?":
+    if type(value) is Term and value.op == "?":
         return logic.mapped(value, lambda each: loaded(m, dereferenced(m, each)))
-    if isinstance(value, Term) and value.op == "attr":  # an optional attribute
+    if type(value) is Term and value.op == "attr":  # an optional attribute
         return value
     is_object = value is None or isinstance(value, (Instance, Closure))
     return value if is_object else terms.opaque(terms.deps_of([value]))
 
 
 def loaded(m: Machine, value: Value) -> Value:
-    return m.read(value) if isinstance(value, Cell) else value
+    return m.read(value) if type(value) is Cell else value
 
 
 def address(operand: Argument) -> Value:
@@ -121,7 +121,7 @@ def _expansion(m: Machine, pattern: Expression) -> Value:
     packs = {
         name: pack
         for name, pack in m.scope.names.items()
-        if isinstance(pack, Pack) and any(isinstance(each, Argument) for each in pack.items)
+        if type(pack) is Pack and any(type(each) is Argument for each in pack.items)
     }
     if isinstance(pattern, syntax.Name) or len(packs) != 1:
         return evaluate(m, pattern)
@@ -151,7 +151,7 @@ def _unary(m: Machine, node: syntax.Unary) -> Value:
         m.tracer.used(m, [value], "read")
     if symbol == "!":
         return terms.negation(logic.truth(value))
-    if symbol == "sizeof" and isinstance(value, Type) and value.dtype:
+    if symbol == "sizeof" and type(value) is Type and value.dtype:
         return logic.by_dtype(value.dtype, byte_size)
     is_number = symbol == "-" and isinstance(value, int)
     return logic.binary("-", 0, value) if is_number else terms.opaque(terms.deps_of([value]))
@@ -171,8 +171,8 @@ def _binary(m: Machine, node: syntax.Binary) -> Value:
     if symbol in (">", ">>", ","):
         _distrust(m, node, left, right)
     elif symbol in ("==", "!=") and logic.is_dtype(left):
-        contents.inspect(m, logic.equal(left, right))
-    elif symbol == "<<" and isinstance(left, Instance) and left.type.declarations:
+        m.inputs.inspect(logic.equal(left, right), m.place.file)
+    elif symbol == "<<" and type(left) is Instance and left.type.declarations:
         contents.lose_to_operator(m, left, right)
     if symbol in ("+", "-") and _moves_over_tensors(left):
         return left
@@ -181,8 +181,8 @@ def _binary(m: Machine, node: syntax.Binary) -> Value:
 
 def _moves_over_tensors(value: Value) -> bool:
     """An iterator, or a pointer into an array of tensors."""
-    is_pointer = isinstance(value, Pointer) and isinstance(value.target, Tensor)
-    return is_pointer or isinstance(value, Vector)
+    is_pointer = type(value) is Pointer and type(value.target) is Tensor
+    return is_pointer or type(value) is Vector
 
 
 def _distrust(m: Machine, node: syntax.Binary, left: Value, right: Value) -> None:
@@ -191,7 +191,7 @@ def _distrust(m: Machine, node: syntax.Binary, left: Value, right: Value) -> Non
     if discards and isinstance(node.left, (syntax.Assign, syntax.Call)):
         return
     operand = left if discards else right
-    if isinstance(operand.target if isinstance(operand, Pointer) else operand, Tensor):
+    if type(operand.target if isinstance(operand, Pointer) else operand) is Tensor:
         contents.lose(m, [operand], m.evidence("these template arguments can't be parsed"))
 
 
@@ -205,7 +205,7 @@ def _lambda(m: Machine, node: syntax.Lambda) -> Value:
     scope = m.scope.child()
     fields = scope.this.fields if scope.this else {}
     for name in scope.names.keys() & node.copied:
-        if isinstance(cell := scope.names[name], Cell) and cell is not fields.get(name):
+        if type(cell := scope.names[name]) is Cell and cell is not fields.get(name):
             scope.names[name] = Cell(m.read(cell), cell.declared)
     for name, value in node.captures:
         scope.names[name] = Cell(evaluate(m, value))
@@ -220,7 +220,7 @@ def _unparsed(m: Machine, node: syntax.Unparsed) -> Value:
         m.tracer.reads.append(Read(why.location, why.note, unsure=True))
     deps = skipping.deps_in(m, node.words)
     for cell in found:
-        if isinstance(cell, Cell) and cell.settable and terms.is_constant(m.read(cell)):
+        if type(cell) is Cell and cell.settable and terms.is_constant(m.read(cell)):
             m.write(cell, terms.opaque())
     if "return" in node.words and "return" in m.frames[-1].exits:
         m.branch(terms.opaque(), lambda: m.leave("return", terms.opaque()), lambda: None)
@@ -231,7 +231,7 @@ def _braces(m: Machine, node: syntax.Braces) -> Value:
     """An initializer list holds copies of the tensors in it."""
 
     def item(value: Value) -> Value:
-        if not isinstance(value, Tensor) or value.kind == "MetaTensor":
+        if type(value) is not Tensor or value.kind == "MetaTensor":
             return value
         return replace(contents.duplicate(m, value), role="copy")
 

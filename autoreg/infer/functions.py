@@ -162,7 +162,7 @@ def _with_definition(
     inside = bound.scope.child()
     names.within(m, inside, lambda: _bind_parameters(m, bound.head.parameters, given))
     bound_values = [inside.names[each.name] for each in bound.head.parameters if each.name]
-    visible = [Argument(m.read(each)) for each in bound_values if isinstance(each, Cell)]
+    visible = [Argument(m.read(each)) for each in bound_values if type(each) is Cell]
     is_paddles = bound.declaration.file.startswith("paddle/")
     named = len(visible) == len(given)
     return calls.unresolved(m, bound.declaration.name, visible if named else given, not is_paddles)
@@ -201,7 +201,7 @@ def run(
 
     def start() -> None:
         m.build = build
-        if site is not None and (m.eager or site.node in m.wanted):
+        if site is not None and (m.eager or site.needed):
             m.eager, m.horizon = frame.unneeded is None, next(serials)
         if scope.this and scope.owner and declaration.name.rpartition(":")[2] == scope.owner.name:
             constructors.run_initializers(m, scope.this, bound.scope, head.initializers)
@@ -214,7 +214,7 @@ def run(
     if site is None or _needs_result(m, site, bound):
         return activate()
     frame.unneeded = terms.opaque(terms.deps_of(site.values) | {site.node})
-    if m.tracer or site.node in m.wanted:
+    if m.tracer or site.needed:
         return activate()
     owner = bound.scope.owner
     values = [

@@ -69,13 +69,13 @@ def known_from_the_start(
 def known_from_reads(outcome: Outcome) -> dict[str, Value]:
     """Typed reads that all agree fix an input's dtype for the whole kernel."""
     m, contents = outcome.machine, {}
-    wanted = {each[1] for each in outcome.deps if isinstance(each, tuple) and each[0] == "input"}
+    wanted = set(terms.inputs_in(outcome.deps))
     for name in sorted(wanted - outcome.given.contents.keys()):
         fixed = {}
         for dtype in m.target.dtypes:
             reads = [
                 (each, why)
-                for state, value, why in m.typed_reads[name]
+                for state, value, why in m.inputs.typed_reads[name]
                 if dtype in state.dtypes
                 for each in _possible(value, State(frozenset([dtype]), {}, state.facts))
             ]

@@ -42,7 +42,7 @@ _FOLD: dict[str, Callable[[int, int], int]] = {
 
 
 def truth(value: Value) -> Condition:
-    if isinstance(value, Term):
+    if type(value) is Term:
         if value.op == "?":
             return terms.select(value.args[0], truth(value.args[1]), truth(value.args[2]))
         return value
@@ -54,12 +54,12 @@ def truth(value: Value) -> Condition:
 
 
 def is_dtype(value: Value) -> bool:
-    return all(isinstance(leaf, Term) and leaf.op in _DTYPE_OPS for leaf in terms.leaves(value))
+    return all(type(leaf) is Term and leaf.op in _DTYPE_OPS for leaf in terms.leaves(value))
 
 
 def mapped(value: Value, change: Callable[[Value], Value]) -> Value:
     """Apply a pure function to every alternative."""
-    if not isinstance(value, Term) or value.op != "?":
+    if type(value) is not Term or value.op != "?":
         return change(value)
     condition, *before = value.args
     then, otherwise = mapped(before[0], change), mapped(before[1], change)
@@ -71,7 +71,7 @@ def from_proto(code: Value) -> Value:
     """The dtype that a `proto::VarType` code stands for."""
     if isinstance(code, int) and code in PROTO_DTYPES:
         return terms.dtype(PROTO_DTYPES[code])
-    if not isinstance(code, Term):
+    if type(code) is not Term:
         return terms.UNDEFINED
     if code.op == "?":
         return mapped(code, from_proto)
@@ -81,15 +81,15 @@ def from_proto(code: Value) -> Value:
 
 
 def equal(left: Value, right: Value) -> Condition:
-    if isinstance(left, Term) and isinstance(right, Term) and left.op == right.op == "?":
+    if type(left) is Term and type(right) is Term and left.op == right.op == "?":
         if left == right:
             return True
         if left.size * right.size > _LARGEST_COMPARISON:
             return terms.opaque(terms.without_names(left.deps | right.deps))
     for one, other in ((left, right), (right, left)):
-        if isinstance(one, Term) and one.op == "?":
+        if type(one) is Term and one.op == "?":
             return terms.select(one.args[0], equal(one.args[1], other), equal(one.args[2], other))
-    if isinstance(left, Type) and isinstance(right, Type):
+    if type(left) is Type and type(right) is Type:
         return same_type(left, right)
     if left is None or isinstance(left, bool) or (terms.is_constant(left) and right is not None):
         left, right = right, left
@@ -97,15 +97,15 @@ def equal(left: Value, right: Value) -> Condition:
         return terms.negation(truth(left))
     if right is True:
         return truth(left)
-    if isinstance(left, Term):
+    if type(left) is Term:
         return _equal_term(left, right)
-    if isinstance(right, Term):
+    if type(right) is Term:
         return _equal_term(right, left)
     if isinstance(left, (int, str)) and isinstance(right, (int, str)):
         return left == right
-    if isinstance(left, Pointer) and isinstance(right, Pointer):
+    if type(left) is Pointer and type(right) is Pointer:
         one, other = left.target, right.target
-        if isinstance(one, Tensor) and isinstance(other, Tensor):
+        if type(one) is Tensor and type(other) is Tensor:
             # Only an input and an output can be one tensor unseen, in an in-place operator.
             may_be_in_place = {one.role, other.role} == {"input", "output"}
             if one.cell is other.cell or not may_be_in_place:
@@ -120,16 +120,16 @@ def _equal_term(left: Term, right: Value) -> Condition:
         return True
     if left.op == "proto" and (isinstance(right, int) or terms.is_op(right, "proto")):
         return equal(left.args[0], from_proto(right))
-    if isinstance(right, Term) and right.op == "dtype":
+    if type(right) is Term and right.op == "dtype":
         if left is KERNEL:
             return terms.among(frozenset(right.args) - {"undefined"})
         if left.op == "dtype" or (left.op in ("input", "lost") and right is terms.UNDEFINED):
             return False
         if left.op == "from_proto":
             return right.args[0] in PROTO_CODES and equal(left.args[0], PROTO_CODES[right.args[0]])
-    if isinstance(right, Term) and _of_one_enum(left, right):
+    if type(right) is Term and _of_one_enum(left, right):
         return bool(left.args[-1] == right.args[-1])
-    if left is KERNEL and isinstance(right, Term):
+    if left is KERNEL and type(right) is Term:
         left, right = right, left
     return terms.compound("==", left, right)
 
@@ -185,9 +185,9 @@ def binary(symbol: str, left: Value, right: Value) -> Value:
 def _less(left: Value, right: Value) -> Condition:
     if isinstance(left, int) and isinstance(right, int):
         return left < right
-    if isinstance(left, Term) and left.op == "?":
+    if type(left) is Term and left.op == "?":
         return terms.select(left.args[0], _less(left.args[1], right), _less(left.args[2], right))
-    if isinstance(right, Term) and right.op == "?":
+    if type(right) is Term and right.op == "?":
         return terms.select(right.args[0], _less(left, right.args[1]), _less(left, right.args[2]))
     if terms.is_op(left, "proto") and right == 0:
         return False
@@ -198,7 +198,7 @@ def by_dtype(dtype: Value, function: Callable[[DType], Value], moves_only: bool 
     """A function of a dtype, as a choice on it. With `moves_only`, most dtypes stay the same."""
 
     def apply(each: Value) -> Value:
-        if isinstance(each, Term) and each.op == "dtype":
+        if type(each) is Term and each.op == "dtype":
             return each if each is terms.UNDEFINED else function(each.args[0])
         groups: dict[Value, Condition] = {}
         for name in ALL_DTYPES:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, TypeVar
@@ -12,6 +11,7 @@ from autoreg.cxx.conditions import Build
 from autoreg.cxx.outline import Declaration
 from autoreg.cxx.program import Program
 from autoreg.infer import terms
+from autoreg.infer.observations import Observations
 from autoreg.infer.scopes import Scope
 from autoreg.infer.state import State, join, merge
 from autoreg.infer.terms import Condition, Term, Value
@@ -19,6 +19,7 @@ from autoreg.infer.values import Cell, Tensor, Trail, serials
 from autoreg.model.places import Evidence, Location
 
 if TYPE_CHECKING:
+    from autoreg.infer.sites import Site
     from autoreg.infer.tracing import Tracer
     from autoreg.infer.world import Target, World
 
@@ -26,6 +27,7 @@ _Result = TypeVar("_Result")
 Exit = tuple[State, Value]
 # By call: what it left in the tensors that it was given, by position, and what it consulted.
 Summaries = dict[object, tuple[list[tuple[int, Value]], frozenset[str]]]
+MARKS = (syntax.Call, syntax.Statement, syntax.Variable)  # in `deps`: what a run has skipped
 THOROUGH = object()  # in `wanted`: follow local tensors, throws and enforces
 
 
@@ -53,6 +55,10 @@ class GiveUp(Exception):
         self.evidence = evidence
 
 
+class OutOfSteps(GiveUp):
+    pass
+
+
 @dataclass(slots=True)
 class Frame:
     """A function being run. `key` tells its instantiations apart; `exits` are by keyword."""
@@ -71,27 +77,33 @@ class Machine:
     """
 
     def __init__(
-        self, world: World, target: Target, scope: Scope, wanted: frozenset[object] = frozenset()
+        self,
+        world: World,
+        target: Target,
+        scope: Scope,
+        wanted: frozenset[object] = frozenset(),
+        tracer: Tracer | None = None,
     ) -> None:
         self.world = world
         self.program: Program = world.program
         self.target: Target = target
         self.wanted = wanted
         self.followed = [terms.argument(*each) for each in wanted if isinstance(each, tuple)]
-        self.thorough = bool(wanted)
+        self.tracer = tracer
+        self.thorough = bool(wanted or tracer)
+        self.inputs = Observations()
         self.scope = scope
         self.build: Build = target.build_in(scope.unit.file)
         self.state = State(frozenset(target.dtypes), {}, {})
         self.frames = [Frame()]
         self.trail: Trail | None = None
         self.place = Location(scope.unit.file, 1)
-        self.inspections = 0  # how often any code has looked at an input's dtype
-        self.home = ""  # the file that defines the kernel
         self.eager = False  # in a function whose result is wanted, so that all tensors are tracked
         self.horizon = 0  # otherwise, tensors older than this serial are tracked as outputs are
         self.summaries: Summaries = {}
         self.classes: list[str] = []  # those that were looked into, or compared with another
         self.steps = 0
+        self.most_steps = limits.STEPS
         self.doubts = 0  # counts conditions on types that were let pass undecided
         self.deducing = False
         self.resolving: list[Declaration] = []  # aliases and constants under evaluation
@@ -99,21 +111,17 @@ class Machine:
         self.tests: dict[Term, syntax.Test] = {}
         self.slots: dict[Cell, set[int]] = {}  # the indices at which a vector was written
         self.repeated_tests: dict[tuple[Value, ...], Term] = {}  # by their text and operands
-        self.typed_reads: dict[str, list[tuple[State, Value, Evidence]]] = defaultdict(list)
-        self.in_place: dict[str, str] = {}  # the input that an output is, by the output's name
-        self.chosen_reads: dict[object, State] = {}  # those made under a test of the input's dtype
-        self.has_selector = True  # whether some input is known to have the kernel's dtype
-        self.untyped_outputs: list[Tensor] = []  # the outputs, if the kernel has no parameter `T`
-        self.inspected: set[str] = set()  # inputs whose dtype is compared or dispatched on
         self.operands: set[Term] = set()  # keys of `tests` that are only a part of their test
         self.dtype_attributes: set[Value] = set()  # attributes of type DataType
+        self.deferred: dict[Term, tuple[Site, Scope, Build]] = {}  # skipped calls, by their results
         self.unrolls = False  # whether counted loops run turn by turn
-        self.tracer: Tracer | None = None
 
     def step(self, count: int = 1) -> None:
         self.steps += count
-        if self.steps > limits.STEPS:
-            raise GiveUp(self.evidence(f"the analysis passed its limit of {limits.STEPS:,} steps"))
+        if self.steps > self.most_steps:
+            raise OutOfSteps(
+                self.evidence(f"the analysis passed its limit of {limits.STEPS:,} steps")
+            )
 
     def deduced(self, action: Callable[[], _Result]) -> _Result:
         """While declarations are being compared, a failed `enable_if` rules one out."""
@@ -125,8 +133,12 @@ class Machine:
 
     def tracks(self, tensor: Tensor) -> bool:
         """Whether calls that may change this tensor are entered."""
-        wanted = tensor.role == "output" or self.eager or tensor.cell.serial < self.horizon
-        return wanted and not tensor.readonly and tensor.role != "copy"
+        if tensor.readonly or tensor.role == "copy":
+            return False
+        is_wanted = (
+            self.eager or tensor.cell.serial < self.horizon or tensor.variable in self.wanted
+        )
+        return is_wanted or tensor.role == "output"
 
     def evidence(self, note: str) -> Evidence:
         return Evidence(self.place, note)
@@ -136,7 +148,7 @@ class Machine:
         return self.state.narrow(value) if type(value) is Term and value.op == "?" else value
 
     def write(self, cell: Cell, value: Value) -> None:
-        if isinstance(value, Term):
+        if type(value) is Term:
             self.step(value.size)
         self.state.store[cell] = value
 
@@ -145,7 +157,7 @@ class Machine:
         verdict = self.state.decide(condition)
         if verdict is False:
             raise PathEnds
-        if verdict is None and isinstance(condition, Term):
+        if verdict is None and type(condition) is Term:
             self.state = self.state.turned(condition, True)
 
     def branch(
@@ -154,7 +166,7 @@ class Machine:
         """Run the arms that the condition allows, and join them."""
         before = self.state
         verdict = before.decide(condition)
-        if verdict is not None or not isinstance(condition, Term):
+        if verdict is not None or type(condition) is not Term:
             return then() if verdict else otherwise()
         self.step(condition.size)
         new, scope, ends = next(serials), self.scope, []
@@ -180,7 +192,7 @@ class Machine:
 
     def each(self, value: Value, action: Callable[[Value], Value]) -> Value:
         """Act on every alternative of a value, each on its own path."""
-        if not isinstance(value, Term) or value.op != "?":
+        if type(value) is not Term or value.op != "?":
             return action(value)
         self.step()
         test, then, otherwise = value.args
@@ -191,7 +203,7 @@ class Machine:
     def settle(self, condition: Condition) -> bool | None:
         """The truth of a condition on types; None if no case split could tell."""
         verdict = self.state.decide(condition)
-        if verdict is None and isinstance(condition, Term):
+        if verdict is None and type(condition) is Term:
             if terms.UNSTABLE not in condition.deps and not any(
                 atom.op == "name" for atom in terms.atoms(condition)
             ):
@@ -233,7 +245,7 @@ class Machine:
             taken: Condition = True
             for turn in earlier.path[len(path) :]:
                 taken = terms.both(taken, turn)
-            condition = taken if isinstance(taken, Term) else terms.opaque()
+            condition = taken if type(taken) is Term else terms.opaque()
             state = join(condition, earlier, state, path, new)
             value = merge(condition, its_value, value)
         self.state = state

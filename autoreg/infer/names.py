@@ -57,7 +57,7 @@ def is_local(m: Machine, name: Name) -> bool:
 
 
 def _is_no_scope(value: Value) -> bool:
-    is_field = isinstance(value, Term) and value.op == "name" and value.args[-1].islower()
+    is_field = type(value) is Term and value.op == "name" and value.args[-1].islower()
     return is_field or isinstance(value, (Cell, Functions))
 
 
@@ -125,11 +125,11 @@ def _local(m: Machine, bound: Value, part: Part) -> Value:
     if isinstance(bound, LocalAlias):
         kind = bound.type
         bound = within(m, bound.scope, lambda: template_argument(m, kind))
-    if part.arguments is not None and isinstance(bound, Type):
+    if part.arguments is not None and type(bound) is Type:
         if bound.declarations and bound.outer:
             return meaning(m, list(bound.declarations), part, bound.outer)
         return replace(bound, arguments=template_arguments(m, part))
-    if part.arguments is not None and isinstance(bound, Functions):
+    if part.arguments is not None and type(bound) is Functions:
         return replace(bound, explicit=template_arguments(m, part))
     return bound
 
@@ -185,9 +185,9 @@ def _alias_or_constant(
 
 def _member(m: Machine, owner: Value, part: Part) -> Value:
     owner = definite(m, owner)
-    if isinstance(owner, Term) and owner.op == "name":
+    if type(owner) is Term and owner.op == "name":
         return Term("name", (owner.args[-1], part.word))
-    if not isinstance(owner, Type):
+    if type(owner) is not Type:
         return terms.opaque()
     if (found := builtins.member(m, owner, part)) is not None:
         return found
@@ -205,7 +205,7 @@ def _member(m: Machine, owner: Value, part: Part) -> Value:
 
 def definite(m: Machine, value: Value) -> Value:
     """One alternative of a choice among types."""
-    while isinstance(value, Term) and value.op == "?":
+    while type(value) is Term and value.op == "?":
         verdict = m.settle(value.args[0])
         if verdict is None:
             return unknown_type(
@@ -223,13 +223,13 @@ def template_argument(m: Machine, node: TypeName | syntax.Expression | None) -> 
         return expressions.evaluate(m, node)
     if isinstance(node.base, Name):
         value = resolve(m, node.base)
-        value = m.read(value) if isinstance(value, Cell) else value
+        value = m.read(value) if type(value) is Cell else value
     else:
         value = templates.type_of_argument(m, expressions.argument(m, node.base))
         value = value or unknown_type("this `decltype` can't be evaluated", m.place)
-    if isinstance(value, Term) and value.op == "name" and node.pointers:
+    if type(value) is Term and value.op == "name" and node.pointers:
         value = Type(value.args[-1])
-    if not isinstance(value, Type):
+    if type(value) is not Type:
         return value
     return value.qualified(node.pointers, True) if node.const else value.pointer(node.pointers)
 
@@ -238,15 +238,15 @@ def template_arguments(m: Machine, part: Part) -> tuple[Value, ...]:
     found: list[Value] = []
     for node in part.arguments or ():
         value = template_argument(m, node)
-        found += value.items if isinstance(value, Pack) else [value]
+        found += value.items if type(value) is Pack else [value]
     return tuple(found)
 
 
 def as_type(m: Machine, value: Value) -> Type:
     value = m.state.narrow(value)
-    if isinstance(value, Term) and value.op == "name":
+    if type(value) is Term and value.op == "name":
         return Type(value.args[-1])
-    if isinstance(value, Type):
+    if type(value) is Type:
         return value
     return unknown_type("this type can't be evaluated", m.place, terms.deps_of([value]))
 

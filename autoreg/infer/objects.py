@@ -57,9 +57,9 @@ def construct(m: Machine, kind: Type, arguments: list[Argument], braced: bool = 
     if kind == _META:
         return tensor_meta(meta_dtype(m, first) if given else terms.UNDEFINED)
     if kind.dtype is not None:
-        keeps = isinstance(first, int) or (isinstance(first, Term) and first.op != "opaque")
+        keeps = isinstance(first, int) or (type(first) is Term and first.op != "opaque")
         return first if keeps else terms.opaque(terms.deps_of(given), kind)
-    if isinstance(first, Instance) and len(given) == 1 and first.type.name == kind.name:
+    if type(first) is Instance and len(given) == 1 and first.type.name == kind.name:
         return first
     if kind.declarations and kind.declarations[0].kind is Kind.ENUM:
         return terms.opaque(terms.deps_of(given))
@@ -68,7 +68,7 @@ def construct(m: Machine, kind: Type, arguments: list[Argument], braced: bool = 
     if not kind.declarations and not kind.is_context and not reach.tensors(m, given):
         return terms.opaque(terms.deps_of((*given, kind)), kind)
     instance = Instance(kind, pending=(arguments, m.place), deps=terms.deps_of(given))
-    pointed_at = reach.tensors(m, [each for each in given if isinstance(each, Pointer)])
+    pointed_at = reach.tensors(m, [each for each in given if type(each) is Pointer])
     changeable = [each for each in pointed_at if not each.readonly] if kind.declarations else []
     if any(map(m.tracks, reach.tensors(m, given))) or (changeable and m.thorough):
         constructors.finish(m, instance)
@@ -97,7 +97,7 @@ def _tensor(m: Machine, kind: str, given: list[Value]) -> Value:
     """From another tensor, from an allocator and a meta, or from indices and values."""
     if kind == "MetaTensor":
         return meta_view(given[0] if given else None)
-    if len(given) == 1 and isinstance(given[0], Tensor):
+    if len(given) == 1 and type(given[0]) is Tensor:
         return contents.duplicate(m, given[0])
     tensor = new_tensor(kind=kind)
     if kind.startswith("Sparse") and len(given) > 2:
@@ -133,11 +133,11 @@ def meta_view(value: Value) -> Value:
     """`MetaTensor(tensor)` shares the tensor's dtype."""
 
     def view(each: Value) -> Value:
-        target = each.target if isinstance(each, Pointer) else each
-        if not isinstance(target, Tensor):
+        target = each.target if type(each) is Pointer else each
+        if type(target) is not Tensor:
             return Tensor(new_tensor().cell, "MetaTensor", present=False) if each is None else each
         made = target.header.view("MetaTensor")
-        made.present = each.present if isinstance(each, Pointer) else target.present
+        made.present = each.present if type(each) is Pointer else target.present
         return made
 
     return logic.mapped(value, view)
@@ -151,9 +151,9 @@ def meta_dtype(m: Machine, value: Value) -> Value:
     """The dtype in a `DenseTensorMeta`, or in the braces or first argument that make one."""
 
     def read(each: Value) -> Value:
-        if isinstance(each, Instance) and each.type == _META:
+        if type(each) is Instance and each.type == _META:
             return m.read(each.fields["dtype"])
-        return each.items[0] if isinstance(each, Vector) and each.items else each
+        return each.items[0] if type(each) is Vector and each.items else each
 
     return contents.as_dtype(m, logic.mapped(value, read))
 
@@ -161,52 +161,48 @@ def meta_dtype(m: Machine, value: Value) -> Value:
 def cast(m: Machine, kind: syntax.TypeName, value: Value) -> Value:
     """Casts keep what is known of a value, except that a number isn't a `DataType`."""
     if kind.word == "DataType":
-        is_attribute = isinstance(value, Term) and value.op == "attr"
+        is_attribute = type(value) is Term and value.op == "attr"
         if is_attribute and value not in m.dtype_attributes:
             return terms.compound(".", value, "as DataType")
         return terms.opaque() if isinstance(value, int) else value
     if logic.is_dtype(value):
         return terms.opaque(terms.deps_of([value]))
-    if isinstance(value, Term) and value.op == "opaque":
+    if type(value) is Term and value.op == "opaque":
         target = names.type_of(m, kind)
         if target.is_context:
             context = Instance(Type(target.name))
             return Pointer(context) if target.pointers else context
         return terms.opaque(value.deps, target)
-    if (
-        isinstance(value, Pointer)
-        and isinstance(value.target, Tensor)
-        and kind.word in TENSOR_TYPES
-    ):
+    if type(value) is Pointer and type(value.target) is Tensor and kind.word in TENSOR_TYPES:
         return Pointer(value.target.view(kind.word), value.present)
-    if isinstance(value, Pointer) and isinstance(instance := value.target, Instance):
+    if type(value) is Pointer and type(instance := value.target) is Instance:
         base = names.type_of(m, kind)
         if base.declarations and instance.type.declarations and base.name != instance.type.name:
             constructors.finish(m, instance)
             return Pointer(replace(instance, type=base.pointer(-base.pointers)), value.present)
-    if isinstance(value, Pointer) and kind.word in dtypes.CPP_NAMES and kind.pointers:
+    if type(value) is Pointer and kind.word in dtypes.CPP_NAMES and kind.pointers:
         return terms.opaque(value.deps)
     return value
 
 
 def field(m: Machine, owner: Value, word: str) -> Value:
     """A Cell, where the field is known."""
-    if isinstance(owner, Pointer):
+    if type(owner) is Pointer:
         target = owner.target
-        return field(m, m.read(target) if isinstance(target, Cell) else target, word)
+        return field(m, m.read(target) if type(target) is Cell else target, word)
     if terms.is_op(owner, "?"):
         return m.each(owner, lambda each: expressions.loaded(m, field(m, each, word)))
-    if isinstance(owner, Instance):
+    if type(owner) is Instance:
         constructors.finish(m, owner)
         if word in owner.fields:
             return owner.fields[word]
-    elif isinstance(owner, Tensor):
+    elif type(owner) is Tensor:
         contents.lose(m, [owner], m.evidence(f"its field `{word}` is used directly"))
-    elif isinstance(owner, Vector) and owner.keyed:  # an iterator
+    elif type(owner) is Vector and owner.keyed:  # an iterator
         return vectors.item_of(owner) if word == "second" else terms.opaque()
-    elif isinstance(owner, Vector) and owner.exact and word in ("first", "second"):
+    elif type(owner) is Vector and owner.exact and word in ("first", "second"):
         return vectors.item_of(owner, int(word == "second"))
-    elif isinstance(owner, Term) and owner.op == "attr":
+    elif type(owner) is Term and owner.op == "attr":
         return terms.compound(".", owner, word)
     return terms.opaque(terms.deps_of([owner]))
 

@@ -1,13 +1,14 @@
 """What a run leaves in the outputs, and which of the code that it skipped that rests on."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, field
 from functools import cached_property
 
-from autoreg.cxx import syntax
 from autoreg.infer import terms
 from autoreg.infer.entry import Entry, Given
-from autoreg.infer.machine import THOROUGH, Machine
+from autoreg.infer.machine import MARKS, THOROUGH, Machine
 from autoreg.infer.state import State
 from autoreg.infer.terms import Deps, Term, Value
 from autoreg.infer.values import Held
@@ -22,6 +23,7 @@ class Outcome:
     given: Given
     contents: list[Value]
     state: State | None
+    reruns: dict[Hashable, Outcome] = field(default_factory=dict)  # see `supply.reruns`
 
     @cached_property
     def deps(self) -> Deps:
@@ -30,7 +32,7 @@ class Outcome:
 
     def wants_for_dtypes(self) -> Deps:
         """What another run has to follow to tell which dtypes the outputs may get."""
-        found = _skipped(self._deps_of_dtypes) | {each for each in self.deps if _is_input(each)}
+        found = _skipped(self._deps_of_dtypes) | {("input", n) for n in terms.inputs_in(self.deps)}
         is_plain = not self.deps and all(len(dtypes) < 2 for _, _, dtypes in self._cases)
         if not is_plain and not self.given.wanted:
             found |= {THOROUGH}
@@ -39,11 +41,6 @@ class Outcome:
     def wants_for_tests(self) -> Deps:
         """What it has to follow to tell which of them they get. Most need only the former."""
         return _skipped(self._deps_of_tests) - self.given.wanted
-
-    def may_assume(self, name: str) -> bool:
-        """Whether the kernel's own code says nothing of an input's dtype."""
-        m = self.machine
-        return not (name in m.inspected or "." in name or m.typed_reads[name])
 
     @cached_property
     def _cases(self) -> list[tuple[Value, State, set[Value]]]:
@@ -85,8 +82,4 @@ def _open_tests(content: Value, state: State) -> Iterator[Term]:
 
 
 def _skipped(deps: Deps) -> Deps:
-    return frozenset(each for each in deps if isinstance(each, (syntax.Call, syntax.Statement)))
-
-
-def _is_input(dep: object) -> bool:
-    return isinstance(dep, tuple) and dep[0] == "input"
+    return frozenset(each for each in deps if isinstance(each, MARKS))

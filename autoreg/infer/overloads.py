@@ -135,7 +135,7 @@ def accepts(template: tuple[Parameter, ...], explicit: tuple[Value, ...]) -> boo
 
 def _is_plainly_a_type(value: Value) -> bool:
     return (
-        isinstance(value, Type)
+        type(value) is Type
         and value.name != UNKNOWN
         and (value.name == ELEMENT or bool(value.declarations) or value.is_context)
     )
@@ -155,17 +155,17 @@ def _fit(m: Machine, kind: TypeName, argument: Argument) -> int:
             wanted.name in (ELEMENT, "DataType", "vector", *TENSOR_TYPES) and not wanted.pointers
         )
         return _IMPOSSIBLE if plain else _POSSIBLE
-    if isinstance(value, Vector) and value.element is None:  # braces
+    if type(value) is Vector and value.element is None:  # braces
         return _IMPOSSIBLE if wanted.pointers or wanted.name == "DataType" else _POSSIBLE
-    target = value.target if isinstance(value, Pointer) else value
-    drops_const = isinstance(target, Tensor) and target.readonly and not kind.const
+    target = value.target if type(value) is Pointer else value
+    drops_const = type(target) is Tensor and target.readonly and not kind.const
     if drops_const and wanted.name in TENSOR_TYPES and (wanted.pointers or kind.reference):
         return _IMPOSSIBLE
     actual = templates.type_of_argument(m, argument)
     if actual is None or actual.name == UNKNOWN:
         is_scalar = not terms.is_op(value, "opaque") and not isinstance(value, (Instance, Pointer))
         return _IMPOSSIBLE if is_scalar and wanted.name in TENSOR_TYPES else _POSSIBLE
-    mutable = isinstance(target, Tensor) and not target.readonly and not kind.const
+    mutable = type(target) is Tensor and not target.readonly and not kind.const
     return _compare(m, wanted, actual) + (mutable and (kind.reference or kind.pointers > 0))
 
 
@@ -215,7 +215,7 @@ def _compare(m: Machine, wanted: Type, actual: Type) -> int:
 def _compare_inside(m: Machine, wanted: Type, actual: Type) -> int:
     """Numbers convert to one another; pointers to them and vectors of them don't."""
     one, other = (next(iter(each.arguments or ()), None) for each in (wanted, actual))
-    if isinstance(one, Type) and isinstance(other, Type):
+    if type(one) is Type and type(other) is Type:
         if UNKNOWN in (one.name, other.name):
             return _POSSIBLE
         if one.dtype is None or other.dtype is None:

@@ -43,17 +43,17 @@ def tensors(m: Machine, values: Iterable[Value]) -> list[Tensor]:
 
 def inside(m: Machine, value: Value) -> Iterable[Value]:
     """The values that a value holds or points at."""
-    if isinstance(value, Cell):
+    if type(value) is Cell:
         return (m.read(value),)
-    if isinstance(value, Argument):
+    if type(value) is Argument:
         return (value.value,)
-    if isinstance(value, Pointer):
+    if type(value) is Pointer:
         return (value.target,)
     if isinstance(value, (Vector, Pack)):
         return value.items
-    if isinstance(value, Instance):
+    if type(value) is Instance:
         return (*value.fields.values(), *value.kept, *(value.pending[0] if value.pending else ()))
-    if isinstance(value, Closure):
+    if type(value) is Closure:
         names = value.scope.names
         return (value.scope.this, *map(names.get, value.code.body.among(names)))
     return ()
@@ -64,7 +64,7 @@ def is_followed(m: Machine, tensor: Tensor) -> bool:
     if not m.followed or tensor.role == "copy":
         return False
     content = m.read(tensor.cell)
-    if tensor.role == "local" and isinstance(content, Term):
+    if tensor.role == "local" and type(content) is Term:
         return False  # no longer just a view of the input
     held = terms.leaves(content)
-    return any(isinstance(each, Held) and each.dtype in m.followed for each in held)
+    return any(type(each) is Held and each.dtype in m.followed for each in held)

@@ -3,18 +3,18 @@
 import sys
 from collections.abc import Callable
 from dataclasses import replace
-from itertools import pairwise
 from typing import TypeVar
 
-from autoreg.cxx import syntax
+from autoreg.cxx import limits, syntax
 from autoreg.cxx.conditions import UndecidedError
-from autoreg.cxx.limits import STEPS, LimitError
+from autoreg.cxx.limits import LimitError
 from autoreg.cxx.program import DamagedError
-from autoreg.infer import functions, terms
-from autoreg.infer.entry import Entry, Given, arguments_for
+from autoreg.infer import functions
+from autoreg.infer.entry import Entry, Given, enter
 from autoreg.infer.machine import (
     GiveUp,
     Machine,
+    OutOfSteps,
     PathEnds,
     SubstitutionFailure,
     Undetermined,
@@ -23,12 +23,13 @@ from autoreg.infer.outcomes import Outcome
 from autoreg.infer.scopes import Scope
 from autoreg.infer.sites import Site
 from autoreg.infer.tracing import Tracer
-from autoreg.infer.values import Held, element
 from autoreg.infer.world import Target, World
-from autoreg.model.places import Guard
+from autoreg.model.places import Evidence, Guard
 
 _Result = TypeVar("_Result")
 _MOST_ROUNDS = 24
+_RERUN_STEPS = 20_000  # a later run may take this many steps,
+_RERUN_GROWTH = 3  # and this many for each step of the first
 _MOST_BUILDS = 8
 _PYTHON_FRAMES = 20_000  # the interpreter takes some dozens of frames per C++ call
 
@@ -49,21 +50,17 @@ def guarded(m: Machine, action: Callable[[], _Result]) -> _Result:
 
 
 def run_once(
-    world: World, target: Target, entry: Entry, given: Given, tracer: Tracer | None = None
+    world: World,
+    target: Target,
+    entry: Entry,
+    given: Given,
+    tracer: Tracer | None = None,
+    most_steps: int | None = None,
 ) -> Outcome:
     scope = entry.functions.scope
-    m = Machine(world, target, Scope({}, scope.unit, scope.namespace), given.wanted)
-    m.tracer, m.place, m.summaries = tracer, entry.place, entry.summaries
-    m.thorough |= tracer is not None
-    m.home = entry.place.file
-    m.state.facts.update(given.facts)
-    m.in_place.update(given.in_place)
-    arguments, outputs = arguments_for(m, entry, given)
-    m.has_selector = any(
-        isinstance(each, Held) and each.dtype is terms.KERNEL for each in given.contents.values()
-    )
-    if element(terms.KERNEL) not in (entry.functions.explicit or ()):
-        m.untyped_outputs = outputs
+    m = Machine(world, target, Scope({}, scope.unit, scope.namespace), given.wanted, tracer)
+    m.most_steps = most_steps or m.most_steps
+    arguments, outputs = enter(m, entry, given)
     node = syntax.Call(syntax.Literal(0), (), entry.place)
     site = Site(node, syntax.Part(""), arguments, needed=True)
     try:
@@ -81,32 +78,33 @@ def run(
     entry: Entry,
     given: Given,
     learn: Callable[[Outcome], Given] = lambda outcome: outcome.given,
+    wanted: set[object] | None = None,
 ) -> Outcome:
     """Run again while what was skipped matters, or `learn` settles something new.
 
-    The first run is lean, and is the only one for most kernels.
+    The first run is lean, and is the only one for most kernels. `wanted` gathers what the others
+    follow, so that the kernel's next build can start with that.
     """
-    steps = []
-    for _ in range(_MOST_ROUNDS):
-        outcome = run_once(world, target, entry, given)
-        steps.append(outcome.machine.steps)
-        skipped = outcome.wants_for_dtypes()
-        following = given if skipped else learn(outcome)
-        if following is given and (skipped := skipped or outcome.wants_for_tests()):
-            following = replace(given, wanted=given.wanted | skipped)
-        if following is given:
-            return outcome
-        if skipped and _is_runaway(steps):
+    wanted = set() if wanted is None else wanted
+    most_steps = None
+    for turn in range(_MOST_ROUNDS):
+        given = replace(given, wanted=given.wanted | wanted) if wanted else given
+        try:
+            outcome = run_once(world, target, entry, given, most_steps=most_steps)
+        except OutOfSteps:
+            if not turn:
+                raise
             break
-        given = following
-    raise GiveUp(outcome.machine.evidence("its dtypes pass through too many calls to be followed"))
-
-
-def _is_runaway(steps: list[int]) -> bool:
-    """Whether each closer look costs a multiple of the last, so that the limit is near."""
-    last = steps[-4:]
-    keeps_doubling = len(last) == 4 and all(2 * one < other for one, other in pairwise(last))
-    return keeps_doubling and steps[-1] > STEPS // 10
+        if not turn:
+            most_steps = min(limits.STEPS, _RERUN_STEPS + _RERUN_GROWTH * outcome.machine.steps)
+        skipped = outcome.wants_for_dtypes()
+        if not skipped and (learned := learn(outcome)) is not given:
+            given = learned
+        elif skipped := skipped or outcome.wants_for_tests():
+            wanted |= skipped
+        else:
+            return outcome
+    raise GiveUp(Evidence(entry.place, "its dtypes pass through too many calls to be followed"))
 
 
 def in_each_build(

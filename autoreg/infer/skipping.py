@@ -12,7 +12,7 @@ from autoreg.cxx.syntax import Statement, TypeName
 from autoreg.infer import contents, reach, steering, terms
 from autoreg.infer.bearing import bears_on, is_code, is_scalar, is_used
 from autoreg.infer.machine import THOROUGH, Machine, PathEnds
-from autoreg.infer.values import TENSOR_TYPES, Cell, Pointer, Tensor
+from autoreg.infer.values import TENSOR_TYPES, Cell, Pointer, Tensor, is_context
 
 _DECLARATION = re.compile(r"([^=;({]++)(?:=(?:[^,;()]++|\([^;]*\))*+|\([^;]*\))?;$")
 _PLAIN_TYPE = re.compile(
@@ -40,9 +40,9 @@ def skipped(m: Machine, statement: Statement) -> bool:
             local_tensors.append(value)
         else:
             return False
-    if local_tensors:
+    for tensor in local_tensors:
         why = m.evidence("changed by a statement that wasn't followed")
-        contents.lose(m, local_tensors, why, frozenset([THOROUGH]))
+        contents.lose(m, [tensor], why, frozenset([tensor.variable or THOROUGH]))
     if has_scalars:
         forget_assigned(m, statement)
     return True
@@ -83,6 +83,8 @@ def _skipped_declaration(m: Machine, statement: Statement) -> bool:
         if bears_on(m, statement, word, cell, value):
             return False
         values.append(value)
+    if is_auto and "<" in statement.text and all(map(is_context, values)):
+        return False  # `auto blas = GetBlas<T>(ctx);` may be an object that is given tensors
     if has_scalars:
         forget_assigned(m, statement)
     unknown = terms.opaque(terms.deps_of(values).union((statement, terms.UNSTABLE)))

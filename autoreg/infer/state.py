@@ -36,7 +36,7 @@ class State:
 
     def narrow(self, value: Value) -> Value:
         """Take the turns of a `?` term that this path decides."""
-        while isinstance(value, Term) and value.op == "?":
+        while type(value) is Term and value.op == "?":
             if (verdict := self.decide(value.args[0])) is None:
                 break
             value = value.args[1 if verdict else 2]
@@ -44,7 +44,7 @@ class State:
 
     def alternatives(self, value: Value) -> Iterator[Value]:
         value = self.narrow(value)
-        if isinstance(value, Term) and value.op == "?":
+        if type(value) is Term and value.op == "?":
             yield from self.alternatives(value.args[1])
             yield from self.alternatives(value.args[2])
         else:
@@ -53,11 +53,11 @@ class State:
     def simplified(self, value: Value) -> Value:
         """A value without the alternatives that this path, or its own outer tests, rule out."""
         value = self.narrow(value)
-        if not isinstance(value, Term) or value.op != "?":
+        if type(value) is not Term or value.op != "?":
             return value
         condition, *arms = value.args
         for at, arm in enumerate(arms):
-            if isinstance(arm, Term) and arm.op == "?":
+            if type(arm) is Term and arm.op == "?":
                 inside = State(self.dtypes, {}, self.facts.copy())
                 inside.assume(condition, not at)
                 arms[at] = inside.simplified(arm)
@@ -94,7 +94,7 @@ class State:
         """The constant that a term is known to equal, or else the term."""
         if value is terms.KERNEL and len(self.dtypes) == 1:
             return terms.dtype(next(iter(self.dtypes)))
-        return self.facts.get((value,), value) if isinstance(value, Term) else value
+        return self.facts.get((value,), value) if type(value) is Term else value
 
     def assume(self, condition: Term, holds: bool = True) -> None:
         op, args = condition.op, condition.args
@@ -133,7 +133,7 @@ class State:
     def _note_options(self, refuted: Term) -> None:
         """If `a != 1 && a != 2` is false, `a` is one of these."""
         tests = [terms.negation(each) for each in terms.conjuncts(refuted)]
-        pairs = [each.args for each in tests if isinstance(each, Term) and each.op == "=="]
+        pairs = [each.args for each in tests if type(each) is Term and each.op == "=="]
         subjects = {subject for subject, _ in pairs}
         options = frozenset(value for _, value in pairs)
         if len(pairs) == len(tests) and len(subjects) == 1 and all(map(terms.is_constant, options)):
@@ -144,7 +144,7 @@ class State:
         return all(
             self._by_operands(fact) in (None, holds)
             for fact, holds in self.facts.items()
-            if isinstance(fact, Term) and fact.op in _DECIDABLE
+            if type(fact) is Term and fact.op in _DECIDABLE
         )
 
     def turned(self, condition: Term, holds: bool) -> State:
@@ -152,7 +152,7 @@ class State:
         state = self.copy()
         state.assume(condition, holds)
         turn = condition if holds else terms.negation(condition)
-        if isinstance(turn, Term):
+        if type(turn) is Term:
             state.path += (turn,)
         return state
 
@@ -164,25 +164,25 @@ def merge(condition: Term, then: Value, otherwise: Value) -> Value:
         return then
     if _is_blank(then) or _is_blank(otherwise):
         return otherwise if _is_blank(then) else then
-    if isinstance(then, Held) and isinstance(otherwise, Held):
+    if type(then) is Held and type(otherwise) is Held:
         if _same(then, otherwise):
             return _more_telling(then, otherwise)
         if terms.is_op(then.dtype, "lost") and terms.is_op(otherwise.dtype, "lost"):
             assert isinstance(then.dtype, Term)
             deps = terms.deps_of((then.dtype, otherwise.dtype))
             return replace(then, dtype=then.dtype._replace(deps=deps))
-    elif isinstance(then, Type) and isinstance(otherwise, Type) and then.dtype and otherwise.dtype:
+    elif type(then) is Type and type(otherwise) is Type and then.dtype and otherwise.dtype:
         return element(merge(condition, then.dtype, otherwise.dtype))
     elif _alike(then, otherwise):
         return then
-    elif isinstance(then, Term) and then.op == "opaque" and terms.is_op(otherwise, "opaque"):
+    elif type(then) is Term and then.op == "opaque" and terms.is_op(otherwise, "opaque"):
         return terms.opaque(terms.deps_of((condition, then, otherwise)), then.args[1])
     if (doubt := _lost_in(condition)) and is_stored(then) and is_stored(otherwise):
         found = [
             each.dtype
             for side in (then, otherwise)
             for each in terms.leaves(side)
-            if isinstance(each, Held)
+            if type(each) is Held
         ]
         deps = terms.deps_of((condition, then, otherwise, *found))
         return Held(doubt._replace(deps=deps), True, doubt.args[0])
@@ -202,12 +202,12 @@ def _lost_in(condition: Term) -> Term | None:
 
 def is_stored(content: Value) -> bool:
     """Whether a tensor has storage on every path."""
-    return all(isinstance(each, Held) and each.written for each in terms.leaves(content))
+    return all(type(each) is Held and each.written for each in terms.leaves(content))
 
 
 def _is_blank(content: Value) -> bool:
     """A local tensor that has no dtype on some path isn't used there."""
-    return isinstance(content, Held) and not content.written and content.dtype is terms.UNDEFINED
+    return type(content) is Held and not content.written and content.dtype is terms.UNDEFINED
 
 
 def _with_shared_arm(condition: Term, then: Value, otherwise: Value) -> Value:
@@ -216,13 +216,13 @@ def _with_shared_arm(condition: Term, then: Value, otherwise: Value) -> Value:
     This keeps an earlier choice from being copied at every branch that leaves it alone.
     """
     for inner, outer, holds in ((then, otherwise, True), (otherwise, then, False)):
-        if isinstance(inner, Term) and inner.op == "?":
+        if type(inner) is Term and inner.op == "?":
             test, *arms = inner.args
             for at, arm in enumerate(arms):
                 if _alike(arm, outer):
                     reach = condition if holds else terms.negation(condition)
                     apart = terms.both(reach, test if at else terms.negation(test))
-                    if not isinstance(apart, Term):
+                    if type(apart) is not Term:
                         return arms[1 - at] if apart else outer
                     if apart.op != "opaque":
                         return terms.compound("?", apart, arms[1 - at], outer)
@@ -273,28 +273,28 @@ def _told_apart(choice: Term) -> list[frozenset[DType]]:
             )
             classes = list(filter(None, parts))
         elif term.op in ("?", "&&", "!"):
-            pending += [each for each in term.args if isinstance(each, Term)]
+            pending += [each for each in term.args if type(each) is Term]
     return classes
 
 
 def _alike(one: Value, other: Value) -> bool:
     """Equal, but for the evidence."""
-    if isinstance(one, Held) and isinstance(other, Held):
+    if type(one) is Held and type(other) is Held:
         return _same(one, other)
-    if isinstance(one, Term) and isinstance(other, Term) and one.op == other.op == "?":
+    if type(one) is Term and type(other) is Term and one.op == other.op == "?":
         return one.size == other.size and all(map(_alike, one.args, other.args))
     return type(one) is type(other) and one == other
 
 
 def _pruned(value: Value, condition: Term, holds: bool) -> Value:
     """An arm of a choice, without the inner tests that the choice itself decides."""
-    if not isinstance(value, Term) or value.op != "?":
+    if type(value) is not Term or value.op != "?":
         return value
     test, *arms = value.args
     if test == condition:
         return arms[not holds]
     for at, arm in enumerate(arms):
-        if isinstance(arm, Term) and arm.op == "?" and arm.args[0] == test:
+        if type(arm) is Term and arm.op == "?" and arm.args[0] == test:
             return terms.compound("?", test, *arms[:at], arm.args[1 + at], *arms[at + 1 :])
     return value
 

@@ -9,7 +9,6 @@ from autoreg.cxx.syntax import Statement
 from autoreg.infer import (
     branching,
     classes,
-    contents,
     expressions,
     logic,
     loops,
@@ -130,7 +129,7 @@ def _build_if(m: Machine, form: syntax.BuildIf) -> None:
 
 def _switch(m: Machine, form: syntax.Switch) -> None:
     subject = expressions.evaluate(m, form.subject.value)
-    contents.inspect(m, subject)
+    m.inputs.inspect(subject, m.place.file)
     if m.tracer:
         m.place = form.subject.place
         m.tracer.used(m, [subject], "tested")

@@ -54,6 +54,8 @@ class _Shape:
         self.classes: list[Type] = []
         self.unknowns: list[Term] = []
         self.has_named_dtype = False  # whether a dtype among the values rests on an argument
+        self.can_change = False  # whether a callee could change `key`
+        self._positions: dict[Cell, int] = {}
         self._inputs: list[Value] = []
         self.key = self._all(values, _DEEPEST)
 
@@ -61,49 +63,51 @@ class _Shape:
         m = self._m
         if not depth:
             raise _UnsuitableError
-        if isinstance(value, Term):
+        if type(value) is Term:
+            if value.op == "opaque":
+                kind = value.args[1]
+                return m.state.facts.get(value), kind and self._of(kind, depth - 1)
             self.has_named_dtype |= value.op in ("input", "initial") or value in m.dtype_attributes
             if value.op == "?":
                 test = value.args[0]
                 known = m.state.decide(test) if terms.UNSTABLE in test.deps else test
                 return known, self._all(value.args[1:], depth)
-            if value.op == "opaque":
-                return m.state.decide(value), self._of(value.args[1], depth - 1)
             if value.op in ("attr", ".") and value not in m.dtype_attributes:
                 self.unknowns.append(value)
                 return None, None
             return value
-        if isinstance(value, Type):
+        if type(value) is Type:
             if value.declarations and value.declarations[0].kind is Kind.CLASS:
                 self.classes.append(value)
                 return value.pointers
-            return value.name, value.pointers, self._all(value.arguments or (), depth)
-        if isinstance(value, Tensor):
+            return value.name, value.pointers, value.arguments and self._all(value.arguments, depth)
+        if type(value) is Tensor:
             if reach.is_followed(m, value):
                 raise _UnsuitableError
-            twin = next(
-                (at for at, seen in enumerate(self.tensors) if seen.cell is value.cell), None
-            )
+            twin = self._positions.setdefault(value.cell, len(self.tensors))
             self.tensors.append(value)
             return value.kind, value.role, value.readonly, m.tracks(value), twin
-        if isinstance(value, Pointer):
+        if type(value) is Pointer:
             return self._of(value.target, depth - 1), m.state.decide(value.present)
-        if isinstance(value, Instance):
+        if value is None or isinstance(value, (int, str)):
+            return repr(value)
+        if type(value) is Instance and value.type.is_context:
+            return self._of(value.type, depth)
+        self.can_change = True
+        if type(value) is Instance:
             return bool(value.pending), self._all([value.type, *reach.inside(m, value)], depth)
         if isinstance(value, (Cell, Vector, Pack, tuple)):
             return type(value).__name__, self._all(reach.inside(m, value), depth)
-        if isinstance(value, Functions):
+        if type(value) is Functions:
             return value.declarations[0], value.explicit
-        if value is None or isinstance(value, (int, str)):
-            return repr(value)
         raise _UnsuitableError
 
     def anonymous(self, content: Value) -> Hashable:
         """A tensor's content with inputs numbered, not named. None if it rests on anything else."""
-        if isinstance(content, Term):
+        if type(content) is Term:
             arms = tuple(map(self.anonymous, content.args[1:]))
             return None if content.args[0].op != "in" or None in arms else (content.args[0], arms)
-        assert isinstance(content, Held) and isinstance(content.dtype, Term)
+        assert isinstance(content, Held) and type(content.dtype) is Term
         if content.dtype.op == "input":
             self._inputs.append(content.dtype)
             return content.written, self._inputs.index(content.dtype)
@@ -115,17 +119,17 @@ class _Shape:
 
 def _dtypes(content: Value) -> Hashable:
     """A tensor's content without its evidence. All lost dtypes are alike."""
-    if isinstance(content, Term):
+    if type(content) is Term:
         return content.args[0], _dtypes(content.args[1]), _dtypes(content.args[2])
     assert isinstance(content, Held)
     return content.written, None if terms.is_op(content.dtype, "lost") else content.dtype
 
 
 def _is_unconditional(content: Value) -> bool:
-    if isinstance(content, Term):
+    if type(content) is Term:
         return content.args[0].op == "in" and all(map(_is_unconditional, content.args[1:]))
     return (
-        isinstance(content, Held)
+        type(content) is Held
         and logic.is_dtype(content.dtype)
         and not terms.deps_of([content.dtype])
     )
@@ -160,16 +164,16 @@ def remembered(
         m.world.consulted |= consulted
         return result
 
-    idle, inspections = Idle(m.state.dtypes, set(), []), m.inspections
+    idle, inspections = Idle(m.state.dtypes, set(), []), m.inputs.inspections
     with _recording(m, idle):
         result = run()
-    if m.state.dtypes != idle.dtypes or not _has_shape(m, values, shape):
+    if m.state.dtypes != idle.dtypes or (shape.can_change and not _has_shape(m, values, shape)):
         return result
     after = [m.read(each.cell) for each in shape.tensors]
     changes = [(at, now) for at, now in enumerate(after) if now is not before[at]]
     if all(shape.tensors[at].role == "local" and _is_unconditional(now) for at, now in changes):
         m.summaries[exact] = changes, frozenset(idle.consulted)
-    if shareable and not (changes or facts) and m.inspections == inspections:
+    if shareable and not (changes or facts) and m.inputs.inspections == inspections:
         looked_into = any(each.name in idle.classes for each in shape.classes)
         known = m.world.idle_calls.setdefault((general, classes if looked_into else ()), idle)
         known.dtypes |= idle.dtypes
@@ -182,7 +186,7 @@ def _facts_about(m: Machine, values: list[Value]) -> frozenset[object]:
     return frozenset(
         (term, fact)
         for term, fact in m.state.facts.items()
-        if isinstance(term, Term)
+        if type(term) is Term
         and term.op != "given"
         and terms.UNSTABLE not in term.deps
         and not names.isdisjoint(term.deps)

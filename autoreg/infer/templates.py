@@ -72,7 +72,7 @@ def bound_values(m: Machine, parameters: tuple[Parameter, ...]) -> tuple[Value, 
     found: list[Value] = []
     for parameter in parameters:
         value = m.scope.names.get(parameter.name)
-        found += value.items if isinstance(value, Pack) else [value]
+        found += value.items if type(value) is Pack else [value]
     return tuple(found)
 
 
@@ -92,18 +92,18 @@ def deduce(m: Machine, pattern: Pattern, actual: Value, unbound: set[str]) -> No
         return
     if unbound.isdisjoint(words_of(pattern)):
         return
-    if isinstance(actual, Type):
+    if type(actual) is Type:
         if actual.pointers < pattern.pointers:
             return
         actual = actual.pointer(-pattern.pointers)
     last = pattern.base.parts[-1]
     if len(pattern.base.parts) == 1 and last.word in unbound:
-        is_template = last.arguments is not None and isinstance(actual, Type)
+        is_template = last.arguments is not None and type(actual) is Type
         m.scope.names[last.word] = (
-            replace(actual, arguments=None) if is_template and isinstance(actual, Type) else actual
+            replace(actual, arguments=None) if is_template and type(actual) is Type else actual
         )
         unbound.remove(last.word)
-    elif not isinstance(actual, Type):
+    elif type(actual) is not Type:
         return
     elif last.word == "complex" and actual.dtype:
         for whole in ("complex64", "complex128"):
@@ -114,7 +114,7 @@ def deduce(m: Machine, pattern: Pattern, actual: Value, unbound: set[str]) -> No
             return
     elif last.word != actual.name:
         return
-    inside = actual.arguments if isinstance(actual, Type) else None
+    inside = actual.arguments if type(actual) is Type else None
     for inner, value in zip(last.arguments or (), inside or (), strict=False):
         deduce(m, inner, value, unbound)
 
@@ -136,7 +136,7 @@ def matches(
     if patterns and isinstance(patterns[-1], TypeName) and patterns[-1].pack:
         m.scope.names[patterns[-1].word] = Pack(actual[len(patterns) - 1 :])
     if unbound:
-        m.doubts += any(isinstance(value, Type) and value.name == UNKNOWN for value in actual)
+        m.doubts += any(type(value) is Type and value.name == UNKNOWN for value in actual)
         return False
     for pattern, value in pairs:
         if isinstance(pattern, TypeName) and pattern.pack:
@@ -144,7 +144,7 @@ def matches(
         wanted = names.template_argument(m, pattern)
         if wanted is value:
             continue
-        if isinstance(value, Type) or isinstance(wanted, Type):
+        if type(value) is Type or type(wanted) is Type:
             wanted, value = names.as_type(m, wanted), names.as_type(m, value)
             m.classes += [value.name] if wanted.declarations else []
         if m.settle(logic.equal(wanted, value)) is False:
@@ -156,24 +156,24 @@ def type_of_argument(m: Machine, argument: Argument) -> Type | None:
     """The static type of an argument, where it is known."""
     value, cell = argument
     value = next((leaf for leaf in terms.leaves(value) if leaf is not None), None)
-    if isinstance(value, Tensor):
+    if type(value) is Tensor:
         return Type(value.kind)
-    if isinstance(value, Instance):
+    if type(value) is Instance:
         return value.type
     if isinstance(value, (Closure, Functions)):
         return Type("<callable>")
-    if isinstance(value, Vector):
+    if type(value) is Vector:
         return value.element and Type("vector", (value.element,))
-    if isinstance(value, Pointer):
+    if type(value) is Pointer:
         target = value.target
-        inner = Argument(m.read(target), target) if isinstance(target, Cell) else Argument(target)
+        inner = Argument(m.read(target), target) if type(target) is Cell else Argument(target)
         found = type_of_argument(m, inner)
         return found and (Type("optional", (found,)) if value.optional else found.pointer())
     if cell and cell.declared and cell.declared[0].word != "auto":
         kind, scope = cell.declared
         return names.within(m, scope, lambda: names.type_of(m, kind))
-    if isinstance(value, Term):
-        if value.op == "opaque" and isinstance(value.args[1], Type):
+    if type(value) is Term:
+        if value.op == "opaque" and type(value.args[1]) is Type:
             return value.args[1]
         return Type("DataType") if logic.is_dtype(value) else None
     if isinstance(value, int):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterable
 from functools import cache, partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, final
 
 from autoreg.model.dtypes import ALL_DTYPES, DType
 from autoreg.model.places import Evidence
@@ -16,6 +16,7 @@ NO_DEPS: Deps = frozenset()
 UNSTABLE = object()  # in `deps`: evaluating the same code again gives an unequal term
 
 
+@final
 class Term(NamedTuple):
     """`deps` holds what the value rests on: the names of the kernel's arguments, the calls that
     weren't entered, and the `input` and `initial` terms inside it.
@@ -182,3 +183,8 @@ def names_in(deps: Deps) -> tuple[str, ...]:
 def without_names(deps: Deps) -> Deps:
     """For a condition that was given up: it no longer shows a dependence on any argument."""
     return frozenset(each for each in deps if not isinstance(each, str))
+
+
+def inputs_in(deps: Deps) -> list[str]:
+    """The inputs whose dtype is among `deps`."""
+    return [each[1] for each in deps if type(each) is tuple and each[0] == "input"]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, final
 
 from autoreg.cxx import syntax
 from autoreg.cxx.outline import Declaration
@@ -36,6 +36,7 @@ TENSOR_TYPES = frozenset(
 serials = itertools.count()
 
 
+@final
 class Cell:
     """A variable, a field or a tensor's dtype. It holds `initial` until a State says otherwise."""
 
@@ -65,6 +66,7 @@ class Trail(NamedTuple):
         return [Evidence(self.place, self.note), *(self.caller.evidence() if self.caller else ())]
 
 
+@final
 @dataclass(slots=True, eq=False)
 class Held:
     """What a tensor's cell holds: its dtype, and the line that set it. `source` was copied."""
@@ -77,6 +79,7 @@ class Held:
     caveat: Evidence | None = None
 
 
+@final
 @dataclass(slots=True, eq=False)
 class Tensor:
     """A view of a tensor. Views of one tensor, such as a const one, share `cell`.
@@ -94,6 +97,7 @@ class Tensor:
     present: Condition = True
     parts: dict[str, Tensor] = field(default_factory=dict)  # a sparse tensor's index tensors
     slot: int | None = None  # the constant index by which it was taken from a vector
+    variable: syntax.Variable | None = None  # the one that declares a local
 
     @property
     def header(self) -> Tensor:
@@ -102,10 +106,11 @@ class Tensor:
 
     def view(self, kind: str | None = None, readonly: bool | None = None) -> Tensor:
         readonly = self.readonly if readonly is None else readonly
-        rest = self.deps, self.present, self.parts, self.slot  # `replace` is slow
+        rest = self.deps, self.present, self.parts, self.slot, self.variable  # `replace` is slow
         return Tensor(self.cell, kind or self.kind, self.role, self.name, readonly, *rest)
 
 
+@final
 @dataclass(slots=True, unsafe_hash=True)  # never changed; `frozen` makes one slow to create
 class Pointer:
     """A raw or smart pointer, or an optional. It points at a value, or at a scalar's Cell."""
@@ -121,6 +126,7 @@ class Pointer:
         return terms.deps_of((self.target, self.present))
 
 
+@final
 @dataclass(slots=True, eq=False)
 class Vector:
     """All that a sequence may ever hold. If `exact`, it holds just these items, in this order."""
@@ -133,6 +139,7 @@ class Vector:
     doubtful: bool = False  # some items were removed, or added on one path only
 
 
+@final
 @dataclass(slots=True, unsafe_hash=True)  # as for Pointer
 class Type:
     """`declarations` are those of a class: the primary template and its specialisations.
@@ -170,6 +177,7 @@ class Type:
         return Type(self.name, self.arguments, pointers, self.declarations, self.outer, const)
 
 
+@final
 class Argument(NamedTuple):
     """`cell` is the variable that was named, for references and for its declared type."""
 
@@ -177,6 +185,7 @@ class Argument(NamedTuple):
     cell: Cell | None = None
 
 
+@final
 @dataclass(slots=True, eq=False)
 class Instance:
     """An object. Its constructor waits in `pending` until one of its members is needed."""
@@ -198,12 +207,14 @@ class Native:
         raise NotImplementedError
 
 
+@final
 @dataclass(slots=True, eq=False)
 class Closure:
     code: syntax.Lambda
     scope: Scope
 
 
+@final
 @dataclass(slots=True, eq=False)
 class Functions:
     """The overloads that a name stands for, with any explicit template arguments.
@@ -216,6 +227,7 @@ class Functions:
     explicit: tuple[Value, ...] | None = None
 
 
+@final
 @dataclass(frozen=True, slots=True)
 class Pack:
     """What a variadic parameter is bound to: Arguments, or a template's types and constants."""
@@ -224,8 +236,13 @@ class Pack:
 
 
 def is_followed_native(value: Value) -> bool:
-    target = value.target if isinstance(value, Pointer) else value
+    target = value.target if type(value) is Pointer else value
     return isinstance(target, Native) and target.followed
+
+
+def is_context(value: Value) -> bool:
+    target = value.target if type(value) is Pointer else value
+    return type(target) is Instance and target.type.is_context
 
 
 def element(dtype: Value) -> Type:
@@ -242,11 +259,11 @@ def new_tensor(content: Value = None, kind: str = "DenseTensor", deps: Deps = NO
 
 def readonly(value: Value, wanted: bool = True) -> Value:
     """A tensor, or a pointer to one, with const added or cast away."""
-    if isinstance(value, Tensor):
+    if type(value) is Tensor:
         return value if value.readonly == wanted else value.view(readonly=wanted)
-    if isinstance(value, Pointer) and isinstance(value.target, Tensor):
+    if type(value) is Pointer and type(value.target) is Tensor:
         return Pointer(readonly(value.target, wanted), value.present, value.optional)
-    if isinstance(value, Term) and value.op == "?":
+    if type(value) is Term and value.op == "?":
         test, then, otherwise = value.args
         return value._replace(args=(test, readonly(then, wanted), readonly(otherwise, wanted)))
     return value

@@ -48,7 +48,7 @@ def declare(m: Machine, variable: syntax.Variable) -> None:
         if not kind.const and "static" in kind.text.split() and terms.is_constant(argument.value):
             argument = Argument(terms.opaque())  # an earlier call may have changed it
         m.place = variable.place
-        m.scope.names[variable.name] = bind(m, kind, argument, settable=not kind.const)
+        _name(m, variable, bind(m, kind, argument, settable=not kind.const))
         return
     given = (
         variable.value.items if isinstance(variable.value, syntax.Braces) else variable.arguments
@@ -56,7 +56,13 @@ def declare(m: Machine, variable: syntax.Variable) -> None:
     arguments = expressions.arguments(m, given or ())
     m.place = variable.place
     value = initialized(m, kind, arguments, braced=variable.value is not None)
-    m.scope.names[variable.name] = Cell(value, (kind, m.scope), not kind.const)
+    _name(m, variable, Cell(value, (kind, m.scope), not kind.const))
+
+
+def _name(m: Machine, variable: syntax.Variable, cell: Cell) -> None:
+    m.scope.names[variable.name] = cell
+    if type(tensor := cell.initial) is Tensor and tensor.role == "local":
+        tensor.variable = tensor.variable or variable
 
 
 def initialized(
@@ -100,7 +106,7 @@ def bind(m: Machine, kind: syntax.TypeName, argument: Argument, settable: bool =
 
 def converted(m: Machine, kind: syntax.TypeName, value: Value) -> Value:
     """`value` as a `kind`: a copy of a tensor, a const view of one, or an object made from it."""
-    if isinstance(value, Term) and value.op == "?":
+    if type(value) is Term and value.op == "?":
         if any(isinstance(leaf, (Tensor, Pointer)) for leaf in terms.leaves(value)):
             return m.each(value, lambda each: converted(m, kind, each))
         return value
@@ -108,26 +114,26 @@ def converted(m: Machine, kind: syntax.TypeName, value: Value) -> Value:
     if isinstance(value, (Tensor, Pointer)) and not kind.pointers:
         if word == "bool":
             return value.present
-        if word == "optional" and isinstance(value, Tensor):
+        if word == "optional" and type(value) is Tensor:
             return Pointer(readonly(value), value.present, optional=True)
         if word == "MetaTensor":
             value = objects.meta_view(value)
-        elif isinstance(value, Tensor) and not kind.reference and value.kind != "MetaTensor":
+        elif type(value) is Tensor and not kind.reference and value.kind != "MetaTensor":
             value = value if _names_a_reference(m, word) else contents.duplicate(m, value)
-    elif isinstance(value, Vector) and value.element is None:  # from braces
+    elif type(value) is Vector and value.element is None:  # from braces
         if word in ("auto", "pair", "tuple"):
             return value
         items = [Argument(item) for item in value.items]
         return objects.construct(m, names.type_of(m, kind), items, braced=True)
-    elif isinstance(value, Vector) and not kind.reference and not kind.pointers:
+    elif type(value) is Vector and not kind.reference and not kind.pointers:
         return vectors.copy(m, value)
-    elif isinstance(value, Instance) and value.type.name == "DenseTensorMeta":
+    elif type(value) is Instance and value.type.name == "DenseTensorMeta":
         return value if kind.reference else objects.tensor_meta(m.read(value.fields["dtype"]))
     elif terms.is_op(value, "opaque") and word == "DenseTensor" and not kind.pointers:
         return new_tensor(contents.content_of(m, value), deps=terms.deps_of([value]))
-    elif isinstance(value, Instance) and value.fields and not kind.reference and not kind.pointers:
+    elif type(value) is Instance and value.fields and not kind.reference and not kind.pointers:
         return objects.duplicate(m, value)
     elif word == "bool" and isinstance(value, int):
         return bool(value)
-    is_const_pointer = isinstance(value, Pointer) and not kind.pointers and not value.optional
+    is_const_pointer = type(value) is Pointer and not kind.pointers and not value.optional
     return readonly(value) if kind.const and not is_const_pointer else value

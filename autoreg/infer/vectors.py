@@ -27,12 +27,12 @@ def construct(m: Machine, kind: Type, given: list[Value], braced: bool) -> Value
     if m.tracer:
         m.tracer.used(m, [each for each in given if not _is_structured(each)], "put in a vector")
     first = next(iter(kind.arguments or ()), None)
-    element = first if isinstance(first, Type) else Type(UNKNOWN)
+    element = first if type(first) is Type else Type(UNKNOWN)
     if element.dtype is not None and not any(map(_is_structured, given)):
         return terms.opaque(terms.deps_of(given), Type("vector", (element,)))
     vector = Vector([], element, exact=braced and bool(given))
     for value in given:
-        if isinstance(value, Vector) and element.name not in SEQUENCES:
+        if type(value) is Vector and element.name not in SEQUENCES:
             vector.exact = vector.exact and value.exact
             extend(m, vector, value)
         elif braced or _is_structured(value):
@@ -46,7 +46,7 @@ def construct_map(m: Machine, element: Type, given: list[Value]) -> Value:
     """From nothing, from another map, or from `{key, value}` pairs."""
     vector = Vector([], element, keyed=True)
     for each in given:
-        if isinstance(each, Vector):
+        if type(each) is Vector:
             for item in each.items if each.keyed else each.items[1:]:
                 append(m, vector, item)
     return vector
@@ -63,11 +63,11 @@ def holds_tensors(vector: Vector) -> bool:
 
 def append(m: Machine, vector: Vector, value: Value) -> None:
     if holds_tensors(vector):
-        if isinstance(value, Tensor) and value.kind != "MetaTensor":
+        if type(value) is Tensor and value.kind != "MetaTensor":
             value = contents.duplicate(m, value)
-        elif not _is_structured(value) and not isinstance(value, Tensor):
+        elif not _is_structured(value) and type(value) is not Tensor:
             value = new_tensor(contents.content_of(m, value))
-        elif isinstance(value, Pointer):  # MetaTensor(&tensor)
+        elif type(value) is Pointer:  # MetaTensor(&tensor)
             value = value.target
     if vector.element and vector.element.const:
         value = readonly(value)
@@ -81,7 +81,7 @@ def extend(m: Machine, vector: Vector, source: Value) -> None:
     if source is vector:
         return
     for leaf in terms.leaves(source):
-        for item in list(leaf.items) if isinstance(leaf, Vector) else [leaf]:
+        for item in list(leaf.items) if type(leaf) is Vector else [leaf]:
             append(m, vector, item)
 
 
@@ -92,18 +92,18 @@ def copy(m: Machine, source: Vector) -> Vector:
 
 
 def item_of(sequence: Value, index: Value = None) -> Value:
-    if isinstance(sequence, Pointer):
+    if type(sequence) is Pointer:
         return sequence.target
-    if isinstance(sequence, Tensor) and sequence.kind == "TensorArray":
+    if type(sequence) is Tensor and sequence.kind == "TensorArray":
         return sequence.view("DenseTensor")
-    if not isinstance(sequence, Vector):
+    if type(sequence) is not Vector:
         return terms.opaque(terms.deps_of((sequence, index)))
     items = sequence.items
     if not items and sequence.element and holds_tensors(sequence):
         items.append(new_tensor(kind=sequence.element.name))
     if not items and sequence.element and sequence.element.name in SEQUENCES:
         inner = next(iter(sequence.element.arguments or ()), None)
-        items.append(Vector([], inner if isinstance(inner, Type) else Type(UNKNOWN)))
+        items.append(Vector([], inner if type(inner) is Type else Type(UNKNOWN)))
     if sequence.exact and isinstance(index, int) and 0 <= index < len(items):
         return items[index]
     result = items[-1] if items else terms.opaque(sequence.deps)
@@ -116,9 +116,9 @@ def item_of(sequence: Value, index: Value = None) -> Value:
 
 def _in_slot(item: Value, index: int) -> Value:
     """One tensor stands for all in a vector, so a write to it has to know which was meant."""
-    if isinstance(item, Pointer) and getattr(item.target, "role", "") == "output":
+    if type(item) is Pointer and getattr(item.target, "role", "") == "output":
         return replace(item, target=_in_slot(item.target, index))
-    return replace(item, slot=index) if isinstance(item, Tensor) else item
+    return replace(item, slot=index) if type(item) is Tensor else item
 
 
 def method(m: Machine, vector: Vector, word: str, given: list[Value]) -> Value:
@@ -140,13 +140,13 @@ def method(m: Machine, vector: Vector, word: str, given: list[Value]) -> Value:
     ):
         vector.exact = False
         vector.doubtful |= bool(m.state.path) or word in ("assign", "swap", "clear", "erase")
-        if vector.keyed and given and isinstance(given[-1], Vector) and given[-1].exact:
+        if vector.keyed and given and type(given[-1]) is Vector and given[-1].exact:
             append(m, vector, given[-1].items[-1])
         elif word in ("push_back", "emplace_back") and len(given) == 1:
             append(m, vector, given[0])
         else:
             for value in given:
-                if isinstance(value, Vector) or _is_structured(value):
+                if type(value) is Vector or _is_structured(value):
                     extend(m, vector, value)
     result = terms.opaque(vector.deps | terms.deps_of(vector.items))
     if word == "size" and any(map(_is_structured, vector.items)):  # so that a loop over it runs

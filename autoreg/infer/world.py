@@ -13,6 +13,7 @@ from autoreg.cxx.linker import Linker, stem_of
 from autoreg.cxx.program import Program
 from autoreg.cxx.units import Unit
 from autoreg.infer.primitives.macros import DIALECT
+from autoreg.infer.scopes import Scope
 from autoreg.infer.summaries import Idle
 from autoreg.model.dtypes import DType
 from autoreg.model.places import Guard
@@ -123,6 +124,7 @@ class World:
         self.consulted: set[str] = set()
         self.linker = Linker(self.sources, self.read)
         self.idle_calls: dict[Hashable, Idle] = {}
+        self.class_scopes: dict[Hashable, tuple[Scope, set[str]]] = {}  # see `classes.scope_of`
         self._units: dict[str, Unit] = {}
         self.exists: dict[str, bool] = {}
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property, partial
 from typing import TypeVar
@@ -98,6 +99,7 @@ class Runner:
 
     def _analyse(self, registrations: Sequence[Registration]) -> None:
         self._memory.trace(partial(check_one, self.analyzer), registrations)
+        gc.collect(0)  # much cheaper now, while the runs' garbage is in the processor's cache
 
     def affected_by(self, paths: Collection[str], progress: Tick | None = None) -> list[Checked]:
         """The findings of the registrations whose answers rest on one of these files."""

@@ -82,7 +82,7 @@ def _copy(m: Machine, site: Site) -> Value:
 
 
 def _is_tensor(value: Value) -> bool:
-    return isinstance(value.target if isinstance(value, Pointer) else value, Tensor)
+    return type(value.target if isinstance(value, Pointer) else value) is Tensor
 
 
 def _cast_tensor(m: Machine, site: Site) -> Value:
@@ -96,16 +96,16 @@ def _cast_tensor(m: Machine, site: Site) -> Value:
 
 def _note_the_selector(m: Machine, site: Site) -> None:
     """Some input has the kernel's dtype, and `Cast<T>(ctx, x, ...)` says which."""
-    if not m.has_selector and len(site.values) in (3, 4) and site.part.arguments:
+    if not m.inputs.has_selector and len(site.values) in (3, 4) and site.part.arguments:
         source = contents.dtype_of(m, site.values[1])
         is_from_t = tensors.type_argument(m, site) is terms.KERNEL
-        if is_from_t and isinstance(source, Term) and source.op == "input":
-            contents.learn_input(m, source, terms.KERNEL, "cast from T")
+        if is_from_t and type(source) is Term and source.op == "input":
+            m.inputs.learn(m.state, source, terms.KERNEL, m.evidence("cast from T"))
 
 
 def _cast_into(m: Machine, target: Value, given: Value) -> None:
     dtype = contents.as_dtype(m, given)
-    contents.inspect(m, dtype, anywhere=True)
+    m.inputs.inspect(dtype)
     contents.set_dtype(m, target, dtype, "cast to this dtype")
 
 
@@ -128,7 +128,7 @@ def _visit(m: Machine, site: Site) -> Value:
     note = f"`{site.word}` calls the functor's `apply` for {describe(dtype)}"
 
     def visit(visitor: Value) -> Value:
-        if isinstance(visitor, Instance):
+        if type(visitor) is Instance:
             return calls.call_method(m, apply, visitor, note)
         return calls.unresolved(m, site.word, [Argument(visitor)], False, terms.deps_of([visitor]))
 
@@ -144,13 +144,13 @@ def dispatched(m: Machine, value: Value, handed_down: bool = False) -> Value:
         m.tracer.used(m, [value], "dispatched on")
     dtype = contents.as_dtype(m, _to_phi(m, value))
     if not contents.is_own_dtype(m, dtype):
-        contents.inspect(m, dtype, anywhere=handed_down)
+        m.inputs.inspect(dtype, None if handed_down else m.place.file)
     return dtype
 
 
 def describe(dtype: Value) -> str:
-    inner = dtype.args[0] if isinstance(dtype, Term) and dtype.op == "from_proto" else dtype
-    if isinstance(inner, Term) and inner.op in ("attr", "input"):
+    inner = dtype.args[0] if type(dtype) is Term and dtype.op == "from_proto" else dtype
+    if type(inner) is Term and inner.op in ("attr", "input"):
         return (
             f"attribute `{inner.args[0]}`"
             if inner.op == "attr"
@@ -167,7 +167,7 @@ def _to_phi(m: Machine, value: Value) -> Value:
 
 def _to_proto(m: Machine, site: Site) -> Value:
     def code(dtype: Value) -> Value:
-        if not isinstance(dtype, Term) or dtype.op == "opaque":
+        if type(dtype) is not Term or dtype.op == "opaque":
             return dtype
         if dtype.op == "dtype":
             return logic.PROTO_CODES.get(dtype.args[0], terms.opaque())
@@ -205,7 +205,7 @@ def _swap(m: Machine, site: Site) -> Value:
     if len(site.arguments) != 2:
         return NotImplemented
     (one, first), (other, second) = site.arguments
-    if isinstance(one, Tensor) and isinstance(other, Tensor):
+    if type(one) is Tensor and type(other) is Tensor:
         first, second = one.cell, other.cell
         one, other = m.read(first), m.read(second)
     for cell, value in ((first, other), (second, one)):
@@ -217,7 +217,7 @@ def _swap(m: Machine, site: Site) -> Value:
 def _make_pointer(m: Machine, site: Site) -> Value:
     kind = (site.part.arguments or (None,))[0]
     made = objects.construct(m, names.as_type(m, names.template_argument(m, kind)), site.arguments)
-    return made if isinstance(made, Term) else Pointer(made)
+    return made if type(made) is Term else Pointer(made)
 
 
 def _make_optional(m: Machine, site: Site) -> Value:
@@ -229,7 +229,7 @@ def _make_optional(m: Machine, site: Site) -> Value:
 
 def _copy_range(m: Machine, site: Site) -> Value:
     """`std::copy(first, last, destination)` over vectors of tensors."""
-    if not isinstance(site.values[-1], Vector):
+    if type(site.values[-1]) is not Vector:
         return NotImplemented
     site.values[-1].exact = False
     vectors.extend(m, site.values[-1], site.values[0])
@@ -239,7 +239,7 @@ def _copy_range(m: Machine, site: Site) -> Value:
 def _get(m: Machine, site: Site) -> Value:
     """`std::get<1>(tuple)`."""
     if not site.part.arguments or not any(
-        isinstance(leaf, Vector) for leaf in terms.leaves(site.values[0])
+        type(leaf) is Vector for leaf in terms.leaves(site.values[0])
     ):
         return NotImplemented
     index = names.template_argument(m, site.part.arguments[0])

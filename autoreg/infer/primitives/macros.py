@@ -6,7 +6,7 @@ from functools import cache
 
 from autoreg.cxx import syntax
 from autoreg.cxx.preprocess import Dialect
-from autoreg.infer import calls, contents, expressions, functions, logic, terms
+from autoreg.infer import calls, expressions, functions, logic, terms
 from autoreg.infer.machine import Machine, PathEnds
 from autoreg.infer.primitives import free
 from autoreg.infer.terms import Term, Value
@@ -36,7 +36,7 @@ def _enforce(m: Machine, node: syntax.Call) -> Value:
         condition = logic.truth(values[0]) if values else True
     if isinstance(condition, Term) and terms.UNSTABLE in condition.deps:
         return None
-    contents.inspect(m, condition)
+    m.inputs.inspect(condition, m.place.file)
     m.assume(condition)
     return None
 
@@ -48,7 +48,7 @@ def _pins_an_input(m: Machine, left: Value, right: Value) -> bool:
         if isinstance(one, Term) and one.op == "input" and logic.is_dtype(other):
             pinned = True
             if not terms.is_op(other, "input"):
-                contents.learn_input(m, one, other, "its dtype is enforced")
+                m.inputs.learn(m.state, one, other, m.evidence("its dtype is enforced"))
     return pinned
 
 

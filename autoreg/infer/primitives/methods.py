@@ -31,20 +31,22 @@ def call(m: Machine, site: Site, owner: Value, cell: Cell | None, arrow: bool) -
             m.tracer.used(m, site.values, f"passed to `{site.word}`")
     if site.word in ("Alloc", "HostAlloc") and not _has_source(owner):
         return tensors.alloc(m, site)
-    if isinstance(owner, Pointer):
+    if type(owner) is Tensor:
+        return tensors.method(m, site, owner)
+    if type(owner) is Term:
+        return _of_unknown(m, site, owner, cell)
+    if type(owner) is Pointer:
         if not arrow:
             return _of_pointer(m, site, owner, cell)
         target = expressions.loaded(m, owner.target)
         return m.each(target, lambda each: call(m, site, each, None, False))
-    if isinstance(owner, Tensor):
-        return tensors.method(m, site, owner)
-    if isinstance(owner, Vector):
+    if type(owner) is Vector:
         if arrow:  # an iterator
             return m.each(vectors.item_of(owner), lambda each: call(m, site, each, None, True))
         return vectors.method(m, owner, site.word, site.values)
     if isinstance(owner, Native):
         return owner.call(m, site)
-    if isinstance(owner, Instance):
+    if type(owner) is Instance:
         if owner.type.is_context or owner.type.name == "DenseTensorMeta":
             return _of_context(m, site, owner)
         if site.part.arguments is not None and calls.is_worth_entering(m, site, owner):
@@ -57,8 +59,8 @@ def call(m: Machine, site: Site, owner: Value, cell: Cell | None, arrow: bool) -
 
 
 def _has_source(owner: Value) -> bool:
-    target = owner.target if isinstance(owner, Pointer) else owner
-    return isinstance(target, Instance) and bool(target.type.declarations)
+    target = owner.target if type(owner) is Pointer else owner
+    return type(target) is Instance and bool(target.type.declarations)
 
 
 def _of_pointer(m: Machine, site: Site, pointer: Pointer, cell: Cell | None) -> Value:
@@ -73,7 +75,7 @@ def _of_pointer(m: Machine, site: Site, pointer: Pointer, cell: Cell | None) -> 
 
 
 def _of_context(m: Machine, site: Site, context: Instance) -> Value:
-    pointers = [each for each in site.values if isinstance(each, Pointer)]
+    pointers = [each for each in site.values if type(each) is Pointer]
     if any(map(m.tracks, reach.tensors(m, pointers))):
         return calls.unresolved(m, site.word, site.arguments, vendor=False)
     if "Dnn" in site.word and site.values and isinstance(name := site.values[0], str):
@@ -84,7 +86,7 @@ def _of_context(m: Machine, site: Site, context: Instance) -> Value:
 
 
 def _of_unknown(m: Machine, site: Site, owner: Value, cell: Cell | None) -> Value:
-    if isinstance(owner, Term):
+    if type(owner) is Term:
         if site.word == "GetType" and owner.op == "name" and owner.args[-1] == "Place":
             return Term("enum", owner.args[:1])
         if owner.op in ("attr", ".") and site.word in _PURE and not site.arguments:
@@ -92,8 +94,10 @@ def _of_unknown(m: Machine, site: Site, owner: Value, cell: Cell | None) -> Valu
         if owner.op != "opaque" and cell and cell.settable and site.word not in _PURE:
             m.write(cell, terms.opaque(terms.deps_of([owner, *site.values])))
     deps = terms.deps_of([owner])
+    if not site.values:
+        return terms.opaque(deps)
     if site.word in tensors.READS_ITS_ARGUMENT or not reach.tensors(m, site.values):
-        if cell and site.word in tensors.READS_ITS_ARGUMENT and isinstance(owner, Term):
+        if cell and site.word in tensors.READS_ITS_ARGUMENT and type(owner) is Term:
             tensor = contents.materialized(m, cell)
             return tensors.method(m, site, tensor)
         return calls.without_source(m, site.arguments, deps)

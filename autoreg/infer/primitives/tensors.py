@@ -1,6 +1,7 @@
 """The tensor API: what sets, copies or shows a tensor's dtype."""
 
 from collections.abc import Callable
+from functools import cache
 
 from autoreg.infer import contents, logic, names, objects, terms
 from autoreg.infer.machine import Machine
@@ -46,7 +47,7 @@ def _allocate(m: Machine, site: Site, target: Value, rest: list[Value]) -> Value
         dtype = type_argument(m, site)
         is_new = terms.deps_of([dtype]) and dtype != contents.dtype_of(m, target)
         if is_new and not contents.is_own_dtype(m, dtype):
-            contents.inspect(m, dtype, anywhere=True)
+            m.inputs.inspect(dtype)
         contents.set_dtype(m, target, dtype, lambda each: f"allocated as {_named(site, each)}")
         return data_pointer(dtype)
     given = contents.as_dtype(m, rest[0]) if rest else terms.UNDEFINED
@@ -100,8 +101,13 @@ def method(m: Machine, site: Site, tensor: Tensor) -> Value:
         indices = objects.part_of(tensor, part)
         return Pointer(indices) if word.startswith("mutable") else indices
     if tensor.name and not site.arguments and tensor.role == "input":
-        return terms.compound(".", terms.argument("tensor", tensor.name), word + "()")
+        return _measure(tensor.name, word)
     return terms.opaque(tensor.deps | terms.deps_of(site.values))
+
+
+@cache
+def _measure(input_name: str, method: str) -> Value:
+    return terms.compound(".", terms.argument("tensor", input_name), method + "()")
 
 
 def _mutable_data(m: Machine, site: Site, tensor: Tensor) -> Value:

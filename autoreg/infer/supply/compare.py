@@ -56,7 +56,9 @@ class _Comparison:
         self._inputs = [formal.name for formal in kernel.entry.having("input")]
         self._both = kernel.contents[index], supplier.run(without_outputs(kernel))
         self._reruns: dict[frozenset[tuple[Term, Value]], tuple[Value, Value] | None] = {}
-        assumed = {terms.argument("input", n) for n in self._inputs if kernel.may_assume(n)}
+        assumed = {
+            terms.argument("input", n) for n in self._inputs if kernel.machine.inputs.may_assume(n)
+        }
         self._cases = Cases(self._both, kernel.machine.dtype_attributes, assumed)
 
     def verdict(self) -> tuple[Verdict, list[Evidence]]:

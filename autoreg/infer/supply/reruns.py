@@ -23,6 +23,12 @@ def without_outputs(kernel: Outcome) -> Given:
 
 def following(kernel: Outcome, names: Collection[str]) -> Outcome:
     """The kernel's run, with what its typed reads say of the inputs `names`."""
+    if (key := frozenset(names)) not in kernel.reruns:
+        kernel.reruns[key] = _following(kernel, names)
+    return kernel.reruns[key]
+
+
+def _following(kernel: Outcome, names: Collection[str]) -> Outcome:
     wanted = kernel.given.wanted | {("input", name) for name in names}
     if wanted != kernel.given.wanted:
         kernel = _rerun(kernel, replace(kernel.given, wanted=wanted))
@@ -36,7 +42,11 @@ def depends_on(kernel: Outcome, name: str) -> bool:
     """Whether the kernel tests, reads by type or passes on the dtype of an input."""
     kernel = following(kernel, [name])
     m = kernel.machine
-    is_read = name in kernel.given.contents or name in m.inspected or bool(m.typed_reads[name])
+    is_read = (
+        name in kernel.given.contents
+        or name in m.inputs.inspected
+        or bool(m.inputs.typed_reads[name])
+    )
     return is_read or ("input", name) in kernel.deps
 
 
@@ -57,12 +67,16 @@ def in_case(kernel: Outcome, index: int, case: Case) -> Value:
     given = replace(pinned(kernel.given, case, with_inputs=False), facts=facts)
     world, target = kernel.machine.world, kernel.machine.target
     dtypes = tuple(dtype for dtype in target.dtypes if terms.dtype(dtype) == case[KERNEL])
-    outcome = runs.run_once(world, replace(target, dtypes=dtypes), kernel.entry, given)
-    if outcome.state is None:
+    key = frozenset(each for each in case.items() if each[0].op != ".")
+    if key not in kernel.reruns:
+        kernel.reruns[key] = runs.run_once(
+            world, replace(target, dtypes=dtypes), kernel.entry, given
+        )
+    if (outcome := kernel.reruns[key]).state is None:
         return None
     m, start = outcome.machine, State(frozenset(dtypes), {}, facts)
     for name, dtype in _of(case, "input").items():
-        reads = [leaf for _, read, _ in m.typed_reads[name] for leaf in terms.leaves(read)]
+        reads = [leaf for _, read, _ in m.inputs.typed_reads[name] for leaf in terms.leaves(read)]
         known = [start.constant(each) for each in reads]
         if known and dtype not in known and all(map(terms.is_constant, known)):
             return None

@@ -1,0 +1,60 @@
+"""What one run sees of the dtypes of the kernel's inputs."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from autoreg.infer import terms
+from autoreg.infer.state import State
+from autoreg.infer.terms import Term, Value
+from autoreg.infer.values import Tensor
+from autoreg.model.places import Evidence
+
+TypedRead = tuple[State, Value, Evidence]  # the path, the dtype that was read, and the line
+
+
+@dataclass(slots=True)
+class Observations:
+    """The first four fields are settled before the run. Inputs and outputs go by their names."""
+
+    home: str = ""  # the file that defines the kernel
+    in_place: Mapping[str, str] = field(default_factory=dict)  # the input that an output is
+    has_selector: bool = True  # whether some input is known to have the kernel's dtype
+    untyped_outputs: list[Tensor] = field(default_factory=list)  # all, if the kernel has no `T`
+    typed_reads: dict[str, list[TypedRead]] = field(default_factory=lambda: defaultdict(list))
+    inspected: set[str] = field(default_factory=set)  # their dtype is compared or dispatched on
+    inspections: int = 0  # how often any code has looked at an input's dtype
+    _chosen_reads: dict[object, State] = field(default_factory=dict)
+
+    def may_assume(self, name: str) -> bool:
+        """Whether the kernel's own code says nothing of an input's dtype."""
+        return not (name in self.inspected or "." in name or self.typed_reads[name])
+
+    def learn(self, path: State, input_dtype: Term, dtype: Value, why: Evidence) -> None:
+        """Record that an input is of `dtype`.
+
+        A read under a test of that input's dtype counts only once the other side has the same read.
+        """
+        key = ("input", input_dtype.args[0])
+        if key in terms.deps_of([dtype]):
+            return
+        state = State(path.dtypes, {}, path.facts.copy())
+        turns = [each for each in path.path if key in each.deps]
+        while turns:
+            self._chosen_reads[(key, dtype, *turns)] = state
+            last = turns.pop()
+            other = self._chosen_reads.get((key, dtype, *turns, terms.negation(last)))
+            if other is None:
+                return
+            state = State(state.dtypes & other.dtypes, {}, {})
+        self.typed_reads[key[1]].append((state, dtype, why))
+
+    def inspect(self, value: Value, file: str | None = None) -> None:
+        """Note the inputs whose dtype is compared or dispatched on in `file`, or else cast to.
+
+        Shared helpers look at the dtype of every tensor, which says nothing about this kernel's.
+        """
+        for name in terms.inputs_in(terms.deps_of([value])):
+            self.inspections += 1
+            if file in (None, self.home):
+                self.inspected.add(name)
