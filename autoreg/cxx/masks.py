@@ -2,7 +2,7 @@
 
 import re
 
-from autoreg.cxx.lexer import blank
+from autoreg.cxx.lexer import blank, closing
 
 ATTRIBUTE_WORDS = frozenset(
     [
@@ -56,6 +56,16 @@ def attributes(text: str, words: frozenset[str]) -> str:
 def launches(text: str) -> str:
     """`Kernel<<<grid, block>>>(x)` becomes an ordinary call."""
     return _LAUNCH.sub(lambda match: blank(match[0]), text) if "<<<" in text else text
+
+
+def arguments(text: str, calls: re.Pattern[str]) -> str:
+    """Blank the arguments of the `calls`, a pattern that ends with their `(`."""
+    pieces, position = [], 0
+    for match in calls.finditer(text):
+        if match.start() >= position and (close := closing(text, match.end() - 1)):
+            pieces += [text[position : match.end()], blank(text[match.end() : close])]
+            position = close
+    return "".join([*pieces, text[position:]])
 
 
 def templates(text: str) -> str:

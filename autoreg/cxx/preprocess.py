@@ -27,10 +27,14 @@ Takes = Callable[[tuple[Guard, ...]], bool]
 
 @dataclass(frozen=True)
 class Dialect:
-    """What a codebase's macros mean: words to ignore, and macros to leave as calls."""
+    """What a codebase's macros mean: words to ignore, and macros to leave as calls.
+
+    `messages` matches, up to its `(`, a call that only words an error. Its arguments are dropped.
+    """
 
     attributes: frozenset[str]
     opaque: re.Pattern[str]
+    messages: re.Pattern[str] | None = None
 
 
 def resolve_groups(buffer: Buffer, start: int, end: int, takes: Takes, keep: bool) -> Buffer:
@@ -132,6 +136,7 @@ def expand(buffer: Buffer, names: set[str], find: Callable[[str, int], Macro | N
 def clean(buffer: Buffer, dialect: Dialect) -> Buffer:
     """Mask attributes and launches, and make statements of the macro calls that are left."""
     text = masks.launches(blank_splices(buffer.text))
+    text = masks.arguments(text, dialect.messages) if dialect.messages else text
     attributes = (dialect.attributes | masks.ATTRIBUTE_WORDS).intersection(words_in(text))
     text = masks.attributes(text, attributes)
     return Buffer(

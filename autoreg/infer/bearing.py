@@ -18,6 +18,7 @@ from autoreg.infer.values import (
     Pack,
     Pointer,
     Tensor,
+    Vector,
 )
 
 # Uses of a tensor that can't change its dtype: `x.dims()`, `outs[i]->data<T>()`, `if (out)`.
@@ -60,9 +61,20 @@ def bears_on(m: Machine, statement: Statement, word: str, cell: Cell, value: Val
             return False
     elif target is None or is_scalar(value) or isinstance(target, (int, str)):
         return word in statement.assigned or (cell.settable and word in statement.passed)
+    if type(value) is Vector and _is_fixed(cell, value):
+        return any(_is_in_doubt(m, each) for each in reach.tensors(m, [value]))
     return is_used(statement, word) or (
         not _TYPED_READS.isdisjoint(statement.words)
         and any(_is_in_doubt(m, each) for each in reach.tensors(m, [value]))
+    )
+
+
+def _is_fixed(cell: Cell, vector: Vector) -> bool:
+    """A `const std::vector<const DenseTensor*>&` of inputs, or a const vector of numbers."""
+    items = (each.target if type(each) is Pointer else each for each in vector.items)
+    return bool(cell.declared and cell.declared[0].const) and all(
+        each.readonly and each.role != "output" if type(each) is Tensor else is_scalar(each)
+        for each in items
     )
 
 

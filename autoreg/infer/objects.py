@@ -81,7 +81,8 @@ def construct(m: Machine, kind: Type, arguments: list[Argument], braced: bool = 
 def duplicate(m: Machine, instance: Instance) -> Instance:
     """A copy, whose fields can be assigned to without changing the original's."""
     fields = {name: Cell(m.read(cell), cell.declared) for name, cell in instance.fields.items()}
-    return replace(instance, fields=fields, kept=[*instance.kept], skipped=[*instance.skipped])
+    kept, skipped = [*instance.kept], [*instance.skipped]
+    return Instance(instance.type, fields, instance.pending, instance.deps, kept, skipped)
 
 
 def optional(value: Value) -> Value:

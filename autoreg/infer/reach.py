@@ -16,6 +16,7 @@ from autoreg.infer.values import (
     Tensor,
     Type,
     Vector,
+    is_context,
 )
 
 _EMPTY = frozenset([Type, bool, int, str, type(None)])  # common, and with nothing inside
@@ -57,6 +58,27 @@ def inside(m: Machine, value: Value) -> Iterable[Value]:
         names = value.scope.names
         return (value.scope.this, *map(names.get, value.code.body.among(names)))
     return ()
+
+
+def is_own(m: Machine, value: Value, own: int) -> bool:
+    """Whether all that can be changed through a value has a serial of `own` or above."""
+    pending, seen = [value], set()
+    while pending:
+        each = pending.pop()
+        if type(each) is Term:
+            pending += each.args[1:] if each.op == "?" else ()
+        elif type(each) is Tensor:
+            is_fixed = each.readonly and each.role == "input"
+            if (each.cell.serial < own and not is_fixed) or is_followed(m, each):
+                return False
+        elif type(each) not in _EMPTY and not is_context(each) and id(each) not in seen:
+            seen.add(id(each))
+            if type(each) is Argument:
+                pending.append(each.cell)
+            elif type(each) is not Pointer and getattr(each, "serial", -1) < own:
+                return False
+            pending += inside(m, each)
+    return True
 
 
 def is_followed(m: Machine, tensor: Tensor) -> bool:

@@ -107,10 +107,7 @@ def is_idle(m: Machine, statement: Statement, own: int) -> bool:
             continue
         value = m.read(cell)
         if cell.serial >= own and not m.tracer:
-            if type(value) is Tensor:
-                if value.cell.serial >= own and not reach.is_followed(m, value):
-                    continue
-            elif is_scalar(value):
+            if is_scalar(value) or reach.is_own(m, value, own):
                 continue
         elif word in statement.assigned:
             return False

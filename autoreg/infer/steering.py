@@ -1,6 +1,7 @@
 """Which statements may end a path, or rule one out, as far as their text shows."""
 
 import re
+from functools import lru_cache
 
 from autoreg.cxx.syntax import Statement
 from autoreg.infer import terms
@@ -43,9 +44,14 @@ def _checks_a_type_or_flag(m: Machine, statement: Statement) -> bool:
 
 def only_throws(m: Machine, statement: Statement) -> bool:
     """`LOG(FATAL) << ...;`, `std::abort();`, or a call of a function that starts with a throw."""
-    start = _FATAL_OR_CALL.match(statement.text)
+    start = _start(statement)
     if start is None or start[1]:
         return start is not None
     named = m.scope.unit.named(start[2]) if start[2] not in m.scope.names else []
     defined = [each for each in named if each.body >= 0]
     return bool(defined) and all(_THROWING.match(each.buffer.text, each.body) for each in defined)
+
+
+@lru_cache(maxsize=20_000)
+def _start(statement: Statement) -> re.Match[str] | None:
+    return _FATAL_OR_CALL.match(statement.text)

@@ -148,7 +148,7 @@ def remembered(
         return run()
     before = [m.read(each.cell) for each in shape.tensors]
     facts = _facts_about(m, values)
-    held = tuple(map(_dtypes, before))
+    held = tuple(frozenset(map(_dtypes, terms.leaves(each))) for each in before)
     anonymous = tuple(map(shape.anonymous, before))
     general = callee, shape.key, anonymous, m.thorough, m.eager, m.build
     classes = tuple((each, each.declarations[0]) for each in shape.classes)

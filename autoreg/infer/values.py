@@ -137,6 +137,7 @@ class Vector:
     deps: Deps = NO_DEPS
     keyed: bool = False  # a map, of which only the values are kept
     doubtful: bool = False  # some items were removed, or added on one path only
+    serial: int = field(default_factory=serials.__next__)
 
 
 @final
@@ -196,6 +197,7 @@ class Instance:
     deps: Deps = NO_DEPS
     kept: list[Argument] = field(default_factory=list)  # given to a constructor with no source
     skipped: list[tuple[syntax.Call, str]] = field(default_factory=list)  # calls of its methods
+    serial: int = field(default_factory=serials.__next__)
 
 
 class Native:

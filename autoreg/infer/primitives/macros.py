@@ -104,6 +104,7 @@ DIALECT = Dialect(
         ]
     ),
     opaque=re.compile("|".join([*_MACROS, _DECLARATIONS, _LIBRARY_LOADERS])),
+    messages=re.compile(r"errors::\w+\("),
 )
 
 
