@@ -1,7 +1,7 @@
 """From tree-sitter's nodes to expressions."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from functools import cache
 
 from tree_sitter import Node
@@ -19,14 +19,19 @@ _CONSTANTS = {"true": True, "false": False, "null": None, "nullptr": None}
 
 
 class Lowering:
-    """Lowers the nodes of one parse, whose text starts `shift` characters before the buffer's."""
+    """Lowers the nodes of one parse, whose text starts `shift` characters before the buffer's.
+
+    The blocks at the offsets `emptied` were left out of the parse.
+    """
 
     def __init__(
         self,
         buffer: Buffer,
         shift: int,
         statement: "Callable[[Lowering, Node], syntax.Statement]",
+        emptied: Container[int] = (),
     ) -> None:
+        self.emptied = emptied
         self.buffer = buffer
         self._shift = shift
         self._statement = statement
@@ -56,7 +61,7 @@ class Lowering:
         return self.expression(node.child_by_field_name(name))
 
     def items(self, node: Node | None) -> tuple[Expression, ...]:
-        if node is not None and node.has_error and _is_damaged(node):
+        if node and ((node.has_error and _is_damaged(node)) or self.offset(node) in self.emptied):
             return (self.unparsed(node),)
         return tuple(map(self.expression, node.named_children)) if node else ()
 

@@ -41,6 +41,8 @@ _TEMPLATE_ARGUMENTS = re.compile(
 )
 _TYPE_OPERATOR = re.compile(r"(?:typeid|decltype)\s*\((?:[^();]++|\([^();]*+\))*+\)")
 _TYPE_AS_ARGUMENT = re.compile(r"([A-Z]\(\s*)((?:bool|int|float|double|char|\w+_t)\b\*?)(?=,)")
+_BLOCK = re.compile(r"(?:\)|\belse)\s*+\{")
+_LONG_BLOCK = 200  # characters; a shorter one costs less to parse with its surroundings
 _LOGIC = re.compile(r"&&\s*[\w!(]|\|\||==")
 
 
@@ -66,6 +68,21 @@ def arguments(text: str, calls: re.Pattern[str]) -> str:
             pieces += [text[position : match.end()], blank(text[match.end() : close])]
             position = close
     return "".join([*pieces, text[position:]])
+
+
+def inner_blocks(text: str) -> tuple[str, set[int]]:
+    """Empty the long blocks inside a block. Also gives the offset of each one's `{`."""
+    pieces, position, emptied = [], 0, set()
+    search = _BLOCK.search(text, 1)
+    while search:
+        start = search.end()
+        close = closing(text, start - 1) or start
+        if close - start > _LONG_BLOCK and text.find(";", start, close) >= 0:
+            pieces += [text[position:start], " " * (close - start)]
+            position = close
+            emptied.add(start - 1)
+        search = _BLOCK.search(text, close)
+    return "".join([*pieces, text[position:]]), emptied
 
 
 def templates(text: str) -> str:

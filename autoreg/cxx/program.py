@@ -58,11 +58,14 @@ class _PerBuild(Generic[_Result]):
 class Program:
     """`head`, `body` and `members` read a declaration for a build, and may raise UndecidedError.
 
-    `known` holds the files of another Program; those with the same bytes aren't read again.
+    `known` gives a file that was masked elsewhere. It is taken over if it has the same bytes.
     """
 
     def __init__(
-        self, sources: Sources, dialect: Dialect, known: dict[str, SourceFile] | None = None
+        self,
+        sources: Sources,
+        dialect: Dialect,
+        known: Callable[[str], SourceFile | None] = lambda _: None,
     ) -> None:
         self.sources = sources
         self.dialect = dialect
@@ -71,7 +74,7 @@ class Program:
         self.head = _PerBuild(self._head)
         self.body = _PerBuild(self._body)
         self.members = _PerBuild(self._members)
-        self._known = known or {}
+        self._known = known
         self._macros: dict[str, list[Macro]] = defaultdict(list)
         self._includes: dict[str, list[tuple[str, tuple[Guard, ...]]]] = {}
         self._closures: dict[str, frozenset[str]] = {}
@@ -80,7 +83,7 @@ class Program:
 
     def file(self, path: str) -> SourceFile:
         if path not in self.files:
-            data, known = self.sources.read(path), self._known.get(path)
+            data, known = self.sources.read(path), self._known(path)
             self.files[path] = known if known and known.data == data else SourceFile(path, data)
             for macro in self.files[path].buffer.directives.macros:
                 if macro.name not in self.dialect.attributes:

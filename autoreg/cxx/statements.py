@@ -6,7 +6,7 @@ from functools import cache, partial
 
 from tree_sitter import Node
 
-from autoreg.cxx import limits, spelling, syntax
+from autoreg.cxx import limits, masks, spelling, syntax
 from autoreg.cxx.buffer import Buffer
 from autoreg.cxx.lexer import WORD
 from autoreg.cxx.lowering import Lowering, read_expression
@@ -29,15 +29,23 @@ _BUILD = re.compile(r"if\(\s*__build\((\d+)\)")
 
 def read_body(buffer: Buffer) -> Statement:
     """The statements of a buffer that holds a function's braces. They are parsed on first use."""
+    return Statement(buffer.text, False, lambda: _form(*_parsed(buffer)))
 
-    def build() -> Form:
-        prefix = "void _()"
-        root = parse(prefix + buffer.text)
-        found = root.named_children
-        body = found[0].child_by_field_name("body") if len(found) == 1 else None
-        return _form(Lowering(buffer, len(prefix), _statement), body or root)
 
-    return Statement(buffer.text, False, build)
+def _parsed(buffer: Buffer) -> tuple[Lowering, Node]:
+    """A block. Most of the long blocks inside it are never run, so they wait for `_filled`."""
+    prefix = "void _()"
+    text, emptied = masks.inner_blocks(buffer.text)
+    root = parse(prefix + text)
+    found = root.named_children
+    body = found[0].child_by_field_name("body") if len(found) == 1 else None
+    return Lowering(buffer, len(prefix), _statement, emptied), body or root
+
+
+def _filled(lowering: Lowering, block: Node) -> tuple[Lowering, Node]:
+    if (offset := lowering.offset(block)) not in lowering.emptied:
+        return lowering, block
+    return _parsed(lowering.buffer.excerpt(offset, lowering.text(block)))
 
 
 def read_value(buffer: Buffer) -> syntax.Expression:
@@ -75,6 +83,8 @@ def _body(lowering: Lowering, node: Node, field: str = "body") -> Statement:
 
 
 def _block(lowering: Lowering, node: Node) -> Form:
+    if lowering.offset(node) in lowering.emptied:
+        return _form(*_filled(lowering, node))
     return syntax.Block(tuple(map(lowering.statement, node.named_children)))
 
 
@@ -193,14 +203,15 @@ def _loop(lowering: Lowering, node: Node) -> Form:
 
 def _switch(lowering: Lowering, node: Node) -> Form:
     cases: list[syntax.Case] = []
-    for child in node.named_children[-1].named_children:
+    inner, block = _filled(lowering, node.named_children[-1])
+    for child in block.named_children:
         if child.type == "case_statement":
             label = child.child_by_field_name("value")
             statements = child.named_children[1 if label else 0 :]
-            test = lowering.test(label) if label else None
-            cases.append(syntax.Case(test, tuple(map(lowering.statement, statements))))
+            test = inner.test(label) if label else None
+            cases.append(syntax.Case(test, tuple(map(inner.statement, statements))))
         elif cases and not child.has_error:
-            cases[-1].statements += (lowering.statement(child),)
+            cases[-1].statements += (inner.statement(child),)
         else:
             return syntax.Evaluate(lowering.unparsed(node))
     return syntax.Switch(_condition(lowering, node)[1], tuple(cases))

@@ -120,7 +120,8 @@ class World:
 
     def __init__(self, checkout: Checkout, earlier: World | None = None) -> None:
         self.checkout = checkout
-        self.program: Program = Program(self, DIALECT, earlier.program.files if earlier else None)
+        known = earlier.program.files.get if earlier else checkout.units.masked
+        self.program: Program = Program(self, DIALECT, known)
         self.consulted: set[str] = set()
         self.linker = Linker(self.sources, self.read)
         self.idle_calls: dict[Hashable, Idle] = {}

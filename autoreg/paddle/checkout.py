@@ -41,7 +41,8 @@ class Checkout:
         self._sources = own or layout.plugin_sources(tree)
         if not self._sources:
             raise UserError(f"{tree.root} is not a checkout of Paddle or of a Paddle plugin")
-        self.registry = Registry(Units(tree, self.include_roots), self._sources, self.all_dtypes)
+        self.units = Units(tree, self.include_roots)
+        self.registry = Registry(self.units, self._sources, self.all_dtypes)
 
     def sources(self) -> Sequence[str]:
         """The C++ files that can hold kernels. Tests aren't among them."""
@@ -97,7 +98,7 @@ class Checkout:
         contents = {self.tree.canonical(change.file): change.after for change in changes}
         other = copy.copy(self)
         other.tree = Overlay(self.tree, contents)
-        units = Units(other.tree, self.include_roots)
+        units = other.units = Units(other.tree, self.include_roots)
         other.registry = Registry(units, self._sources, self.all_dtypes, self.registry, contents)
         listed = vars(self).get("blacklist")
         if listed and listed.file in contents:

@@ -22,7 +22,7 @@ class Unit:
     def __init__(self, path: str, data: bytes) -> None:
         self.path = path
         self.text = lexer.decode(data)
-        source = SourceFile(path, data)
+        self.source = source = SourceFile(path, data)
         self.problem = source.problem
         masked, self.directives = source.buffer.text, source.buffer.directives
         if not masked:  # too large to analyse, but its kernels must still be named
@@ -63,6 +63,10 @@ class Units:
         if path not in self._units:
             self._units[path] = Unit(path, self.tree.read(path))
         return self._units[path]
+
+    def masked(self, path: str) -> SourceFile | None:
+        """A file, if it has been scanned."""
+        return self._units[path].source if path in self._units else None
 
     def included_by(self, path: str) -> list[str]:
         """The headers that `path` reaches, nearest first."""

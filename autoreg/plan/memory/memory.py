@@ -102,6 +102,8 @@ class Memory:
         if self._saved:
             self._is_saved &= not news.findings and len(news.scans) < _SCANS_WORTH_SAVING
         self._ledger.add(news)
+        for path in news.findings:  # now, while the workers are still at it
+            self._decode(path)
 
     def save(self) -> None:
         if self._saved and not self._is_saved:
