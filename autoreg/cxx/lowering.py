@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Container
 from functools import cache
+from sys import intern
 
 from tree_sitter import Node
 
@@ -97,7 +98,7 @@ def _is_damaged(node: Node) -> bool:
 
 @cache
 def _plain_name(word: str) -> syntax.Name:
-    return syntax.Name((syntax.Part(word),), word)
+    return syntax.Name((syntax.Part(intern(word)),), intern(word))
 
 
 def _name(lowering: Lowering, node: Node) -> Expression:

@@ -70,19 +70,15 @@ def arguments(text: str, calls: re.Pattern[str]) -> str:
     return "".join([*pieces, text[position:]])
 
 
-def inner_blocks(text: str) -> tuple[str, set[int]]:
-    """Empty the long blocks inside a block. Also gives the offset of each one's `{`."""
-    pieces, position, emptied = [], 0, set()
-    search = _BLOCK.search(text, 1)
-    while search:
-        start = search.end()
-        close = closing(text, start - 1) or start
-        if close - start > _LONG_BLOCK and text.find(";", start, close) >= 0:
-            pieces += [text[position:start], " " * (close - start)]
-            position = close
-            emptied.add(start - 1)
-        search = _BLOCK.search(text, close)
-    return "".join([*pieces, text[position:]]), emptied
+def inner_blocks(text: str) -> dict[int, int]:
+    """The long blocks inside a block, as the offset of each one's `}` by that of its `{`."""
+    found, position = {}, 1
+    while match := _BLOCK.search(text, position):
+        start = match.end() - 1
+        position = closing(text, start) or start + 1
+        if position - start > _LONG_BLOCK and text.find(";", start, position) >= 0:
+            found[start] = position
+    return found
 
 
 def templates(text: str) -> str:

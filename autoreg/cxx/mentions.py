@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from functools import cached_property
+from sys import intern
 
 from autoreg.cxx.lexer import words_in
 
@@ -25,7 +26,7 @@ class Mentions:
 
     def __init__(self, text: str) -> None:
         self.text = " ".join(text.split())
-        self.words = frozenset(words_in(self.text))
+        self.words = frozenset(map(intern, words_in(self.text)))
 
     def among(self, names: Mapping[str, object]) -> Iterator[str]:
         """The words that are keys of `names`."""

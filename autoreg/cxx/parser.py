@@ -1,9 +1,11 @@
 """The one place that calls tree-sitter."""
 
+from collections.abc import Iterable
 from functools import cache
+from itertools import chain
 
 import tree_sitter_cpp
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Language, Node, Parser, Range
 
 from autoreg.cxx import masks
 from autoreg.cxx.lexer import blank_literals, decode
@@ -14,9 +16,16 @@ def _parser() -> Parser:
     return Parser(Language(tree_sitter_cpp.language()))
 
 
-def parse(text: str) -> Node:
-    """The root of the tree. Offsets are those of `text`."""
-    return _parser().parse(masks.templates(text).encode("ascii", "replace")).root_node
+def parse(text: str, holes: Iterable[tuple[int, int]] = ()) -> Node:
+    """The root of the tree. Offsets are those of `text`, whose `holes` are passed over."""
+    bounds = [0, *chain.from_iterable(holes), len(text)]
+    spans = list(zip(bounds[::2], bounds[1::2], strict=True))
+    data = bytearray(len(text))
+    for start, end in spans:
+        data[start:end] = masks.templates(text[start:end]).encode("ascii", "replace")
+    parser = _parser()
+    parser.included_ranges = [Range((0, start), (0, end), start, end) for start, end in spans]
+    return parser.parse(bytes(data)).root_node
 
 
 def count_errors(data: bytes) -> int:

@@ -135,8 +135,9 @@ def expand(buffer: Buffer, names: set[str], find: Callable[[str, int], Macro | N
 
 def clean(buffer: Buffer, dialect: Dialect) -> Buffer:
     """Mask attributes and launches, and make statements of the macro calls that are left."""
-    text = masks.launches(blank_splices(buffer.text))
+    text = blank_splices(buffer.text)
     text = masks.arguments(text, dialect.messages) if dialect.messages else text
+    text = masks.launches("\n".join(map(str.strip, text.split("\n"))))  # blanks are slow to parse
     attributes = (dialect.attributes | masks.ATTRIBUTE_WORDS).intersection(words_in(text))
     text = masks.attributes(text, attributes)
     return Buffer(

@@ -5,6 +5,7 @@ The same few thousand spellings recur all over a tree, so each is read once.
 
 import re
 from functools import cache
+from sys import intern
 
 from autoreg.cxx.lexer import closing
 from autoreg.cxx.syntax import Expression, Name, Parameter, Part, Spelled, TypeName
@@ -74,7 +75,7 @@ def declarator(text: str) -> tuple[TypeName, str] | None:
     found = TypeName(UNKNOWN_TYPE.base, text=" ".join(text.split()))
     name, position, expecting, rooted = "", 0, True, False
     while match := _PIECE.match(text, position):
-        piece, position = match[1], match.end()
+        piece, position = intern(match[1]), match.end()
         if piece in _SPECIFIERS:
             continue
         if piece in ("const", "constexpr"):

@@ -35,11 +35,11 @@ def read_body(buffer: Buffer) -> Statement:
 def _parsed(buffer: Buffer) -> tuple[Lowering, Node]:
     """A block. Most of the long blocks inside it are never run, so they wait for `_filled`."""
     prefix = "void _()"
-    text, emptied = masks.inner_blocks(buffer.text)
-    root = parse(prefix + text)
+    emptied, shift = masks.inner_blocks(buffer.text), len(prefix)
+    root = parse(prefix + buffer.text, [(shift + a + 1, shift + b) for a, b in emptied.items()])
     found = root.named_children
     body = found[0].child_by_field_name("body") if len(found) == 1 else None
-    return Lowering(buffer, len(prefix), _statement, emptied), body or root
+    return Lowering(buffer, shift, _statement, emptied), body or root
 
 
 def _filled(lowering: Lowering, block: Node) -> tuple[Lowering, Node]:
