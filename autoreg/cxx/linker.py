@@ -55,6 +55,10 @@ class Linker:
             self.results[query] = found
         return self.results[query]
 
+    def expect_many(self) -> None:
+        """Index the files at the first search."""
+        self._scans = _SEARCHES_BEFORE_INDEX
+
     def _likely(self, word: bytes) -> list[str]:
         self._scans += 1
         if self._scans > _SEARCHES_BEFORE_INDEX:

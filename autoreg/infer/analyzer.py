@@ -149,10 +149,7 @@ class Analyzer:
         outcome = None
         try:
             outcome = self._run(registration, target, entry, wanted)
-            tables = [
-                {dtype: conclusions.answer(outcome, index, dtype) for dtype in dtypes}
-                for index in range(len(formals))
-            ]
+            tables = [conclusions.table(outcome, index) for index in range(len(formals))]
         except GiveUp as error:
             tables = [dict.fromkeys(dtypes, Answer(UNKNOWN, (error.evidence,)))] * len(formals)
         inference = Inference(

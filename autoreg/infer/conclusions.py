@@ -14,7 +14,7 @@ from autoreg.infer.state import State
 from autoreg.infer.terms import Term, Value
 from autoreg.infer.values import Held
 from autoreg.model import rules
-from autoreg.model.answers import DYNAMIC, UNKNOWN, UNWRITTEN, Answer
+from autoreg.model.answers import DYNAMIC, UNKNOWN, UNWRITTEN, Answer, Table
 from autoreg.model.dtypes import DType
 from autoreg.model.places import Evidence
 
@@ -43,6 +43,19 @@ class _UnknownError(Exception):
     def __init__(self, *evidence: Evidence) -> None:
         super().__init__()
         self.evidence = evidence
+
+
+def table(outcome: Outcome, index: int) -> Table:
+    """Most outputs have one write, and so the same evidence for every kernel dtype."""
+    content, dtypes = outcome.contents[index], outcome.machine.target.dtypes
+    is_reached = outcome.state is not None and outcome.state.dtypes.issuperset(dtypes)
+    if is_reached and dtypes and isinstance(content, Held) and content.written:
+        first = answer(outcome, index, dtypes[0])
+        if content.dtype is terms.KERNEL:
+            return {dtype: Answer(dtype, first.evidence) for dtype in dtypes}
+        if terms.is_op(content.dtype, "dtype"):
+            return dict.fromkeys(dtypes, first)
+    return {dtype: answer(outcome, index, dtype) for dtype in dtypes}
 
 
 def answer(outcome: Outcome, index: int, dtype: DType) -> Answer:

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from autoreg.cxx.syntax import Literal, Test
 from autoreg.infer import logic, reach, terms
+from autoreg.infer.choices import is_stored, merge
 from autoreg.infer.machine import GiveUp, Machine
-from autoreg.infer.state import is_stored, merge
 from autoreg.infer.terms import Deps, Term, Value
 from autoreg.infer.values import (
     Cell,

@@ -140,6 +140,8 @@ def class_in(m: Machine, unit: Unit, kind: Type, like: Declaration) -> Scope | N
 def declared_elsewhere(m: Machine, name: Name) -> Functions | None:
     """A function whose header isn't in sight: it is missing, or Paddle's build generates it."""
     path = tuple(part.word for part in name.parts)
+    if path[:-1] == ("paddle",) and name.word.islower():  # a stand-in for the standard library's
+        return None
     home = m.scope
     for unit in units(m, home.unit, name.word, m.target.context, home.unit.file):
         there = Scope({}, unit, home.namespace, opened=home.opened)

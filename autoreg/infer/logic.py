@@ -4,7 +4,7 @@ import operator
 from collections.abc import Callable
 
 from autoreg.infer import terms
-from autoreg.infer.state import merge
+from autoreg.infer.choices import merge
 from autoreg.infer.terms import KERNEL, Condition, Term, Value
 from autoreg.infer.values import UNKNOWN, Closure, Functions, Pointer, Tensor, Type
 from autoreg.model.dtypes import ALL_DTYPES, DType

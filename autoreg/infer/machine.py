@@ -11,9 +11,10 @@ from autoreg.cxx.conditions import Build
 from autoreg.cxx.outline import Declaration
 from autoreg.cxx.program import Program
 from autoreg.infer import terms
+from autoreg.infer.choices import merge
 from autoreg.infer.observations import Observations
 from autoreg.infer.scopes import Scope
-from autoreg.infer.state import State, join, merge
+from autoreg.infer.state import State, join
 from autoreg.infer.terms import Condition, Term, Value
 from autoreg.infer.values import Cell, Tensor, Trail, serials
 from autoreg.model.places import Evidence, Location

@@ -123,8 +123,7 @@ def _local(m: Machine, bound: Value, part: Part) -> Value:
             raise UndecidedError(bound.guard)
         return unknown_type(f"`{part.word}` depends on `#if {bound.guard}`", m.place)
     if isinstance(bound, LocalAlias):
-        kind = bound.type
-        bound = within(m, bound.scope, lambda: template_argument(m, kind))
+        bound = bound.meanings.get(m.state.dtypes) or _evaluated(m, bound)
     if part.arguments is not None and type(bound) is Type:
         if bound.declarations and bound.outer:
             return meaning(m, list(bound.declarations), part, bound.outer)
@@ -134,10 +133,22 @@ def _local(m: Machine, bound: Value, part: Part) -> Value:
     return bound
 
 
+def _evaluated(m: Machine, alias: LocalAlias) -> Value:
+    """An alias means the same on every path, unless it is made of types that rest on something."""
+    doubts = m.doubts
+    value = within(m, alias.scope, lambda: template_argument(m, alias.type))
+    is_sure = type(value) is Type and m.doubts == doubts and "decltype" not in alias.type.text
+    if is_sure and not terms.deps_of([value, *alias.scope.names.values()]):
+        alias.meanings[m.state.dtypes] = value
+    return value
+
+
 def meaning(m: Machine, declarations: list[Declaration], part: Part, home: Scope) -> Value:
     """What declarations of one name stand for. `home` is their class's scope, or their unit's."""
-    kind = min([each.kind for each in declarations], key=_PRECEDENCE.index)
-    found = [each for each in declarations if each.kind is kind]
+    found, kind = declarations, declarations[0].kind
+    if len(found) > 1:
+        kind = min({each.kind for each in declarations}, key=_PRECEDENCE.index)
+        found = [each for each in declarations if each.kind is kind]
     arguments = None if part.arguments is None else template_arguments(m, part)
     if not found[0].member:
         home = Scope({}, home.unit, found[0].namespace)

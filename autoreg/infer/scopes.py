@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from autoreg.cxx import syntax
 from autoreg.cxx.outline import Declaration
 from autoreg.cxx.units import Path, Unit
 from autoreg.infer.terms import Value
 from autoreg.infer.values import Instance, Type
+from autoreg.model.dtypes import DType
 from autoreg.model.places import Guard
 
 METHOD = object()  # in `names`: a method of `this`, to be looked up in its class
@@ -40,6 +41,7 @@ class LocalAlias:
 
     type: syntax.TypeName
     scope: Scope
+    meanings: dict[frozenset[DType], Value] = field(default_factory=dict)  # by the kernel's dtypes
 
 
 @dataclass(slots=True, eq=False)

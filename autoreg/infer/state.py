@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from itertools import chain, repeat
 
 from autoreg.infer import terms
+from autoreg.infer.choices import merge
 from autoreg.infer.terms import Condition, Term, Value
-from autoreg.infer.values import Cell, Held, Type, element
-from autoreg.model.dtypes import ALL_DTYPES, DType
+from autoreg.infer.values import Cell
+from autoreg.model.dtypes import DType
 
-_LARGEST_CHOICE = 300
 _DECIDABLE = frozenset(["&&", "==", "<"])  # by their operands
 _AMONG = "among"
 
@@ -157,162 +158,27 @@ class State:
         return state
 
 
-def merge(condition: Term, then: Value, otherwise: Value) -> Value:
-    """The value that is `then` if the condition holds, and else `otherwise`."""
-    then, otherwise = _pruned(then, condition, True), _pruned(otherwise, condition, False)
-    if then is otherwise:
-        return then
-    if _is_blank(then) or _is_blank(otherwise):
-        return otherwise if _is_blank(then) else then
-    if type(then) is Held and type(otherwise) is Held:
-        if _same(then, otherwise):
-            return _more_telling(then, otherwise)
-        if terms.is_op(then.dtype, "lost") and terms.is_op(otherwise.dtype, "lost"):
-            assert isinstance(then.dtype, Term)
-            deps = terms.deps_of((then.dtype, otherwise.dtype))
-            return replace(then, dtype=then.dtype._replace(deps=deps))
-    elif type(then) is Type and type(otherwise) is Type and then.dtype and otherwise.dtype:
-        return element(merge(condition, then.dtype, otherwise.dtype))
-    elif _alike(then, otherwise):
-        return then
-    elif type(then) is Term and then.op == "opaque" and terms.is_op(otherwise, "opaque"):
-        return terms.opaque(terms.deps_of((condition, then, otherwise)), then.args[1])
-    if (doubt := _lost_in(condition)) and is_stored(then) and is_stored(otherwise):
-        found = [
-            each.dtype
-            for side in (then, otherwise)
-            for each in terms.leaves(side)
-            if type(each) is Held
-        ]
-        deps = terms.deps_of((condition, then, otherwise, *found))
-        return Held(doubt._replace(deps=deps), True, doubt.args[0])
-    if (joined := _with_shared_arm(condition, then, otherwise)) is not None:
-        return joined
-    choice = terms.compound("?", condition, then, otherwise)
-    return choice if choice.size <= _LARGEST_CHOICE else _flattened(choice)
-
-
-def _lost_in(condition: Term) -> Term | None:
-    """A lost dtype that a condition compares. Whatever is chosen by that is lost too."""
-    if terms.UNSTABLE not in condition.deps:
-        return None
-    compared = (atom.args for atom in terms.atoms(condition) if atom.op == "==")
-    return next((each for pair in compared for each in pair if terms.is_op(each, "lost")), None)
-
-
-def is_stored(content: Value) -> bool:
-    """Whether a tensor has storage on every path."""
-    return all(type(each) is Held and each.written for each in terms.leaves(content))
-
-
-def _is_blank(content: Value) -> bool:
-    """A local tensor that has no dtype on some path isn't used there."""
-    return type(content) is Held and not content.written and content.dtype is terms.UNDEFINED
-
-
-def _with_shared_arm(condition: Term, then: Value, otherwise: Value) -> Value:
-    """`c ? x : (d ? x : y)` is `c || d ? x : y`, and so for the other arms. Else None.
-
-    This keeps an earlier choice from being copied at every branch that leaves it alone.
-    """
-    for inner, outer, holds in ((then, otherwise, True), (otherwise, then, False)):
-        if type(inner) is Term and inner.op == "?":
-            test, *arms = inner.args
-            for at, arm in enumerate(arms):
-                if _alike(arm, outer):
-                    reach = condition if holds else terms.negation(condition)
-                    apart = terms.both(reach, test if at else terms.negation(test))
-                    if type(apart) is not Term:
-                        return arms[1 - at] if apart else outer
-                    if apart.op != "opaque":
-                        return terms.compound("?", apart, arms[1 - at], outer)
-    return None
-
-
-def _same(one: Held, other: Held) -> bool:
-    return one.written == other.written and one.dtype == other.dtype
-
-
-def _more_telling(one: Held, other: Held) -> Held:
-    """Prefer a line that names the dtype to one that copies it."""
-    best = other if one.source and not other.source else one
-    caveat = one.caveat or other.caveat
-    return best if best.caveat is caveat else replace(best, caveat=caveat)
-
-
-def _flattened(choice: Term) -> Value:
-    """A choice that has grown too large keeps its alternatives per kernel dtype, not its tests."""
-    groups: dict[tuple[int, ...], set[DType]] = {}
-    distinct: list[Value] = []
-    for alike in _told_apart(choice):
-        found = set()
-        for leaf in State(alike, {}, {}).alternatives(choice):
-            at = next((at for at, seen in enumerate(distinct) if _alike(leaf, seen)), len(distinct))
-            distinct[at : at + 1] = distinct[at : at + 1] or [leaf]
-            found.add(at)
-        groups.setdefault(tuple(sorted(found)), set()).update(alike)
-    deps = terms.without_names(choice.deps)
-    result: Value = None
-    for count, (positions, dtypes) in enumerate(groups.items()):
-        chain = distinct[positions[0]]
-        for at in positions[1:]:
-            chain = terms.compound("?", terms.opaque(deps), distinct[at], chain)
-        among = terms.among(frozenset(dtypes))
-        result = terms.compound("?", among, chain, result) if count else chain
-    return result
-
-
-def _told_apart(choice: Term) -> list[frozenset[DType]]:
-    """The classes of kernel dtypes that a choice's tests distinguish."""
-    classes, pending = [frozenset(ALL_DTYPES)], [choice]
-    while pending:
-        term = pending.pop()
-        if term.op == "in":
-            parts = (
-                part for each in classes for part in (each & term.args[0], each - term.args[0])
-            )
-            classes = list(filter(None, parts))
-        elif term.op in ("?", "&&", "!"):
-            pending += [each for each in term.args if type(each) is Term]
-    return classes
-
-
-def _alike(one: Value, other: Value) -> bool:
-    """Equal, but for the evidence."""
-    if type(one) is Held and type(other) is Held:
-        return _same(one, other)
-    if type(one) is Term and type(other) is Term and one.op == other.op == "?":
-        return one.size == other.size and all(map(_alike, one.args, other.args))
-    return type(one) is type(other) and one == other
-
-
-def _pruned(value: Value, condition: Term, holds: bool) -> Value:
-    """An arm of a choice, without the inner tests that the choice itself decides."""
-    if type(value) is not Term or value.op != "?":
-        return value
-    test, *arms = value.args
-    if test == condition:
-        return arms[not holds]
-    for at, arm in enumerate(arms):
-        if type(arm) is Term and arm.op == "?" and arm.args[0] == test:
-            return terms.compound("?", test, *arms[:at], arm.args[1 + at], *arms[at + 1 :])
-    return value
-
-
 def join(condition: Term, then: State, otherwise: State, path: tuple[Term, ...], new: int) -> State:
     """Cells whose serial is `new` or above were made after the paths parted."""
     ours, theirs = then.store, otherwise.store
     store = theirs | ours
-    differing = [cell for cell, value in store.items() if theirs.get(cell, store) is not value]
+    differing = [cell for cell, value in ours.items() if theirs.get(cell, store) is not value]
     if len(store) > len(ours):
         differing += theirs.keys() - ours.keys()
     for cell in differing:
         if cell.serial < new or (cell in ours and cell in theirs):
             one, other = ours.get(cell, cell.initial), theirs.get(cell, cell.initial)
             store[cell] = one if one is other else merge(condition, one, other)
-    facts = {key: fact for key, fact in then.facts.items() if otherwise.facts.get(key) == fact}
-    joined = State(then.dtypes | otherwise.dtypes, store, facts, path)
-    for key in then.facts:
+    joined = State(then.dtypes | otherwise.dtypes, store, then.facts.copy(), path)
+    pairs = zip(
+        then.facts.items(), chain(otherwise.facts.items(), repeat((None, None))), strict=False
+    )
+    # Most facts are older than the branch, and so stand in the same place. Hashing is slow.
+    newer = [key for (key, fact), (twin, other) in pairs if key is not twin or fact is not other]
+    for key in newer:
+        if otherwise.facts.get(key) != then.facts[key]:
+            del joined.facts[key]
+    for key in newer:
         if type(key) is tuple and (options := otherwise.options(key[0])):
             joined.limit(key[0], then.options(key[0]) | options)
     return joined

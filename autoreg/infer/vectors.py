@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from autoreg.infer import contents, terms
+from autoreg.infer.choices import merge
 from autoreg.infer.machine import Machine
-from autoreg.infer.state import merge
 from autoreg.infer.terms import Value
 from autoreg.infer.values import (
     TENSOR_TYPES,

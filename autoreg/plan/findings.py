@@ -71,7 +71,8 @@ def _compare(registration: Registration, output: Output, declared: Declared) -> 
     status = min(cells.values(), key=_GRAVEST_FIRST.index, default=Status.OK)
     deciding = sorted(cells, key=lambda dtype: _GRAVEST_FIRST.index(cells[dtype]))
     evidence: list[Evidence] = []
-    for dtype in deciding:  # a cell that is less grave adds only the lines not yet cited
+    distinct = {(id(inferred[dtype].evidence), cells[dtype]): dtype for dtype in deciding}
+    for dtype in distinct.values():  # a cell that is less grave adds only the lines not yet cited
         cited = {piece.location for piece in evidence} if cells[dtype] is not status else set()
         evidence += [piece for piece in inferred[dtype].evidence if piece.location not in cited]
     if UNKNOWN in lines.values():

@@ -21,6 +21,7 @@ _Result = TypeVar("_Result")
 
 _ITEMS_PER_JOB = 6  # with fewer, reading the same headers again costs more than a worker saves
 _FILES_PER_CHORE = 100
+_MANY_ITEMS = 30
 
 
 class Runner:
@@ -70,6 +71,8 @@ class Runner:
         if jobs < 2:
             jobs = int(self.jobs > 1 and len(chores) > 1)
         memory.learn(memory.news())  # or else every worker would tell it
+        if len(items) > _MANY_ITEMS:
+            self.analyzer.world.linker.expect_many()
         self._is_inner = True
         try:
             told = spread(lambda item: (work(item), memory.news()), items, jobs, chores)
