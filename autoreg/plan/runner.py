@@ -22,6 +22,7 @@ _Result = TypeVar("_Result")
 _ITEMS_PER_JOB = 6  # with fewer, reading the same headers again costs more than a worker saves
 _FILES_PER_CHORE = 100
 _MANY_ITEMS = 30
+_TASKS_PER_JOB = 150  # each one wakes the parent process
 
 
 class Runner:
@@ -98,7 +99,13 @@ class Runner:
             partial(memory.load, known[start : start + _FILES_PER_CHORE])
             for start in range(0, len(known), _FILES_PER_CHORE)
         ]
-        self.each(lambda path: self._analyse(registry.listed_in(path)), new, progress, chores)
+        size = 1 + len(new) // (self.jobs * _TASKS_PER_JOB)
+        tasks = [new[start : start + size] for start in range(0, len(new), size)]
+        self.each(self._analyse_files, tasks, progress, chores)
+
+    def _analyse_files(self, paths: Sequence[str]) -> None:
+        for path in paths:
+            self._analyse(self.checkout.registry.listed_in(path))
 
     def _analyse(self, registrations: Sequence[Registration]) -> None:
         self._memory.trace(partial(check_one, self.analyzer), registrations)
