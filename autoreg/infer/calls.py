@@ -18,7 +18,7 @@ from autoreg.infer import (
     terms,
     vectors,
 )
-from autoreg.infer.machine import MARKS, Machine
+from autoreg.infer.machine import Machine
 from autoreg.infer.primitives import free, macros, methods
 from autoreg.infer.scopes import METHOD
 from autoreg.infer.sites import Site
@@ -332,8 +332,7 @@ def unresolved(
 
 def escape(m: Machine, values: list[Value], taker: str, why: Evidence, deps: Deps) -> None:
     """Tensors leave for code out of sight, which in a plugin is taken to be the vendor's."""
-    skipped = any(isinstance(each, MARKS) for each in deps - m.wanted)
-    if m.world.trusts_vendors(m.scope.unit) and not skipped:
+    if m.world.trusts_vendors(m.scope.unit) and not m.unfollowed(deps):
         contents.trust_to_fill(m, values, taker, why)
     else:
         contents.lose(m, values, why, deps)

@@ -174,6 +174,10 @@ def _binary(m: Machine, node: syntax.Binary) -> Value:
         m.inputs.inspect(logic.equal(left, right), m.place.file)
     elif symbol == "<<" and type(left) is Instance and left.type.declarations:
         contents.lose_to_operator(m, left, right)
+    elif (
+        symbol == "<<" and type(right) is Pointer and (marks := m.unfollowed(terms.deps_of([left])))
+    ):
+        contents.lose(m, [right], m.evidence("given to an object that wasn't followed"), marks)
     if symbol in ("+", "-") and _moves_over_tensors(left):
         return left
     return right if symbol == "," else logic.binary(symbol, left, right)

@@ -263,6 +263,7 @@ def _activate(
     saved = m.scope, m.build, m.eager, m.horizon, m.trail, m.place, m.deducing
     m.scope, m.deducing = scope, False
     m.trail = Trail(m.place, note, m.trail) if note else m.trail
+    frame.body = body
     m.frames.append(frame)
     try:
         own = next(serials)

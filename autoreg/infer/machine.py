@@ -15,7 +15,7 @@ from autoreg.infer.choices import merge
 from autoreg.infer.observations import Observations
 from autoreg.infer.scopes import Scope
 from autoreg.infer.state import State, join
-from autoreg.infer.terms import Condition, Term, Value
+from autoreg.infer.terms import Condition, Deps, Term, Value
 from autoreg.infer.values import Cell, Tensor, Trail, serials
 from autoreg.model.places import Evidence, Location
 
@@ -66,6 +66,7 @@ class Frame:
 
     key: object = None
     result: syntax.TypeName | None = None
+    body: syntax.Statement | None = None
     unneeded: Value = None  # what stands for the result, if the caller has no use for it yet
     exits: dict[str, list[Exit]] = field(default_factory=dict)
 
@@ -140,6 +141,10 @@ class Machine:
             self.eager or tensor.cell.serial < self.horizon or tensor.variable in self.wanted
         )
         return is_wanted or tensor.role == "output"
+
+    def unfollowed(self, deps: Deps) -> Deps:
+        """The marks among `deps` that another run could follow."""
+        return frozenset(each for each in deps - self.wanted if isinstance(each, MARKS))
 
     def evidence(self, note: str) -> Evidence:
         return Evidence(self.place, note)

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from autoreg.infer import terms
 from autoreg.infer.entry import Entry, Given
-from autoreg.infer.machine import MARKS, THOROUGH, Machine
+from autoreg.infer.machine import THOROUGH, Machine
 from autoreg.infer.state import State
 from autoreg.infer.terms import Deps, Term, Value
 from autoreg.infer.values import Held
@@ -32,7 +32,8 @@ class Outcome:
 
     def wants_for_dtypes(self) -> Deps:
         """What another run has to follow to tell which dtypes the outputs may get."""
-        found = _skipped(self._deps_of_dtypes) | {("input", n) for n in terms.inputs_in(self.deps)}
+        found = self.machine.unfollowed(self._deps_of_dtypes)
+        found |= {("input", n) for n in terms.inputs_in(self.deps)}
         is_plain = not self.deps and all(len(dtypes) < 2 for _, _, dtypes in self._cases)
         if not is_plain and not self.given.wanted:
             found |= {THOROUGH}
@@ -40,7 +41,7 @@ class Outcome:
 
     def wants_for_tests(self) -> Deps:
         """What it has to follow to tell which of them they get. Most need only the former."""
-        return _skipped(self._deps_of_tests) - self.given.wanted
+        return self.machine.unfollowed(self._deps_of_tests)
 
     @cached_property
     def _cases(self) -> list[tuple[Value, State, set[Value]]]:
@@ -79,7 +80,3 @@ def _open_tests(content: Value, state: State) -> Iterator[Term]:
         yield choice.args[0]
         for arm in choice.args[1:]:
             yield from _open_tests(arm, state)
-
-
-def _skipped(deps: Deps) -> Deps:
-    return frozenset(each for each in deps if isinstance(each, MARKS))

@@ -1,6 +1,8 @@
 """Choosing among the functions of one name."""
 
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import zip_longest
 
 from autoreg.cxx.heads import Head
 from autoreg.cxx.outline import Declaration
@@ -42,6 +44,7 @@ def select(m: Machine, functions: Functions, arguments: list[Argument]) -> list[
     heads = [(each, m.program.head(each, m.build)) for each in functions.declarations]
     fitting = [(each, head) for each, head in heads if _takes(head.parameters, len(arguments))]
     viable: list[Bound] = []
+    telling = _telling(tuple(head for _, head in fitting)) if len(fitting) > 1 else None
     outer, deducing, m.deducing = m.scope, m.deducing, True
     try:
         for declaration, head in fitting:
@@ -49,7 +52,7 @@ def select(m: Machine, functions: Functions, arguments: list[Argument]) -> list[
             m.scope.namespace = declaration.namespace
             bound, doubts = Bound(declaration, head, m.scope), m.doubts
             try:
-                if _bind(m, bound, functions, arguments, rivals=len(fitting) > 1):
+                if _bind(m, bound, functions, arguments, telling):
                     bound.sure = m.doubts == doubts
                     viable.append(bound)
             except SubstitutionFailure:
@@ -57,6 +60,22 @@ def select(m: Machine, functions: Functions, arguments: list[Argument]) -> list[
     finally:
         m.scope, m.deducing = outer, deducing
     return _best(m, viable) if len(viable) > 1 else viable
+
+
+@lru_cache(maxsize=4096)
+def _telling(rivals: tuple[Head, ...]) -> set[int]:
+    """The positions at which overloads may differ in the type of their parameter."""
+    listed = [[each.name for each in head.template] for head in rivals]
+    is_special = any(head.owner_pattern or () in head.templates for head in rivals)
+    generic = set() if listed.count(listed[0]) == len(listed) else set().union(*listed)
+    columns = enumerate(zip_longest(*(head.parameters for head in rivals)))
+    return {
+        at
+        for at, column in columns
+        if is_special
+        or len({each and each.spelling for each in column}) > 1
+        or not generic.isdisjoint(templates.words_of(column[0].type))
+    }
 
 
 def _takes(parameters: tuple[Parameter, ...], count: int) -> bool:
@@ -79,7 +98,11 @@ def _best(m: Machine, viable: list[Bound]) -> list[Bound]:
 
 
 def _bind(
-    m: Machine, bound: Bound, functions: Functions, arguments: list[Argument], rivals: bool
+    m: Machine,
+    bound: Bound,
+    functions: Functions,
+    arguments: list[Argument],
+    telling: set[int] | None,
 ) -> bool:
     head, explicit = bound.head, functions.explicit or ()
     if head.owner_pattern is not None:
@@ -106,13 +129,14 @@ def _bind(
             a.value for kind, a in pairs if unbound & templates.words_of(kind)
         )
     templates.bind_defaults(m, head.template, unbound, undeduced)
-    if not rivals and not specialised:
+    if telling is None and not specialised:
         return True
     checked = [head.type, *(each.type for each in head.parameters[len(arguments) :])]
     for kind in filter(None, checked):
         if templates.may_fail(kind):
             names.template_argument(m, kind)
-    fit = sum(_fit(m, kind, argument) for kind, argument in pairs if not kind.pack)
+    compared = (pair for at, pair in enumerate(pairs) if telling is None or at in telling)
+    fit = sum(_fit(m, kind, argument) for kind, argument in compared if not kind.pack)
     concrete = sum(kind.word not in generic and not kind.pack for kind, _ in pairs)
     for_owner = -len(head.templates[0]) if head.owner_pattern and head.templates else 0
     bound.rank = (fit, specialised, for_owner, concrete)

@@ -18,6 +18,10 @@ _DECLARATION = re.compile(r"([^=;({]++)(?:=(?:[^,;()]++|\([^;]*\))*+|\([^;]*\))?
 _PLAIN_TYPE = re.compile(
     r"auto|u?int(?:\d+_t)?|size_t|float|double|dim3|DDim|dims|vector|string|\w*T"
 )
+_CALLED = re.compile(
+    r"(?:[;{}=(,)] |\(|return )(\w++)(?:(?:\.|->)(?:template )?\w++(?:<[^;(]*>)?)?\((?!\))"
+)
+_NO_VARIABLE = frozenset(["using", "typedef", "namespace", "struct", "class", "enum"])
 _TELLING_WORDS = TENSOR_TYPES | {"Tensor", "DataType", "dtype", "is_same", "new", "true", "false"}
 
 
@@ -49,22 +53,30 @@ def skipped(m: Machine, statement: Statement) -> bool:
 
 
 @lru_cache(maxsize=20_000)
-def _plainly_declared(statement: Statement) -> tuple[TypeName, str] | None:
-    """The type and name of the one variable that is declared, if it looks like a mere number."""
+def _plainly_declared(statement: Statement, body: Statement) -> tuple[TypeName, str] | None:
+    """The type and name of the one variable that is declared, if it looks like mere data."""
     if not _TELLING_WORDS.isdisjoint(statement.words) or "{" in statement.text:
         return None
     match = _DECLARATION.match(statement.text)
     declared = spelling.declarator(match[1]) if match else None
     if not declared or not declared[1] or "constexpr" in statement.words:
         return None
-    kind = declared[0]
-    is_plain = _PLAIN_TYPE.fullmatch(kind.word) and (kind.const or not kind.reference)
-    return declared if is_plain else None
+    kind, name = declared
+    if _PLAIN_TYPE.fullmatch(kind.word):
+        return declared if kind.const or not kind.reference else None
+    is_data = not kind.reference and kind.word != "bool" and name not in _called_in(body)
+    return declared if is_data and _NO_VARIABLE.isdisjoint(statement.words) else None
+
+
+@lru_cache(maxsize=4096)
+def _called_in(body: Statement) -> frozenset[str]:
+    """The variables that are called, or have a method called with arguments."""
+    return frozenset(_CALLED.findall(body.text))
 
 
 def _skipped_declaration(m: Machine, statement: Statement) -> bool:
     """`int64_t n = x.dims()[0] * k;` only makes `n` an unknown, until an answer rests on it."""
-    declared = _plainly_declared(statement)
+    declared = _plainly_declared(statement, m.frames[-1].body or statement)
     if not declared or statement in m.wanted:
         return False
     kind, name = declared
