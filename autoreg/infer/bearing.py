@@ -9,7 +9,6 @@ from autoreg.infer.machine import Machine
 from autoreg.infer.scopes import METHOD
 from autoreg.infer.terms import Term, Value
 from autoreg.infer.values import (
-    TENSOR_TYPES,
     Argument,
     Cell,
     Functions,
@@ -33,7 +32,6 @@ _TESTED = ("if (", "if (!")
 _VIEWED = tuple(f"{view}({gap}" for view in ("From", "Flatten") for gap in ("", " ", "*", " *"))
 _RESIZE = re.compile(r"Resize\((?:[^();]++|\([^();]*+\))*+\);")
 _TYPED_READS = frozenset(["data", "From", "Flatten", "dtype"])
-_DECISIVE_TYPES = TENSOR_TYPES | {"DataType", "Type", "bool", "auto", "optional"}
 
 
 def is_code(bound: Value) -> bool:
@@ -47,12 +45,8 @@ def bears_on(m: Machine, statement: Statement, word: str, cell: Cell, value: Val
     """Whether a statement may change what is known of a variable, or learn from it."""
     if m.tracer and m.tracer.follows(value):
         return True
-    if type(value) is Term:
-        if value.op == "opaque":
-            is_decisive = cell.declared is not None and cell.declared[0].word in _DECISIVE_TYPES
-            return is_decisive and word in statement.assigned
-        if value.op != "?":
-            return (cell.settable and value.op in ("dtype", "attr")) or word in statement.assigned
+    if type(value) is Term and value.op != "?":
+        return (cell.settable and value.op in ("dtype", "attr")) or word in statement.assigned
     target = value.target if type(value) is Pointer else value
     if type(target) is Tensor:
         return _bears_on_tensor(m, statement, word, target, target is not value)

@@ -36,7 +36,8 @@ class Outcome:
         found |= {("input", n) for n in terms.inputs_in(self.deps)}
         is_plain = not self.deps and all(len(dtypes) < 2 for _, _, dtypes in self._cases)
         if not is_plain and not self.given.wanted:
-            found |= {THOROUGH}
+            are_known = not self._deps_of_dtypes
+            found |= {THOROUGH, *(self.wants_for_tests() if are_known else ())}
         return found - self.given.wanted
 
     def wants_for_tests(self) -> Deps:

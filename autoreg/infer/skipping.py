@@ -4,25 +4,49 @@ Leaving a statement out only ever widens what may happen: its variables become u
 that it would end goes on. A first, lean run leaves out the most; see `runs.run`.
 """
 
-import re
-from functools import lru_cache
-
-from autoreg.cxx import spelling
-from autoreg.cxx.syntax import Statement, TypeName
-from autoreg.infer import contents, reach, steering, terms
+from autoreg.cxx.mentions import Mentions
+from autoreg.cxx.syntax import Statement
+from autoreg.infer import contents, plain, reach, steering, terms
 from autoreg.infer.bearing import bears_on, is_code, is_scalar, is_used
 from autoreg.infer.machine import THOROUGH, Machine, PathEnds
+from autoreg.infer.terms import Term, Value
 from autoreg.infer.values import TENSOR_TYPES, Cell, Pointer, Tensor, is_context
 
-_DECLARATION = re.compile(r"([^=;({]++)(?:=(?:[^,;()]++|\([^;]*\))*+|\([^;]*\))?;$")
-_PLAIN_TYPE = re.compile(
-    r"auto|u?int(?:\d+_t)?|size_t|float|double|dim3|DDim|dims|vector|string|\w*T"
-)
-_CALLED = re.compile(
-    r"(?:[;{}=(,)] |\(|return )(\w++)(?:(?:\.|->)(?:template )?\w++(?:<[^;(]*>)?)?\((?!\))"
-)
-_NO_VARIABLE = frozenset(["using", "typedef", "namespace", "struct", "class", "enum"])
-_TELLING_WORDS = TENSOR_TYPES | {"Tensor", "DataType", "dtype", "is_same", "new", "true", "false"}
+_DECISIVE_TYPES = TENSOR_TYPES | {"DataType", "Type", "bool", "auto", "optional"}
+
+Variable = tuple[str, Cell, Value]
+
+
+def _variables(m: Machine, code: Mentions) -> tuple[list[Variable], dict[str, Cell]] | None:
+    """Those that some code mentions: the ones of which something is known, and the others.
+
+    None if it names a function that may act on yet other variables.
+    """
+    names, store, known, unknown = m.scope.names, m.state.store, [], {}
+    for word in code.among(names):
+        if type(cell := names[word]) is Cell:
+            value = store.get(cell, cell.initial)
+            if type(value) is not Term:
+                known.append((word, cell, value))
+            elif value.op == "opaque":
+                unknown[word] = cell
+            else:
+                known.append((word, cell, m.state.narrow(value)))
+        elif is_code(cell):
+            return None
+    return known, unknown
+
+
+def _may_decide(statement: Statement, unknown: dict[str, Cell]) -> bool:
+    """Whether it assigns to an unknown that may then hold a tensor, a dtype or a flag."""
+    for word in statement.assigned if unknown else ():
+        if (
+            (cell := unknown.get(word))
+            and cell.declared
+            and cell.declared[0].word in _DECISIVE_TYPES
+        ):
+            return True
+    return False
 
 
 def skipped(m: Machine, statement: Statement) -> bool:
@@ -33,74 +57,46 @@ def skipped(m: Machine, statement: Statement) -> bool:
         return False
     if m.thorough and steering.only_throws(m, statement):
         raise PathEnds
-    names, local_tensors, has_scalars = m.scope.names, [], False
-    for word in statement.among(names):
-        if type(cell := names[word]) is not Cell:
-            if is_code(cell):
+    if (variables := _variables(m, statement)) is None:
+        return False
+    (known, unknown), local_tensors = variables, []
+    for word, cell, value in known:
+        if bears_on(m, statement, word, cell, value):
+            if m.thorough or type(value) is not Tensor or value.role != "local":
                 return False
-        elif not bears_on(m, statement, word, cell, value := m.read(cell)):
-            has_scalars = has_scalars or is_scalar(value)
-        elif not m.thorough and type(value) is Tensor and value.role == "local":
             local_tensors.append(value)
-        else:
-            return False
+    if _may_decide(statement, unknown):
+        return False
     for tensor in local_tensors:
         why = m.evidence("changed by a statement that wasn't followed")
         contents.lose(m, [tensor], why, frozenset([tensor.variable or THOROUGH]))
-    if has_scalars:
+    if not unknown.keys().isdisjoint(statement.assigned if unknown else ()):
         forget_assigned(m, statement)
     return True
 
 
-@lru_cache(maxsize=20_000)
-def _plainly_declared(statement: Statement, body: Statement) -> tuple[TypeName, str] | None:
-    """The type and name of the one variable that is declared, if it looks like mere data."""
-    if not _TELLING_WORDS.isdisjoint(statement.words) or "{" in statement.text:
-        return None
-    match = _DECLARATION.match(statement.text)
-    declared = spelling.declarator(match[1]) if match else None
-    if not declared or not declared[1] or "constexpr" in statement.words:
-        return None
-    kind, name = declared
-    if _PLAIN_TYPE.fullmatch(kind.word):
-        return declared if kind.const or not kind.reference else None
-    is_data = not kind.reference and kind.word != "bool" and name not in _called_in(body)
-    return declared if is_data and _NO_VARIABLE.isdisjoint(statement.words) else None
-
-
-@lru_cache(maxsize=4096)
-def _called_in(body: Statement) -> frozenset[str]:
-    """The variables that are called, or have a method called with arguments."""
-    return frozenset(_CALLED.findall(body.text))
-
-
 def _skipped_declaration(m: Machine, statement: Statement) -> bool:
     """`int64_t n = x.dims()[0] * k;` only makes `n` an unknown, until an answer rests on it."""
-    declared = _plainly_declared(statement, m.frames[-1].body or statement)
-    if not declared or statement in m.wanted:
+    declared = plain.declared(statement, m.frames[-1].body or statement)
+    if not declared or statement in m.wanted or (variables := _variables(m, statement)) is None:
         return False
-    kind, name = declared
+    (kind, name), (known, unknown) = declared, variables
     is_auto = kind.word == "auto" or kind.word[-1] == "T"  # may turn out to be anything
-    names, values, has_scalars = m.scope.names, [], False
-    for word in statement.among(names):
-        if type(cell := names[word]) is not Cell:
-            if is_code(cell):
+    for word, cell, value in known:
+        may_alias = is_auto and type(value) in (Tensor, Pointer) and is_used(statement, word)
+        if may_alias or bears_on(m, statement, word, cell, value):
+            return False
+    values = [value for _, _, value in known]
+    if unknown:
+        values += map(m.read, unknown.values())
+        if not statement.assigned.isdisjoint(unknown):
+            if _may_decide(statement, unknown):
                 return False
-            continue
-        value = m.read(cell)
-        if is_scalar(value):
-            has_scalars = True
-        elif is_auto and type(value) in (Tensor, Pointer) and is_used(statement, word):
-            return False
-        if bears_on(m, statement, word, cell, value):
-            return False
-        values.append(value)
-    if is_auto and "<" in statement.text and all(map(is_context, values)):
+            forget_assigned(m, statement)
+    elif is_auto and "<" in statement.text and all(map(is_context, values)):
         return False  # `auto blas = GetBlas<T>(ctx);` may be an object that is given tensors
-    if has_scalars:
-        forget_assigned(m, statement)
-    unknown = terms.opaque(terms.deps_of(values).union((statement, terms.UNSTABLE)))
-    names[name] = Cell(unknown, (kind, m.scope))
+    deps = terms.deps_of(values).union((statement, terms.UNSTABLE))
+    m.scope.names[name] = Cell(terms.opaque(deps), (kind, m.scope))
     return True
 
 
@@ -111,21 +107,18 @@ def is_idle(m: Machine, statement: Statement, own: int) -> bool:
     """
     if m.thorough and not steering.THROWS.isdisjoint(statement.words):
         return False
-    names = m.scope.names
-    for word in statement.among(names):
-        if type(cell := names[word]) is not Cell:
-            if is_code(cell):
-                return False
-            continue
-        value = m.read(cell)
-        if cell.serial >= own and not m.tracer:
-            if is_scalar(value) or reach.is_own(m, value, own):
-                continue
-        elif word in statement.assigned:
-            return False
+    if (variables := _variables(m, statement)) is None:
+        return False
+    known, unknown = variables
+    for word, cell, value in known:
+        is_own = cell.serial >= own and not m.tracer
         if bears_on(m, statement, word, cell, value):
+            if not is_own or not reach.is_own(m, value, own):
+                return False
+        elif not is_own and word in statement.assigned:
             return False
-    return True
+    outer = [word for word, cell in unknown.items() if cell.serial < own or m.tracer]
+    return not outer or statement.assigned.isdisjoint(outer)
 
 
 def deps_in(m: Machine, words: frozenset[str]) -> terms.Deps:
