@@ -14,7 +14,7 @@ from autoreg.infer import terms
 from autoreg.infer.choices import merge
 from autoreg.infer.observations import Observations
 from autoreg.infer.scopes import Scope
-from autoreg.infer.state import State, join
+from autoreg.infer.state import State, join, separating
 from autoreg.infer.terms import Condition, Deps, Term, Value
 from autoreg.infer.values import Cell, Tensor, Trail, serials
 from autoreg.model.places import Evidence, Location
@@ -192,6 +192,7 @@ class Machine:
         self.state, value = ends[0]
         if len(ends) == 2:
             self.step(len(before.store) // 16)
+            condition = separating(condition, before, ends[0][0], ends[1][0])
             self.state = join(condition, ends[0][0], ends[1][0], before.path, new)
             value = merge(condition, value, ends[1][1])
         return value
@@ -235,7 +236,8 @@ class Machine:
 
     def catching(self, keyword: str, action: Callable[[], Value]) -> Value:
         """Run `action`, and join its end with the paths that left it by `keyword`."""
-        frame, path, scope, new = self.frames[-1], self.state.path, self.scope, next(serials)
+        frame, before, scope, new = self.frames[-1], self.state, self.scope, next(serials)
+        path = before.path
         outer = frame.exits.get(keyword, [])
         exits = frame.exits[keyword] = []
         try:
@@ -252,6 +254,7 @@ class Machine:
             for turn in earlier.path[len(path) :]:
                 taken = terms.both(taken, turn)
             condition = taken if type(taken) is Term else terms.opaque()
+            condition = separating(condition, before, earlier, state)
             state = join(condition, earlier, state, path, new)
             value = merge(condition, its_value, value)
         self.state = state

@@ -12,6 +12,7 @@ from autoreg.infer.machine import THOROUGH, Machine
 from autoreg.infer.state import State
 from autoreg.infer.terms import Deps, Term, Value
 from autoreg.infer.values import Held
+from autoreg.model.places import Evidence
 
 
 @dataclass
@@ -43,6 +44,21 @@ class Outcome:
     def wants_for_tests(self) -> Deps:
         """What it has to follow to tell which of them they get. Most need only the former."""
         return self.machine.unfollowed(self._deps_of_tests)
+
+    def cut_short(self) -> Outcome:
+        """Where no further run can be afforded: only the dtypes that would need none stand."""
+        why = Evidence(self.entry.place, "its dtypes pass through too many calls to be followed")
+        lost = Held(terms.lost(why), True, why)
+        contents: list[Value] = []
+        for content in self.contents:
+            cases = [each for each in self._cases if each[0] is content]
+            open_ = [s.dtypes for _, s, dtypes in cases if len(dtypes) > 1 or terms.deps_of(dtypes)]
+            among = terms.among(frozenset().union(*open_))
+            if open_ and isinstance(among, Term) and isinstance(content, Term):
+                contents.append(terms.compound("?", among, lost, content))
+            else:
+                contents.append(lost if open_ else content)
+        return Outcome(self.machine, self.entry, self.given, contents, self.state)
 
     @cached_property
     def _cases(self) -> list[tuple[Value, State, set[Value]]]:

@@ -24,11 +24,11 @@ from autoreg.infer.scopes import Scope
 from autoreg.infer.sites import Site
 from autoreg.infer.tracing import Tracer
 from autoreg.infer.world import Target, World
-from autoreg.model.places import Evidence, Guard
+from autoreg.model.places import Guard
 
 _Result = TypeVar("_Result")
 _MOST_ROUNDS = 24
-_RERUN_STEPS = 20_000  # a later run may take this many steps,
+_RERUN_STEPS = 30_000  # a later run may take this many steps,
 _RERUN_GROWTH = 3  # and this many for each step of the first
 _MOST_BUILDS = 8
 _PYTHON_FRAMES = 20_000  # the interpreter takes some dozens of frames per C++ call
@@ -86,25 +86,23 @@ def run(
     follow, so that the kernel's next build can start with that.
     """
     wanted = set() if wanted is None else wanted
-    most_steps = None
-    for turn in range(_MOST_ROUNDS):
-        given = replace(given, wanted=given.wanted | wanted) if wanted else given
-        try:
-            outcome = run_once(world, target, entry, given, most_steps=most_steps)
-        except OutOfSteps:
-            if not turn:
-                raise
-            break
-        if not turn:
-            most_steps = min(limits.STEPS, _RERUN_STEPS + _RERUN_GROWTH * outcome.machine.steps)
+    given = replace(given, wanted=given.wanted | wanted)
+    outcome = run_once(world, target, entry, given)
+    most_steps = min(limits.STEPS, _RERUN_STEPS + _RERUN_GROWTH * outcome.machine.steps)
+    for _ in range(_MOST_ROUNDS):
         skipped = outcome.wants_for_dtypes()
         if not skipped and (learned := learn(outcome)) is not given:
             given = learned
         elif skipped := skipped or outcome.wants_for_tests():
             wanted |= skipped
+            given = replace(given, wanted=given.wanted | skipped)
         else:
             return outcome
-    raise GiveUp(Evidence(entry.place, "its dtypes pass through too many calls to be followed"))
+        try:
+            outcome = run_once(world, target, entry, given, most_steps=most_steps)
+        except OutOfSteps:
+            break
+    return outcome.cut_short()
 
 
 def in_each_build(

@@ -158,6 +158,26 @@ class State:
         return state
 
 
+def separating(condition: Term, before: State, then: State, otherwise: State) -> Term:
+    """`condition`, made to hold for the kernel dtypes that only get through `then`, and so on.
+
+    Where an arm throws for some dtypes, the test alone doesn't tell that these took the other.
+    """
+    if then.dtypes == otherwise.dtypes or condition.op == "in":
+        return condition
+    refined: Condition = condition
+    for arm, other, holds in ((then, otherwise, True), (otherwise, then, False)):
+        dropped = (before.turned(condition, holds).dtypes - arm.dtypes) & other.dtypes
+        if dropped and State(dropped, {}, {}).decide(condition) is not (not holds):
+            among = terms.among(dropped)
+            refined = (
+                terms.both(terms.negation(among), refined)
+                if holds
+                else terms.either(among, refined)
+            )
+    return refined if isinstance(refined, Term) and refined.op != "opaque" else condition
+
+
 def join(condition: Term, then: State, otherwise: State, path: tuple[Term, ...], new: int) -> State:
     """Cells whose serial is `new` or above were made after the paths parted."""
     ours, theirs = then.store, otherwise.store

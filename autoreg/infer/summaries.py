@@ -111,7 +111,9 @@ class _Shape:
         if content.dtype.op == "input":
             self._inputs.append(content.dtype)
             return content.written, self._inputs.index(content.dtype)
-        return _dtypes(content) if content.dtype.op in ("dtype", "kernel", "lost") else None
+        if content.dtype.op not in ("dtype", "kernel", "lost"):
+            return None
+        return _dtypes(content), bool(content.source or content.caveat)  # evidence may move
 
     def _all(self, values: Iterable[Value], depth: int) -> Hashable:
         return tuple([self._of(each, depth - 1) for each in values])
@@ -166,7 +168,9 @@ def remembered(
 
     idle, inspections = Idle(m.state.dtypes, set(), []), m.inputs.inspections
     with _recording(m, idle):
-        result = run()
+        returned = run()
+    if not _says_nothing(returned):
+        return returned
     if m.state.dtypes != idle.dtypes or (shape.can_change and not _has_shape(m, values, shape)):
         return result
     after = [m.read(each.cell) for each in shape.tensors]
@@ -179,6 +183,13 @@ def remembered(
         known.dtypes |= idle.dtypes
         known.consulted |= idle.consulted
     return result
+
+
+def _says_nothing(returned: Value) -> bool:
+    """A getter that hands out a tensor has to run each time, or what is done to that is missed."""
+    if type(returned) is Term:
+        return returned.op == "opaque" and returned.args[1] is None
+    return returned is None
 
 
 def _facts_about(m: Machine, values: list[Value]) -> frozenset[object]:
