@@ -142,6 +142,8 @@ def declared_elsewhere(m: Machine, name: Name) -> Functions | None:
     path = tuple(part.word for part in name.parts)
     if path[:-1] == ("paddle",) and name.word.islower():  # a stand-in for the standard library's
         return None
+    if any(part.arguments for part in name.parts[:-1]):  # a member of a class template
+        return None
     home = m.scope
     for unit in units(m, home.unit, name.word, m.target.context, home.unit.file):
         there = Scope({}, unit, home.namespace, opened=home.opened)

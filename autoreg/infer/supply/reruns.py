@@ -63,6 +63,8 @@ def in_case(kernel: Outcome, index: int, case: Case) -> Value:
 
     The inputs keep their names, and their dtypes are facts, so that typed reads are recorded.
     """
+    present = terms.argument("given", kernel.entry.having("output")[index].name)
+    case = {term: value for term, value in case.items() if term != present}  # serves all outputs
     facts: dict[object, Value] = {(term,): case[term] for term in case if term.op == "input"}
     given = replace(pinned(kernel.given, case, with_inputs=False), facts=facts)
     world, target = kernel.machine.world, kernel.machine.target
