@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from functools import cached_property
 from sys import intern
 
 from autoreg.cxx.lexer import words_in
@@ -24,21 +23,30 @@ _ARGUMENT = re.compile(r"(?:,|\((?<=[\w>]\()|^\()\s*+(\w++)\s*+(?=[,)])")
 class Mentions:
     """`text` has each run of white space as one blank."""
 
+    __slots__ = ("_assigned", "_passed", "text", "words")
+
     def __init__(self, text: str) -> None:
         self.text = " ".join(text.split())
         self.words = frozenset(map(intern, words_in(self.text)))
+        self._assigned: frozenset[str] | None = None
+        self._passed: frozenset[str] | None = None
 
     def among(self, names: Mapping[str, object]) -> Iterator[str]:
         """The words that are keys of `names`."""
         return filter(names.__contains__, self.words)
 
-    @cached_property
+    @property
     def assigned(self) -> frozenset[str]:
         """The variables that are assigned to, or have their address taken."""
-        return frozenset(words_in(" ".join(map("".join, _ASSIGNED.findall(self.text)))))
+        if self._assigned is None:
+            found = " ".join(map("".join, _ASSIGNED.findall(self.text)))
+            self._assigned = frozenset(words_in(found))
+        return self._assigned
 
-    @cached_property
+    @property
     def passed(self) -> frozenset[str]:
         """The variables that are a whole argument, which a callee could take by reference."""
-        calls = _FROM_A_CALL.findall(self.text)
-        return frozenset(word for call in calls for word in _ARGUMENT.findall(call))
+        if self._passed is None:
+            calls = _FROM_A_CALL.findall(self.text)
+            self._passed = frozenset(word for call in calls for word in _ARGUMENT.findall(call))
+        return self._passed

@@ -174,6 +174,8 @@ class Form:
 class Statement(Mentions):
     """Most statements can be skipped by their words alone, so the form is built on first use."""
 
+    __slots__ = ("_build", "_form", "declares")
+
     def __init__(self, text: str, declares: bool, build: Callable[[], Form]) -> None:
         super().__init__(text)
         self.declares = declares  # it may add names to the enclosing scope

@@ -71,6 +71,7 @@ class Frame:
     exits: dict[str, list[Exit]] = field(default_factory=dict)
 
 
+@dataclass(slots=True, eq=False)
 class Machine:
     """`wanted` holds the calls to enter, and the inputs to follow, though no output is at stake.
 
@@ -78,45 +79,53 @@ class Machine:
     `deps` of the values that it affects, so that another run can want it if an answer rests on it.
     """
 
-    def __init__(
-        self,
-        world: World,
-        target: Target,
-        scope: Scope,
-        wanted: frozenset[object] = frozenset(),
-        tracer: Tracer | None = None,
-    ) -> None:
-        self.world = world
-        self.program: Program = world.program
-        self.target: Target = target
-        self.wanted = wanted
-        self.followed = [terms.argument(*each) for each in wanted if isinstance(each, tuple)]
-        self.tracer = tracer
-        self.thorough = bool(wanted or tracer)
-        self.inputs = Observations()
-        self.scope = scope
-        self.build: Build = target.build_in(scope.unit.file)
-        self.state = State(frozenset(target.dtypes), {}, {})
-        self.frames = [Frame()]
-        self.trail: Trail | None = None
-        self.place = Location(scope.unit.file, 1)
-        self.eager = False  # in a function whose result is wanted, so that all tensors are tracked
-        self.horizon = 0  # otherwise, tensors older than this serial are tracked as outputs are
-        self.summaries: Summaries = {}
-        self.classes: list[str] = []  # those that were looked into, or compared with another
-        self.steps = 0
-        self.most_steps = limits.STEPS
-        self.doubts = 0  # counts conditions on types that were let pass undecided
-        self.deducing = False
-        self.resolving: list[Declaration] = []  # aliases and constants under evaluation
-        self.recursion: Evidence | None = None
-        self.tests: dict[Term, syntax.Test] = {}
-        self.slots: dict[Cell, set[int]] = {}  # the indices at which a vector was written
-        self.repeated_tests: dict[tuple[Value, ...], Term] = {}  # by their text and operands
-        self.operands: set[Term] = set()  # keys of `tests` that are only a part of their test
-        self.dtype_attributes: set[Value] = set()  # attributes of type DataType
-        self.deferred: dict[Term, tuple[Site, Scope, Build]] = {}  # skipped calls, by their results
-        self.unrolls = False  # whether counted loops run turn by turn
+    world: World
+    target: Target
+    scope: Scope
+    wanted: frozenset[object] = frozenset()
+    tracer: Tracer | None = None
+    most_steps: int = 0  # by default, the limit
+
+    # Where the run stands.
+    program: Program = field(init=False)
+    build: Build = field(init=False)
+    state: State = field(init=False)
+    place: Location = field(init=False)
+    frames: list[Frame] = field(default_factory=lambda: [Frame()])
+    trail: Trail | None = None
+    steps: int = 0
+
+    # How closely it looks.
+    thorough: bool = field(init=False)
+    followed: list[Term] = field(init=False)  # the dtypes of the inputs in `wanted`
+    eager: bool = False  # in a function whose result is wanted, so that all tensors are tracked
+    horizon: int = 0  # otherwise, tensors older than this serial are tracked as outputs are
+    unrolls: bool = False  # whether counted loops run turn by turn
+    summaries: Summaries = field(default_factory=dict)
+    deferred: dict[Term, tuple[Site, Scope, Build]] = field(default_factory=dict)  # by result
+
+    # Templates.
+    deducing: bool = False
+    doubts: int = 0  # counts conditions on types that were let pass undecided
+    classes: list[str] = field(default_factory=list)  # looked into, or compared with another
+    resolving: list[Declaration] = field(default_factory=list)  # aliases and constants under way
+
+    # What it has seen.
+    inputs: Observations = field(default_factory=Observations)
+    recursion: Evidence | None = None
+    tests: dict[Term, syntax.Test] = field(default_factory=dict)
+    operands: set[Term] = field(default_factory=set)  # keys of `tests` that are a part of theirs
+    repeated_tests: dict[tuple[Value, ...], Term] = field(default_factory=dict)  # by their text
+    slots: dict[Cell, set[int]] = field(default_factory=dict)  # where a vector was written
+    dtype_attributes: set[Value] = field(default_factory=set)  # attributes of type DataType
+
+    def __post_init__(self) -> None:
+        file = self.scope.unit.file
+        self.program, self.build = self.world.program, self.target.build_in(file)
+        self.state, self.place = State(frozenset(self.target.dtypes), {}, {}), Location(file, 1)
+        self.most_steps = self.most_steps or limits.STEPS
+        self.thorough = bool(self.wanted or self.tracer)
+        self.followed = [terms.argument("input", name) for name in terms.inputs_in(self.wanted)]
 
     def step(self, count: int = 1) -> None:
         self.steps += count

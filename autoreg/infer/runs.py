@@ -55,11 +55,10 @@ def run_once(
     entry: Entry,
     given: Given,
     tracer: Tracer | None = None,
-    most_steps: int | None = None,
+    most_steps: int = 0,
 ) -> Outcome:
-    scope = entry.functions.scope
-    m = Machine(world, target, Scope({}, scope.unit, scope.namespace), given.wanted, tracer)
-    m.most_steps = most_steps or m.most_steps
+    home = Scope({}, entry.functions.scope.unit, entry.functions.scope.namespace)
+    m = Machine(world, target, home, given.wanted, tracer, most_steps)
     arguments, outputs = enter(m, entry, given)
     node = syntax.Call(syntax.Literal(0), (), entry.place)
     site = Site(node, syntax.Part(""), arguments, needed=True)

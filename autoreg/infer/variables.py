@@ -111,6 +111,8 @@ def converted(m: Machine, kind: syntax.TypeName, value: Value) -> Value:
             return m.each(value, lambda each: converted(m, kind, each))
         return value
     word = kind.word
+    if type(value) is Term and word != "DenseTensor":
+        return value
     if isinstance(value, (Tensor, Pointer)) and not kind.pointers:
         if word == "bool":
             return value.present
