@@ -5,12 +5,12 @@ from functools import partial
 from autoreg.cxx import syntax
 from autoreg.cxx.syntax import Expression
 from autoreg.infer import (
-    calls,
     contents,
     expressions,
     logic,
     objects,
     terms,
+    unseen,
     variables,
     vectors,
 )
@@ -73,5 +73,5 @@ def _store(m: Machine, target: Expression, value: Value, place: Location) -> Val
         m.write(cell, variables.converted(m, kind, value) if kind and is_optional else value)
     elif type(value) is not Tensor:
         why = m.evidence("stored where it can't be followed")
-        calls.escape(m, [value], "the code that takes it from here", why, terms.deps_of([current]))
+        unseen.escape(m, [value], "the code that takes it from here", why, terms.deps_of([current]))
     return value

@@ -1,5 +1,7 @@
 """Classes: choosing a specialisation, and finding members in it and its bases."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Hashable, Iterator
 from contextlib import suppress

@@ -6,12 +6,12 @@ from autoreg.cxx import syntax
 from autoreg.cxx.outline import Kind
 from autoreg.cxx.spelling import UNKNOWN_TYPE
 from autoreg.infer import (
-    calls,
     classes,
     expressions,
     functions,
     names,
     terms,
+    unseen,
     variables,
 )
 from autoreg.infer.machine import Machine
@@ -89,7 +89,7 @@ def _initialize(m: Machine, instance: Instance, kind: Type, arguments: list[Argu
     if scope is None or scope.definition is None:
         if kind.name != UNKNOWN and kind.is_context:
             return
-        calls.unresolved(m, kind.name, arguments, vendor=True, deps=kind.deps)
+        unseen.unresolved(m, kind.name, arguments, vendor=True, deps=kind.deps)
         instance.kept += arguments
         return
     members = m.program.members(scope.definition, m.build)

@@ -1,5 +1,7 @@
 """From a function's declaration to its definition, in this unit or in one built for the device."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -9,14 +11,15 @@ from autoreg.cxx.syntax import Name
 from autoreg.cxx.units import Unit
 from autoreg.infer import classes, names, overloads, templates
 from autoreg.infer.machine import Machine
-from autoreg.infer.overloads import Bound
 from autoreg.infer.scopes import Scope
 from autoreg.infer.terms import Value
 from autoreg.infer.values import TENSOR_TYPES, Argument, Functions, Instance, Pointer, Type
 from autoreg.model.places import Guard
 
 
-def definitions(m: Machine, declared: Bound, arguments: list[Argument]) -> list[Bound]:
+def definitions(
+    m: Machine, declared: overloads.Bound, arguments: list[Argument]
+) -> list[overloads.Bound]:
     """`arguments` include the declaration's defaults."""
     head, scope = declared.head, declared.scope
     if head.pattern is not None:
@@ -49,7 +52,9 @@ def definitions(m: Machine, declared: Bound, arguments: list[Argument]) -> list[
     return []
 
 
-def specialisations(m: Machine, method: Bound, arguments: list[Argument]) -> list[Bound]:
+def specialisations(
+    m: Machine, method: overloads.Bound, arguments: list[Argument]
+) -> list[overloads.Bound]:
     """`template <> int Trait<double>::Size() {...}` replaces the body that the class gives."""
     declaration, scope = method.declaration, method.scope
     if not declaration.member or scope.owner is None:
@@ -62,7 +67,9 @@ def specialisations(m: Machine, method: Bound, arguments: list[Argument]) -> lis
     return overloads.select(m, Functions(found, scope, explicit), arguments)
 
 
-def _same_parameters(m: Machine, declared: Bound, definition: Declaration, unit: Unit) -> bool:
+def _same_parameters(
+    m: Machine, declared: overloads.Bound, definition: Declaration, unit: Unit
+) -> bool:
     """Whether a definition may be that of a declaration, rather than of another overload."""
     head = m.program.head(definition, m.build)
     if len(head.parameters) != len(declared.head.parameters):
@@ -117,7 +124,7 @@ def _defined(m: Machine, unit: Unit, name: str, like: Declaration) -> list[Decla
     return names.compiled(m, [d for d in found if d.kind is Kind.FUNCTION and d.body >= 0])
 
 
-def _candidates(m: Machine, unit: Unit, declared: Bound) -> Iterator[Functions]:
+def _candidates(m: Machine, unit: Unit, declared: overloads.Bound) -> Iterator[Functions]:
     declaration, owner = declared.declaration, declared.scope.owner
     if not declaration.member or owner is None:
         yield Functions(_defined(m, unit, declaration.name, declaration), Scope({}, unit, ()))

@@ -5,7 +5,6 @@ from dataclasses import replace
 from autoreg.cxx import syntax
 from autoreg.cxx.outline import Kind
 from autoreg.infer import (
-    calls,
     constructors,
     contents,
     expressions,
@@ -13,6 +12,7 @@ from autoreg.infer import (
     names,
     reach,
     terms,
+    unseen,
     vectors,
 )
 from autoreg.infer.machine import THOROUGH, Machine
@@ -43,7 +43,7 @@ def construct(m: Machine, kind: Type, arguments: list[Argument], braced: bool = 
     if kind.pointers or kind.name in ("DataType", "function", *_SMART_POINTERS):
         return first if given or kind.name != "DataType" else terms.opaque()
     if kind.name == "thread":
-        return calls.unresolved(m, kind.name, arguments, vendor=False)
+        return unseen.unresolved(m, kind.name, arguments, vendor=False)
     if isinstance(first, (Functions, Closure)) and len(given) == 1 and not kind.declarations:
         return first
     if kind.name in TENSOR_TYPES:

@@ -1,8 +1,10 @@
 """A call whose arguments have been evaluated."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from autoreg.cxx import syntax
+from autoreg.infer.machine import Machine
 from autoreg.infer.terms import Value
 from autoreg.infer.values import Argument, Functions, is_followed_native
 
@@ -35,3 +37,6 @@ class Site:
 
     def renamed(self, part: syntax.Part) -> "Site":
         return Site(self.node, part, self.arguments, self.needed, self.explicit)
+
+
+Handler = Callable[[Machine, Site], Value]

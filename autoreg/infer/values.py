@@ -269,3 +269,9 @@ def readonly(value: Value, wanted: bool = True) -> Value:
         test, then, otherwise = value.args
         return value._replace(args=(test, readonly(then, wanted), readonly(otherwise, wanted)))
     return value
+
+
+def instance_in(value: Value) -> Instance | None:
+    """The object of a class with source that a value is or points at."""
+    target = value.target if type(value) is Pointer else value
+    return target if type(target) is Instance and target.type.declarations else None

@@ -26,6 +26,11 @@ class Answer:
     rule: Rule | None = None
     assumed: bool = False
 
+    @property
+    def is_known(self) -> bool:
+        """Whether the output is shown to get a dtype, be it a fixed or a dynamic one."""
+        return self.value not in (UNKNOWN, UNWRITTEN)
+
 
 Table = Mapping[DType, Answer]
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from autoreg.model.answers import Parameter, Table
+from autoreg.model.answers import DYNAMIC, Parameter, Table
 from autoreg.model.dtypes import DType
 from autoreg.model.places import Evidence
 from autoreg.model.registrations import Registration
@@ -40,6 +40,15 @@ class Finding:
     supply: Supply | None = None
     cells: Mapping[DType, Status] = field(default_factory=dict)
     surplus: bool = False
+
+    @property
+    def undefined_for(self) -> list[DType]:
+        """The kernel dtypes for which the output gets storage and is, or has to be, `UNDEFINED`."""
+        return [
+            dtype
+            for dtype, answer in self.inferred.items()
+            if answer.is_known and DYNAMIC in (answer.value, self.registered[dtype])
+        ]
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from autoreg.model import phrases
-from autoreg.model.answers import DYNAMIC, UNKNOWN, UNWRITTEN
+from autoreg.model.answers import DYNAMIC, UNKNOWN
 from autoreg.model.findings import Checked, Finding, Status
 from autoreg.model.plans import Entry, Progress, Target
 from autoreg.model.registrations import Form, Registration
@@ -70,8 +70,7 @@ def ends_undefined(finding: Finding, tighten: bool) -> bool:
     """Whether an output that gets storage is, or has to be, registered as `UNDEFINED`."""
     after = {**finding.registered, **corrections(finding, tighten)}
     return any(
-        after[dtype] == DYNAMIC and answer.value not in (UNKNOWN, UNWRITTEN)
-        for dtype, answer in finding.inferred.items()
+        after[dtype] == DYNAMIC and answer.is_known for dtype, answer in finding.inferred.items()
     )
 
 

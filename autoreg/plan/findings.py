@@ -1,16 +1,16 @@
 """Compares what a kernel produces with what its block says."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from autoreg.infer.analyzer import Analyzer
-from autoreg.infer.supply.verdicts import judge
+from autoreg.infer.supply import verdicts
 from autoreg.model import phrases
-from autoreg.model.answers import DYNAMIC, UNKNOWN, UNWRITTEN, Answer, Declared, Inference, Output
+from autoreg.model.answers import DYNAMIC, UNKNOWN, UNWRITTEN, Answer, Declared, Output
 from autoreg.model.dtypes import DType
 from autoreg.model.errors import UserError
-from autoreg.model.findings import Checked, Disagreement, Finding, Status
+from autoreg.model.findings import Checked, Finding, Status
 from autoreg.model.places import Evidence, Location
 from autoreg.model.registrations import Registration
 
@@ -45,7 +45,7 @@ def _check(analyzer: Analyzer, registration: Registration) -> Checked:
     if inference.problem:
         return _lost(registration, inference.problem, declared)
     findings = [
-        _with_supply(analyzer, registration, inference, _compare(registration, output, declared))
+        _with_supply(analyzer, registration, _compare(registration, output, declared))
         for output in inference.outputs
     ]
     findings += _surplus(registration, declared, len(inference.outputs))
@@ -96,16 +96,11 @@ def _status(dtype: DType, answer: Answer, line: str | None) -> Status:
     return Status.WRONG if line else Status.MISSING
 
 
-def _with_supply(
-    analyzer: Analyzer, registration: Registration, inference: Inference, finding: Finding
-) -> Finding:
-    if not any(
-        DYNAMIC in (answer.value, finding.registered[dtype])
-        for dtype, answer in finding.inferred.items()
-        if answer.value not in (UNKNOWN, UNWRITTEN)
-    ):
+def _with_supply(analyzer: Analyzer, registration: Registration, finding: Finding) -> Finding:
+    if not (dtypes := finding.undefined_for):
         return finding
-    return replace(finding, supply=judge(analyzer, registration, inference, finding.index))
+    output = verdicts.Output(analyzer, registration, finding.index, dtypes)
+    return replace(finding, supply=output.judge(analyzer.world))
 
 
 def _surplus(registration: Registration, declared: Declared, count: int) -> Iterator[Finding]:
@@ -148,38 +143,3 @@ def _lost(
         finding = Finding(index, "?", Status.UNKNOWN, inferred, registered, (problem,), cells=cells)
         findings.append(finding)
     return Checked(registration, tuple(findings), problem=problem)
-
-
-def disagreements(checked: Iterable[Checked]) -> list[Disagreement]:
-    """The outputs to which two backends give different dtypes for the same kernel dtype."""
-    outputs: dict[tuple[str, int], list[tuple[Registration, Finding]]] = {}
-    for each in checked:
-        for finding in each.findings:
-            key = each.registration.kernel, finding.index
-            outputs.setdefault(key, []).append((each.registration, finding))
-    found = []
-    for (kernel, index), sides in outputs.items():
-        if dtypes := _disputed(sides):
-            party = tuple(side for side in sides if not _known(side[1]).keys().isdisjoint(dtypes))
-            found.append(Disagreement(kernel, index, party[0][1].name, dtypes, party))
-    return found
-
-
-def _disputed(sides: list[tuple[Registration, Finding]]) -> tuple[DType, ...]:
-    answers: dict[DType, set[tuple[str, str]]] = {}
-    for registration, finding in sides if len(sides) > 1 else ():
-        for dtype, value in _known(finding).items():
-            answers.setdefault(dtype, set()).add((registration.backend, value))
-    return tuple(
-        dtype
-        for dtype, pairs in answers.items()
-        if all(len(set(column)) > 1 for column in zip(*pairs, strict=True))
-    )
-
-
-def _known(finding: Finding) -> dict[DType, str]:
-    return {
-        dtype: answer.value
-        for dtype, answer in finding.inferred.items()
-        if answer.value not in (UNKNOWN, UNWRITTEN)
-    }

@@ -3,6 +3,7 @@
 import re
 
 from autoreg.cxx import directives, lexer
+from autoreg.cxx.linker import stem_of
 from autoreg.model.edits import Edit
 from autoreg.model.places import Span
 
@@ -36,7 +37,7 @@ def _among(
     text: str, includes: list[directives.Include], path: str, header: str
 ) -> tuple[int, str]:
     row = _row(header)
-    is_own_header = _stem(includes[0].path) == _stem(path)
+    is_own_header = stem_of(includes[0].path) == stem_of(path)
     quoted = [i for i in includes[is_own_header:] if '"' in text[i.start : i.end]]
     if not quoted:
         return includes[-1].end + 1, "\n" + row
@@ -62,7 +63,3 @@ def _top(code: str) -> int:
 
 def _line_start(text: str, offset: int) -> int:
     return text.rfind("\n", 0, offset) + 1 or len(text) - len(text.lstrip(" "))
-
-
-def _stem(path: str) -> str:
-    return path.rpartition("/")[2].partition(".")[0]

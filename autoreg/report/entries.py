@@ -9,6 +9,7 @@ from autoreg.deliver.proposals import Proposal
 from autoreg.model.phrases import count
 from autoreg.model.plans import Entry, Progress
 from autoreg.model.text import printable
+from autoreg.report.columns import aligned
 from autoreg.report.jsons import SCHEMA
 
 _MAX_COLUMN = 40
@@ -36,9 +37,7 @@ def describe(result: Result) -> Iterator[str]:
 def summarize(result: Result) -> Iterator[str]:
     """A table of all entries, then the remarks on each, then the totals."""
     rows = [("Name", "Status", "Delisted", "Branch", "Kernels"), *map(_row, result.outcomes)]
-    widths = [min(max(map(len, column)), _MAX_COLUMN) for column in zip(*rows, strict=True)]
-    for row in rows:
-        yield "  ".join(map(str.ljust, row, widths)).rstrip()
+    yield from aligned(rows, _MAX_COLUMN)
     for outcome in result.outcomes:
         if remarks := list(_remarks(outcome.entry)):
             yield from ("", f"{outcome.entry.target.name}:", *remarks)

@@ -9,9 +9,10 @@ from autoreg.model.findings import Checked, Finding
 from autoreg.model.plans import Target
 from autoreg.model.reads import Read
 from autoreg.paddle.suppressions import Suppression
-from autoreg.plan.findings import disagreements
+from autoreg.plan.disagreements import disagreements
 from autoreg.plan.suggest import suggested_fix
 from autoreg.report import diagnostics
+from autoreg.report.columns import aligned
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,7 +94,7 @@ def _registrations(labelled: Labelled) -> Iterator[str]:
     for label, side in labelled:
         site = side.checked.registration
         rows.append((label, str(site.location), " ".join(site.dtypes) or "-"))
-    yield from _table(rows)
+    yield from aligned(rows)
     for label, side in labelled:
         yield from (f"{label}: {remark}" for remark in _remarks(side))
 
@@ -121,7 +122,7 @@ def _output(labelled: Labelled, index: int) -> Iterator[str]:
     yield " ".join([f"output {index}", *dict.fromkeys(names)])
     rows = [("backend", "status", "inferred", "registered")]
     rows += [(label, *_cells(finding)) for label, _, finding in found]
-    yield from indent(_table(rows))
+    yield from indent(aligned(rows))
     for each in disagreements(checked for _, checked, _ in found):
         if each.index == index:
             yield f"  note: backends disagree for {phrases.listing(each.dtypes)}"
@@ -143,8 +144,3 @@ def _reasons(checked: Checked, finding: Finding) -> list[str]:
     if fix := suggested_fix(checked, finding):
         lines.append(f"fix: {fix}")
     return lines
-
-
-def _table(rows: Sequence[Sequence[str]]) -> list[str]:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]

@@ -1,7 +1,7 @@
 import pytest
 
 from autoreg.paddle.checkout import Checkout
-from autoreg.plan.findings import disagreements
+from autoreg.plan.disagreements import disagreements
 from autoreg.plan.runner import Runner
 from autoreg.plan.suggest import suggested_fix
 from autoreg.source.tree import WorkTree

@@ -2,7 +2,7 @@ import pytest
 
 from autoreg.model.plans import Target
 from autoreg.paddle.blacklist import NAME
-from autoreg.plan import blocks
+from autoreg.plan import editor
 from autoreg.plan.planner import default_targets, plan
 from tests.helpers import write_tree
 from tests.plan.support import (
@@ -125,7 +125,7 @@ def test_an_edit_that_does_not_read_back_is_dropped(tmp_path, campaign, monkeypa
     def off_by_one(self, block):
         return block.appended([setter(1, "BOOL")])
 
-    monkeypatch.setattr(blocks.Rewriter, "rewrite", off_by_one)
+    monkeypatch.setattr(editor.Rewriter, "rewrite", off_by_one)
     patches = planned(tmp_path, campaign, ["c", "d"], together=together)
     c, d = (entry for patch in patches for entry in patch.entries)
     assert (c.status, d.status) == ("blocked", "ready")

@@ -6,9 +6,9 @@ from functools import cache
 
 from autoreg.cxx import syntax
 from autoreg.cxx.preprocess import Dialect
-from autoreg.infer import calls, expressions, functions, logic, terms
+from autoreg.infer import activation, expressions, logic, terms, unseen
 from autoreg.infer.machine import Machine, PathEnds
-from autoreg.infer.primitives import free
+from autoreg.infer.primitives import dispatch
 from autoreg.infer.terms import Term, Value
 from autoreg.infer.values import Argument, Closure, element
 
@@ -63,12 +63,12 @@ def _visit(m: Machine, node: syntax.Call) -> Value:
     m.place = node.place
     body = values[-1] if values else None
     if not isinstance(body, Closure) or len(values) < 3:
-        return calls.unresolved(m, node.callee.word, list(map(Argument, values)), vendor=False)
+        return unseen.unresolved(m, node.callee.word, list(map(Argument, values)), vendor=False)
     # Dtypes to add to the list may come before the one that is dispatched on.
-    dtype = free.dispatched(m, values[-3], isinstance(node.arguments[-3], syntax.Name))
+    dtype = dispatch.dispatched(m, values[-3], isinstance(node.arguments[-3], syntax.Name))
     body.scope.names["data_t"] = element(dtype)
-    note = f"`{node.callee.word}` sets `data_t` to {free.describe(dtype)}"
-    return functions.run_closure(m, body, [], note)
+    note = f"`{node.callee.word}` sets `data_t` to {dispatch.describe(dtype)}"
+    return activation.run_closure(m, body, [], note)
 
 
 _MACROS: dict[str, Macro] = {

@@ -1,6 +1,16 @@
 """`owner.method(...)`, by the kind of owner."""
 
-from autoreg.infer import calls, contents, expressions, names, reach, templates, terms, vectors
+from autoreg.infer import (
+    calls,
+    contents,
+    expressions,
+    names,
+    reach,
+    templates,
+    terms,
+    unseen,
+    vectors,
+)
 from autoreg.infer.machine import Machine
 from autoreg.infer.primitives import tensors
 from autoreg.infer.sites import Site
@@ -77,7 +87,7 @@ def _of_pointer(m: Machine, site: Site, pointer: Pointer, cell: Cell | None) -> 
 def _of_context(m: Machine, site: Site, context: Instance) -> Value:
     pointers = [each for each in site.values if type(each) is Pointer]
     if any(map(m.tracks, reach.tensors(m, pointers))):
-        return calls.unresolved(m, site.word, site.arguments, vendor=False)
+        return unseen.unresolved(m, site.word, site.arguments, vendor=False)
     if "Dnn" in site.word and site.values and isinstance(name := site.values[0], str):
         return Term("extra", (site.word, name), frozenset([name]))
     if site.word == "GetPlace":
@@ -100,10 +110,10 @@ def _of_unknown(m: Machine, site: Site, owner: Value, cell: Cell | None) -> Valu
         if cell and site.word in tensors.READS_ITS_ARGUMENT and type(owner) is Term:
             tensor = contents.materialized(m, cell)
             return tensors.method(m, site, tensor)
-        return calls.without_source(m, site.arguments, deps)
+        return unseen.without_source(m, site.arguments, deps)
     kind = templates.type_of_argument(m, Argument(owner, cell))
     if kind and kind.name in ("shared_ptr", "unique_ptr") and kind.arguments:
         kind = names.as_type(m, kind.arguments[0])
     if kind and kind.declarations:  # only its class is known
         return call(m, site, Instance(kind.pointer(-kind.pointers), deps=deps), None, False)
-    return calls.unresolved(m, site.word, site.arguments, True, deps)
+    return unseen.unresolved(m, site.word, site.arguments, True, deps)

@@ -14,7 +14,6 @@ from autoreg.infer.supply.compare import Supplier, compare
 from autoreg.infer.terms import Term, Value
 from autoreg.infer.values import Held
 from autoreg.infer.world import World
-from autoreg.model.answers import DYNAMIC, UNKNOWN, UNWRITTEN, Inference
 from autoreg.model.dtypes import DType
 from autoreg.model.operators import Shaper
 from autoreg.model.places import Evidence
@@ -31,19 +30,6 @@ _WORST_FIRST = (
     Verdict.CANT_TELL,
     Verdict.AGREES,
 )
-
-
-def judge(
-    analyzer: Analyzer, registration: Registration, inference: Inference, index: int
-) -> Supply:
-    """The verdict for the kernel dtypes where the output is, or has to be, `UNDEFINED`."""
-    lines = analyzer.read_block(registration).outputs.get(index, {})
-    dtypes = [
-        dtype
-        for dtype, answer in inference.outputs[index].inferred.items()
-        if DYNAMIC in (answer.value, lines.get(dtype)) and answer.value not in (UNKNOWN, UNWRITTEN)
-    ]
-    return Output(analyzer, registration, index, dtypes).judge(analyzer.world)
 
 
 class Output:

@@ -9,7 +9,7 @@ from autoreg.infer.meta import Bound
 from autoreg.infer.outcomes import Outcome
 from autoreg.infer.values import Held
 from autoreg.model import dtypes, rules
-from autoreg.model.answers import UNKNOWN, UNWRITTEN, Table
+from autoreg.model.answers import Table
 from autoreg.model.dtypes import DType
 from autoreg.plan.lines import KEY
 
@@ -71,7 +71,7 @@ class _Speller:
         found = {
             dtype: answer.rule or rules.Fixed(answer.value)
             for dtype, answer in table.items()
-            if answer.value not in (UNKNOWN, UNWRITTEN)
+            if answer.is_known
         }
         if len(set(found.values())) == 1:
             return self._rule(next(iter(found.values())))

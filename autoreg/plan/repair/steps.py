@@ -7,9 +7,8 @@ from autoreg.cxx.outline import Declaration
 from autoreg.infer.supply.verdicts import Output, branch_for
 from autoreg.infer.world import World
 from autoreg.model import phrases
-from autoreg.model.answers import DYNAMIC, UNKNOWN, UNWRITTEN
 from autoreg.model.edits import Edit
-from autoreg.model.findings import Checked, Finding, Status
+from autoreg.model.findings import Checked, Status
 from autoreg.model.operators import Shaper
 from autoreg.model.plans import Target
 from autoreg.model.supply import Supply, Verdict
@@ -53,17 +52,10 @@ def _needs(runner: Runner, checked: Iterable[Checked]) -> Iterator[Need]:
     for each in checked:
         for finding in each.findings:
             if finding.supply:
-                output = Output(runner.analyzer, each.registration, finding.index, _cells(finding))
+                output = Output(
+                    runner.analyzer, each.registration, finding.index, finding.undefined_for
+                )
                 yield Need(output, finding.name, finding.inferred, finding.supply)
-
-
-def _cells(finding: Finding) -> list[str]:
-    return [
-        dtype
-        for dtype, answer in finding.inferred.items()
-        if DYNAMIC in (answer.value, finding.registered[dtype])
-        and answer.value not in (UNKNOWN, UNWRITTEN)
-    ]
 
 
 def _is_unset(supply: Supply) -> bool:

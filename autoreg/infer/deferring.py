@@ -1,0 +1,88 @@
+"""Calls that are skipped: the marks that they leave, and making one later after all."""
+
+from functools import partial
+
+from autoreg.cxx import syntax
+from autoreg.infer import (
+    calls,
+    constructors,
+    contents,
+    names,
+    reach,
+    skipping,
+    terms,
+    unseen,
+)
+from autoreg.infer.machine import Machine
+from autoreg.infer.sites import Site
+from autoreg.infer.terms import NO_DEPS, Deps, Term, Value
+from autoreg.infer.values import (
+    Argument,
+    Closure,
+    Pointer,
+    instance_in,
+    is_context,
+)
+
+
+def defer(m: Machine, site: Site, deps: Deps = NO_DEPS, also: list[Value] | None = None) -> Value:
+    """Skip a call. Whatever it might change or return is marked as resting on it."""
+    deps = deps | terms.deps_of(site.values) | {site.node}
+    for at, (value, cell) in enumerate(site.arguments):
+        if type(value) is Closure:
+            names.within(m, value.scope, partial(skipping.forget_assigned, m, value.code.body))
+        elif cell and cell.settable and _is_named(value) and _sets_argument(m, site, at):
+            m.write(cell, terms.opaque(deps))
+        elif (instance := instance_in(value)) and _sets_argument(m, site, at):
+            instance.skipped.append((site.node, constructors.ANY_METHOD))
+    unseen.forget_pointees(m, site.values, deps)
+    given = [*site.values, *(also or ())]
+    if changed := [t for t in reach.tensors(m, given) if not t.readonly and t.role != "output"]:
+        contents.lose(m, changed, m.evidence(f"passed to `{site.word}`"), frozenset([site.node]))
+    result = terms.opaque(deps)
+    m.deferred[result] = site, m.scope, m.build
+    return result
+
+
+def _is_named(value: Value) -> bool:
+    return terms.is_constant(value) or terms.is_op(value, "attr")
+
+
+def _sets_argument(m: Machine, site: Site, at: int) -> bool:
+    """Whether that argument is a pointer, or some function of this name takes it by reference."""
+    if type(site.arguments[at].value) is Pointer:
+        return True
+    for declaration in m.scope.unit.named(site.word):
+        end = declaration.body if declaration.body >= 0 else declaration.end
+        if "&" in declaration.buffer.text[declaration.start : end]:
+            parameters = m.program.head(declaration, m.build).parameters[at : at + 1]
+            if any(
+                each.type and each.type.reference and not each.type.const for each in parameters
+            ):
+                return True
+    return False
+
+
+def caught_up(m: Machine, site: Site, owner: Argument) -> Argument:
+    """Make the skipped call that gave an object, now that one of its methods is given a tensor."""
+    if type(owner.value) is not Term or owner.value not in m.deferred:
+        return owner
+    earlier, scope, build = m.deferred[owner.value]
+    is_fresh = getattr(site.node.callee, "owner", None) is earlier.node
+    is_timeless = (
+        isinstance(earlier.node.callee, syntax.Name)
+        and scope.names.get(earlier.word) is None
+        and all(map(is_context, earlier.values))
+    )
+    if not (is_fresh and not earlier.values) and not is_timeless:
+        return owner
+    if not any(map(m.tracks, reach.tensors(m, site.values))):
+        return owner
+    outer, m.build = m.build, build
+    try:
+        value = names.within(m, scope, lambda: calls.call(m, earlier.node, needed=True))
+    finally:
+        m.build, m.place = outer, site.node.place
+    if owner.cell:
+        m.write(owner.cell, value)
+    return Argument(value, owner.cell)
