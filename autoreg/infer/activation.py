@@ -31,6 +31,7 @@ from autoreg.infer.values import (
     Instance,
     Pack,
     Pointer,
+    Tensor,
     Trail,
     serials,
 )
@@ -78,12 +79,24 @@ def run(
         return activate()
     owner = bound.scope.owner
     values = [
-        *(each.value for each in arguments),
+        *_as_passed(head.parameters, arguments),
         this,
         *key[1],
         *((owner and owner.arguments) or ()),
     ]
     return summaries.remembered(m, declaration, values, frame.unneeded, activate)
+
+
+def _as_passed(parameters: tuple[Parameter, ...], arguments: list[Argument]) -> list[Value]:
+    """The arguments' values, or their cells where the callee can assign to a plain variable."""
+    passed = [each.value for each in arguments]
+    for at, parameter in enumerate(parameters):
+        if parameter.type and parameter.type.reference and not parameter.type.const:
+            for each in range(at, len(passed) if parameter.pack else min(at + 1, len(passed))):
+                value, cell = arguments[each]
+                if cell and type(value) not in (Tensor, Instance):
+                    passed[each] = cell
+    return passed
 
 
 def _needs_result(m: Machine, site: Site, bound: overloads.Bound) -> bool:

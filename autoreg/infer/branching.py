@@ -44,7 +44,12 @@ def _as_before(m: Machine, test: syntax.Test, condition: Condition) -> Condition
             operands.append(value)
         elif value is not None or word not in _PURE_WORDS:
             return condition
-    return m.repeated_tests.setdefault(tuple(operands), condition) if operands[2:] else condition
+    if not operands[2:]:
+        return condition
+    first = m.repeated_tests.setdefault(tuple(operands), condition)
+    if first is condition:
+        m.repeated_operands.update(dict.fromkeys(terms.atoms(first), operands[2:]))
+    return first
 
 
 def on_condition(

@@ -26,8 +26,6 @@ if TYPE_CHECKING:
 
 _Result = TypeVar("_Result")
 Exit = tuple[State, Value]
-# By call: what it left in the tensors that it was given, by position, and what it consulted.
-Summaries = dict[object, tuple[list[tuple[int, Value]], frozenset[str]]]
 MARKS = (syntax.Call, syntax.Statement, syntax.Variable)  # in `deps`: what a run has skipped
 THOROUGH = object()  # in `wanted`: follow local tensors, throws and enforces
 
@@ -69,6 +67,22 @@ class Frame:
     body: syntax.Statement | None = None
     unneeded: Value = None  # what stands for the result, if the caller has no use for it yet
     exits: dict[str, list[Exit]] = field(default_factory=dict)
+
+
+@dataclass(slots=True)
+class Summary:
+    """What a call left in the tensors that it was given, by position, and what it consulted.
+
+    If `facts` may have steered it, that holds only under them, and for the same `subjects`.
+    """
+
+    changes: list[tuple[int, Value]]
+    consulted: frozenset[str]
+    facts: dict[object, Value]
+    subjects: object
+
+
+Summaries = dict[object, list[Summary]]
 
 
 @dataclass(slots=True, eq=False)
@@ -116,6 +130,7 @@ class Machine:
     tests: dict[Term, syntax.Test] = field(default_factory=dict)
     operands: set[Term] = field(default_factory=set)  # keys of `tests` that are a part of theirs
     repeated_tests: dict[tuple[Value, ...], Term] = field(default_factory=dict)  # by their text
+    repeated_operands: dict[Term, list[Value]] = field(default_factory=dict)  # by their atoms
     slots: dict[Cell, set[int]] = field(default_factory=dict)  # where a vector was written
     dtype_attributes: set[Value] = field(default_factory=set)  # attributes of type DataType
 
