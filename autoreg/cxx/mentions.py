@@ -10,7 +10,8 @@ _ASSIGNED = re.compile(
     r"""\b(?=\w) (?:
         (?<![.>]) (\w++) \ ?+ (?: (?:[-+*/%|&^]|<<|>>)?=(?!=) | \+\+ | --
           | \[[^\]]*+\]\ ?+[-+*/]?=(?!=)
-          | \.(?:push_back|emplace_back|clear|resize|insert|erase|assign|pop_back)\b )
+          | \.(?:push_back|emplace_back|clear|resize|insert|erase|assign|pop_back
+              |append|replace)\b )
       | (?: (?<=\+\+) | (?<=--) | (?<=(?<!&)&) | (?<=this->) ) (\w+)
       | (?:swap|tie) \( ([^()]*) \)
     )""",

@@ -65,6 +65,11 @@ class Parameter:
     spelling: str = ""
     offset: int = 0
 
+    @property
+    def is_writable(self) -> bool:
+        """Whether it is a reference through which the argument can be changed."""
+        return bool(self.type and self.type.reference and not self.type.const)
+
 
 @node
 class Spelled(Expression):

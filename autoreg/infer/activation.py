@@ -91,7 +91,7 @@ def _as_passed(parameters: tuple[Parameter, ...], arguments: list[Argument]) -> 
     """The arguments' values, or their cells where the callee can assign to a plain variable."""
     passed = [each.value for each in arguments]
     for at, parameter in enumerate(parameters):
-        if parameter.type and parameter.type.reference and not parameter.type.const:
+        if parameter.is_writable:
             for each in range(at, len(passed) if parameter.pack else min(at + 1, len(passed))):
                 value, cell = arguments[each]
                 if cell and type(value) not in (Tensor, Instance):

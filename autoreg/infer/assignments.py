@@ -17,6 +17,7 @@ from autoreg.infer import (
 from autoreg.infer.machine import Machine
 from autoreg.infer.terms import Term, Value
 from autoreg.infer.values import (
+    Cell,
     Pointer,
     Tensor,
     Vector,
@@ -36,6 +37,8 @@ def assign(m: Machine, node: syntax.Assign) -> Value:
         if variable and variable.settable and type(owner) is Term and owner.op != "?":
             kind = owner.args[1] if owner.op == "opaque" else None
             m.write(variable, terms.opaque(terms.deps_of((owner, value)), kind))
+        if type(owner) is Pointer and type(owner.target) is Cell:
+            unseen.forget_pointees(m, [owner], terms.deps_of([value]))
         if type(owner) is Vector and not vectors.holds_tensors(owner):
             owner.exact = False
             vectors.append(m, owner, value)

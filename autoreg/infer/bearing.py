@@ -30,7 +30,7 @@ _HARMLESS_AFTER = re.compile(
 )
 _TESTED = ("if (", "if (!")
 _VIEWED = tuple(f"{view}({gap}" for view in ("From", "Flatten") for gap in ("", " ", "*", " *"))
-_RESIZE = re.compile(r"Resize\((?:[^();]++|\([^();]*+\))*+\);")
+_RESIZE = re.compile(r"Resize\((?=(?:[^();]++|\([^();]*+\))*+\);)")
 _TYPED_READS = frozenset(["data", "From", "Flatten", "dtype"])
 
 

@@ -56,9 +56,7 @@ def _sets_argument(m: Machine, site: Site, at: int) -> bool:
         end = declaration.body if declaration.body >= 0 else declaration.end
         if "&" in declaration.buffer.text[declaration.start : end]:
             parameters = m.program.head(declaration, m.build).parameters[at : at + 1]
-            if any(
-                each.type and each.type.reference and not each.type.const for each in parameters
-            ):
+            if any(each.is_writable for each in parameters):
                 return True
     return False
 

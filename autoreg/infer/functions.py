@@ -16,6 +16,7 @@ from autoreg.infer import (
     terms,
     unseen,
 )
+from autoreg.infer.bearing import is_scalar
 from autoreg.infer.machine import Machine
 from autoreg.infer.scopes import Scope
 from autoreg.infer.sites import Site
@@ -143,6 +144,9 @@ def _with_definition(
     names.within(m, inside, lambda: activation.bind_parameters(m, bound.head.parameters, given))
     bound_values = [inside.names[each.name] for each in bound.head.parameters if each.name]
     visible = [Argument(m.read(each)) for each in bound_values if type(each) is Cell]
+    for parameter, (value, cell) in zip(bound.head.parameters, arguments, strict=False):
+        if cell and parameter.is_writable and is_scalar(value):
+            m.write(cell, terms.opaque(terms.deps_of(each.value for each in arguments)))
     is_paddles = bound.declaration.file.startswith("paddle/")
     named = len(visible) == len(given)
     return unseen.unresolved(m, bound.declaration.name, visible if named else given, not is_paddles)

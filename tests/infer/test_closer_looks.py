@@ -31,6 +31,11 @@ WRITER = """
         "int64",
         "struct Options { DataType kind; };",
     ),
+    call_in_the_argument_of_a_resize=Case(
+        "ctx.Alloc<T>(out); DenseTensor t; t.Resize({Count(ctx, out)});",
+        "int32",
+        "int Count(const CPUContext& c, DenseTensor* t) { c.Alloc<int>(t); return 1; }",
+    ),
     getter_called_twice=Case(
         "ctx.Alloc<T>(out); Use(Pick(out)); ctx.Alloc<int>(Pick(out));",
         "int32",

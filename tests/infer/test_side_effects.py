@@ -1,6 +1,6 @@
 """Writes in places that are easy to overlook, since most statements are skipped."""
 
-from tests.infer.cases import Case, UnknownOr, cases
+from tests.infer.cases import Case, Unknown, UnknownOr, cases
 
 
 @cases(
@@ -247,4 +247,33 @@ from tests.infer.cases import Case, UnknownOr, cases
     ),
 )
 def test_statements_that_must_not_be_skipped(case):
+    case.check()
+
+
+@cases(
+    item_of_a_pointer=Case(
+        "ctx.Alloc<T>(out); int k = 0; int* p = &k; p[0] = 1; if (k) ctx.Alloc<int>(out);",
+        UnknownOr("int32"),
+    ),
+    method_of_a_string=Case(
+        'ctx.Alloc<T>(out); string s = "a"; s.append("b"); if (s == "ab") ctx.Alloc<int>(out);',
+        UnknownOr("int32"),
+    ),
+    dtype_lent_to_code_without_source=Case(
+        "auto d = DataType::BOOL; Choose(d); ctx.Alloc(out, d);",
+        Unknown(),
+        "void Choose(DataType&);",
+    ),
+    flag_lent_to_code_without_source=Case(
+        "ctx.Alloc<T>(out); bool f = false; Choose(f); if (f) ctx.Alloc<int>(out);",
+        Unknown(),
+        "void Choose(bool& flag);",
+    ),
+    dtype_only_shown_to_code_without_source=Case(
+        "auto d = DataType::BOOL; Show(d); ctx.Alloc(out, d);",
+        "bool",
+        "void Show(const DataType&);",
+    ),
+)
+def test_a_variable_that_is_set_indirectly(case):
     case.check()

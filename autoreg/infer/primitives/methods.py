@@ -32,6 +32,9 @@ _PURE = frozenset(
         "at",
     ]
 )
+_CHANGES_A_STRING = frozenset(
+    ["append", "assign", "clear", "erase", "insert", "pop_back", "push_back", "replace", "resize"]
+)
 
 
 def call(m: Machine, site: Site, owner: Value, cell: Cell | None, arrow: bool) -> Value:
@@ -103,6 +106,8 @@ def _of_unknown(m: Machine, site: Site, owner: Value, cell: Cell | None) -> Valu
             return owner if site.word == "to" else terms.compound(".", owner, site.word + "()")
         if owner.op != "opaque" and cell and cell.settable and site.word not in _PURE:
             m.write(cell, terms.opaque(terms.deps_of([owner, *site.values])))
+    elif type(owner) is str and cell and site.word in _CHANGES_A_STRING:
+        m.write(cell, terms.opaque(terms.deps_of(site.values)))
     deps = terms.deps_of([owner])
     if not site.values:
         return terms.opaque(deps)
