@@ -22,13 +22,17 @@ _ARGUMENT = re.compile(r"(?:,|\((?<=[\w>]\()|^\()\s*+(\w++)\s*+(?=[,)])")
 
 
 class Mentions:
-    """`text` has each run of white space as one blank."""
+    """`text` has each run of white space as one blank.
 
-    __slots__ = ("_assigned", "_passed", "text", "words")
+    `suspect` is for the reader to note the word that mattered last, and look at it first.
+    """
+
+    __slots__ = ("_assigned", "_passed", "suspect", "text", "words")
 
     def __init__(self, text: str) -> None:
         self.text = " ".join(text.split())
-        self.words = frozenset(map(intern, words_in(self.text)))
+        self.words = frozenset({*map(intern, words_in(self.text))})  # a copy is more compact
+        self.suspect = ""
         self._assigned: frozenset[str] | None = None
         self._passed: frozenset[str] | None = None
 

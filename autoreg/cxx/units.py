@@ -2,6 +2,7 @@
 
 import re
 from functools import cached_property, lru_cache
+from operator import attrgetter
 
 from autoreg.cxx.files import SourceFile
 from autoreg.cxx.lexer import WORD
@@ -26,7 +27,10 @@ class Unit:
         """Every declaration of `name`, in any namespace. The unit's own come first."""
         if name not in self._named:
             found = [d for d in self.program.declarations.get(name, ()) if d.file in self.files]
-            found.sort(key=lambda declaration: (declaration.file != self.file, declaration.file))
+            if len(found) > 1:
+                found.sort(key=attrgetter("file"))
+                own = [each for each in found if each.file == self.file]
+                found = own + [each for each in found if each.file != self.file] if own else found
             self._named[name] = found
         return self._named[name]
 
@@ -71,17 +75,19 @@ class Unit:
     def include_guards(self) -> dict[str, tuple[Guard, ...]]:
         """For each file, the fewest conditions under which it is included."""
         found: dict[str, tuple[Guard, ...]] = {}
-        pending: list[tuple[str, tuple[Guard, ...]]] = [(self.file, ())]
-        while pending:
-            pending.sort(key=lambda item: -len(item[1]))
-            path, guards = pending.pop()
-            if path not in found:
+        by_count: list[list[tuple[str, tuple[Guard, ...]]]] = [[(self.file, ())]]
+        for pending in by_count:
+            while pending:
+                path, guards = pending.pop()
+                if path in found:
+                    continue
                 found[path] = guards
-                pending += [
-                    (included, guards + more)
-                    for included, more in self.program.includes(path)
-                    if included not in found
-                ]
+                for included, more in self.program.includes(path):
+                    if included not in found:
+                        count = len(guards) + len(more)
+                        while count >= len(by_count):
+                            by_count.append([])
+                        by_count[count].append((included, guards + more))
         return found
 
     @cached_property

@@ -70,6 +70,10 @@ class Analyzer:
         self._outcomes.append((registration, outcomes))
         return outcomes
 
+    def forget_runs(self) -> None:
+        """Let go of what `outcomes` keeps, which is large."""
+        self._outcomes.clear()
+
     def read_block(self, registration: Registration) -> Declared:
         if not registration.block_text.strip("{} \t\r\n"):
             return Declared({}, {})

@@ -113,8 +113,13 @@ def is_worth_entering(m: Machine, site: Site, this: Value = None) -> bool:
         or (m.tracer and m.tracer.follows_any(m, [*site.values, this]))
     ):
         return True
+    for value in reversed(site.values):  # outputs come last
+        if type(value) is Pointer and type(value.target) is Tensor and m.tracks(value.target):
+            return True
     found = reach.tensors(m, [*site.values, this])
-    return any(map(m.tracks, found)) or any(reach.is_followed(m, each) for each in found)
+    return any(map(m.tracks, found)) or (
+        bool(m.followed) and any(reach.is_followed(m, each) for each in found)
+    )
 
 
 def call_value(m: Machine, site: Site, target: Value) -> Value:

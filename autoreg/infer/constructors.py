@@ -68,6 +68,12 @@ def _assigned_by(m: Machine, instance: Instance, method: str) -> set[str]:
     if scope is None:
         return set()
     lineage = [each for each in classes.lineage(m, scope) if isinstance(each, Scope)]
+    members = {
+        name
+        for each in lineage
+        if each.definition
+        for name in m.program.members(each.definition, m.build)
+    } - {instance.type.name}
     assigned: set[str] = set()
     called = [method]
     for word in called:
@@ -75,7 +81,7 @@ def _assigned_by(m: Machine, instance: Instance, method: str) -> set[str]:
             if found.kind is Kind.FUNCTION:
                 code = found.mentions
                 assigned |= code.assigned if found.body >= 0 else instance.fields.keys()
-                called += code.words.difference(called, [instance.type.name])
+                called += members.intersection(code.words).difference(called)
     return assigned
 
 

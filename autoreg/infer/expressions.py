@@ -37,6 +37,8 @@ from autoreg.model.dtypes import byte_size
 from autoreg.model.places import Evidence
 from autoreg.model.reads import Read
 
+_argument = partial(tuple.__new__, Argument)  # from a pair, in half the time
+
 
 def evaluate(m: Machine, expression: Expression) -> Value:
     value = _EVALUATE[type(expression)](m, expression)
@@ -45,9 +47,13 @@ def evaluate(m: Machine, expression: Expression) -> Value:
 
 def argument(m: Machine, expression: Expression) -> Argument:
     """A value, with the variable or field that holds it if there is one."""
-    value = _EVALUATE[type(expression)](m, expression)
+    value = None
+    if type(expression) is syntax.Name and len(expression.parts) == 1:
+        value = m.scope.names.get(expression.word)
+    if type(value) is not Cell:  # not a mere variable
+        value = _EVALUATE[type(expression)](m, expression)
     if type(value) is Cell:
-        return Argument(m.read(value), value)
+        return _argument((m.read(value), value))
     if isinstance(value, int) and (kind := _spelled_type(expression)):
         return Argument(value, Cell(value, (kind, m.scope)))
     return Argument(value)

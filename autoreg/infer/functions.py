@@ -20,7 +20,7 @@ from autoreg.infer.bearing import is_scalar
 from autoreg.infer.machine import Machine
 from autoreg.infer.scopes import Scope
 from autoreg.infer.sites import Site
-from autoreg.infer.terms import Value
+from autoreg.infer.terms import Term, Value
 from autoreg.infer.values import (
     TENSOR_TYPES,
     Argument,
@@ -107,6 +107,8 @@ def _is_telling(m: Machine, site: Site, bound: overloads.Bound, this: Instance |
         return True
     parameters = bound.head.parameters
     for at, value in enumerate([*site.values, this]):
+        if type(value) is Term and value.op != "?":
+            continue
         kind = parameters[at].type if at < min(len(parameters), len(site.arguments)) else None
         const = kind is not None and kind.const and kind.word in TENSOR_TYPES
         for tensor in reach.tensors(m, [value]):

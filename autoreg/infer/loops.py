@@ -89,7 +89,7 @@ def _maybe(m: Machine, form: syntax.Loop, test: Condition = True) -> Term:
 
 
 def _turn(m: Machine, form: syntax.Loop) -> None:
-    m.catching("continue", partial(statements.scoped, m, [form.body]))
+    m.catching("continue", partial(statements.enclosed, m, form.body))
 
 
 def _turns(m: Machine, form: syntax.Loop, items: list[Value], more: int = _MOST_REPEATS) -> None:

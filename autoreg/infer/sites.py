@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from autoreg.cxx import syntax
 from autoreg.infer.machine import Machine
-from autoreg.infer.terms import Value
+from autoreg.infer.terms import Term, Value
 from autoreg.infer.values import Argument, Functions, is_followed_native
 
 
@@ -28,7 +28,10 @@ class Site:
     @property
     def passes_code(self) -> bool:
         """Whether a function is handed over, which the callee may keep and call later."""
-        return Functions in map(type, self.values) or any(map(is_followed_native, self.values))
+        for value in self.values:
+            if type(value) is Functions or (type(value) is not Term and is_followed_native(value)):
+                return True
+        return False
 
     @property
     def spelled_type(self) -> str:

@@ -37,6 +37,26 @@ def _variables(m: Machine, code: Mentions) -> tuple[list[Variable], dict[str, Ce
     return known, unknown
 
 
+def _still_bearing(m: Machine, statement: Statement) -> tuple[Cell, Value] | None:
+    """The variable for which a statement had to run last time, if it bears on that again."""
+    cell = m.scope.names.get(statement.suspect)
+    if type(cell) is not Cell:
+        return None
+    value = m.state.store.get(cell, cell.initial)
+    if type(value) is Term or not bears_on(m, statement, statement.suspect, cell, value):
+        return None
+    return cell, value
+
+
+def _can_wait(m: Machine, value: Value) -> bool:
+    """A lean run gives up its local tensors, until an answer rests on one."""
+    return not m.thorough and type(value) is Tensor and value.role == "local"
+
+
+def _is_private(m: Machine, cell: Cell, value: Value, own: int) -> bool:
+    return cell.serial >= own and not m.tracer and reach.is_own(m, value, own)
+
+
 def _may_decide(statement: Statement, unknown: dict[str, Cell]) -> bool:
     """Whether it assigns to an unknown that may then hold a tensor, a dtype or a flag."""
     for word in statement.assigned if unknown else ():
@@ -57,13 +77,17 @@ def skipped(m: Machine, statement: Statement) -> bool:
         return False
     if m.thorough and steering.only_throws(m, statement):
         raise PathEnds
+    if statement.suspect and (found := _still_bearing(m, statement)) and not _can_wait(m, found[1]):
+        return False
     if (variables := _variables(m, statement)) is None:
         return False
     (known, unknown), local_tensors = variables, []
     for word, cell, value in known:
         if bears_on(m, statement, word, cell, value):
-            if m.thorough or type(value) is not Tensor or value.role != "local":
+            if not _can_wait(m, value):
+                statement.suspect = word
                 return False
+            assert type(value) is Tensor
             local_tensors.append(value)
     if _may_decide(statement, unknown):
         return False
@@ -107,15 +131,18 @@ def is_idle(m: Machine, statement: Statement, own: int) -> bool:
     """
     if m.thorough and not steering.THROWS.isdisjoint(statement.words):
         return False
+    found = _still_bearing(m, statement) if statement.suspect else None
+    if found and not _is_private(m, *found, own):
+        return False
     if (variables := _variables(m, statement)) is None:
         return False
     known, unknown = variables
     for word, cell, value in known:
-        is_own = cell.serial >= own and not m.tracer
         if bears_on(m, statement, word, cell, value):
-            if not is_own or not reach.is_own(m, value, own):
+            if not _is_private(m, cell, value, own):
+                statement.suspect = word
                 return False
-        elif not is_own and word in statement.assigned:
+        elif (cell.serial < own or m.tracer) and word in statement.assigned:
             return False
     outer = [word for word, cell in unknown.items() if cell.serial < own or m.tracer]
     return not outer or statement.assigned.isdisjoint(outer)

@@ -64,6 +64,14 @@ def scoped(m: Machine, statements: Sequence[Statement | None]) -> None:
     m.scope = outer
 
 
+def enclosed(m: Machine, statement: Statement | None) -> None:
+    """The arm of an `if` or the body of a loop, whose declarations end with it."""
+    if statement is not None and statement.declares:
+        scoped(m, [statement])
+    else:
+        execute(m, statement)
+
+
 def _declare(m: Machine, form: syntax.Declare) -> None:
     for each in form.variables:
         variables.declare(m, each)
@@ -90,7 +98,7 @@ def _if(m: Machine, form: syntax.If) -> None:
         m.scope = outer.child()
         execute(m, form.setup)
     branching.on_test(
-        m, form.test, lambda: scoped(m, [form.then]), lambda: scoped(m, [form.otherwise])
+        m, form.test, lambda: enclosed(m, form.then), lambda: enclosed(m, form.otherwise)
     )
     m.scope = outer
 
@@ -121,10 +129,12 @@ def _build_if(m: Machine, form: syntax.BuildIf) -> None:
     m.branch(condition, lambda: arm(form.then, True), lambda: arm(form.otherwise, False))
     m.scope = outer
     first, last = declared[0], declared[-1]
-    for name in first.keys() | last.keys():
-        one, other = first.get(name, last.get(name)), last.get(name, first.get(name))
-        plain = all(isinstance(c, Cell) and terms.is_op(m.read(c), "opaque") for c in (one, other))
-        outer.names[name] = one if one is other or plain else PerBuild(form.guard)
+    outer.names |= last | first
+    for name, one in first.items() if first is not last else ():
+        if (other := last.get(name, one)) is not one and not all(
+            isinstance(cell, Cell) and terms.is_op(m.read(cell), "opaque") for cell in (one, other)
+        ):
+            outer.names[name] = PerBuild(form.guard)
 
 
 def _switch(m: Machine, form: syntax.Switch) -> None:

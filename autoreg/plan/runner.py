@@ -105,10 +105,12 @@ class Runner:
 
     def _analyse_files(self, paths: Sequence[str]) -> None:
         for path in paths:
-            self._analyse(self.checkout.registry.listed_in(path))
+            self._analyse(self.checkout.registry.listed_in(path), keep_runs=False)
 
-    def _analyse(self, registrations: Sequence[Registration]) -> None:
+    def _analyse(self, registrations: Sequence[Registration], keep_runs: bool = True) -> None:
         self._memory.trace(partial(check_one, self.analyzer), registrations)
+        if not keep_runs:
+            self.analyzer.forget_runs()
         gc.collect(0)  # much cheaper now, while the runs' garbage is in the processor's cache
 
     def affected_by(self, paths: Collection[str], progress: Tick | None = None) -> list[Checked]:

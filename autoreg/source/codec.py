@@ -9,6 +9,7 @@ import json
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from itertools import chain
+from operator import attrgetter
 from typing import Any
 
 from autoreg.model import answers, findings, places, registrations, rules, supply
@@ -33,16 +34,16 @@ def encode(value: object) -> str:
     seen: dict[int, int] = {}  # by identity; `value` keeps all its parts alive
 
     def row_of(part: object) -> int:
-        if (found := seen.get(id(part))) is None:
-            kind = type(part)
-            if kind in _ATOMS:
-                row, key = part, (kind, part)
-            else:
-                name, parts = _reader(kind)  # type: ignore[arg-type]
-                row = key = (name, *map(row_of, parts(part)))  # type: ignore[assignment]
-            found = seen[id(part)] = rows.setdefault(key, len(table))
-            if found == len(table):
-                table.append(row)
+        kind = type(part)
+        if kind in _ATOMS:
+            row, key = part, (kind, part)
+        else:
+            name, parts = _reader(kind)  # type: ignore[arg-type]
+            inner = [seen.get(id(each)) or row_of(each) for each in parts(part)]
+            row = key = (name, *inner)  # type: ignore[assignment]
+        found = seen[id(part)] = rows.setdefault(key, len(table))
+        if found == len(table):
+            table.append(row)
         return found
 
     row_of(value)
@@ -69,4 +70,5 @@ def _reader(kind: type[Any]) -> tuple[str, Callable[[Any], Iterable[object]]]:
         raise TypeError(f"{kind.__name__} is no class of the model")
     is_enum = not dataclasses.is_dataclass(kind)
     names = ["value"] if is_enum else [field.name for field in dataclasses.fields(kind)]
-    return kind.__name__, lambda value: [getattr(value, name) for name in names]
+    get = attrgetter(*names)
+    return kind.__name__, get if len(names) > 1 else lambda value: (get(value),)
