@@ -70,7 +70,8 @@ def _without_comment(match: re.Match[str]) -> str:
 def _without_comment_or_punctuation(match: re.Match[str]) -> str:
     found = match[0]
     if found[0] == "/":
-        return _translate(found, _BLANK)
+        is_one_line = "\n" not in found and "\r" not in found
+        return " " * len(found) if is_one_line else _translate(found, _BLANK)
     return found[0] + _translate(found[1:-1], _DEFUSED) + found[-1]
 
 

@@ -8,7 +8,7 @@ from autoreg.cxx.files import SourceFile
 from autoreg.cxx.lexer import WORD
 from autoreg.cxx.outline import Declaration, Kind
 from autoreg.cxx.program import DamagedError, Program
-from autoreg.model.places import Guard
+from autoreg.model.places import Evidence, Guard
 
 Path = tuple[str, ...]
 _MOST_HOPS = 8  # `using` declarations that lead to one another
@@ -89,6 +89,11 @@ class Unit:
                             by_count.append([])
                         by_count[count].append((included, guards + more))
         return found
+
+    @cached_property
+    def problems(self) -> list[Evidence]:
+        """Why declarations may be missing."""
+        return self.program.problems(self.files)
 
     @cached_property
     def _damaged(self) -> list[SourceFile]:

@@ -54,7 +54,7 @@ def run(
     declaration, head, scope = bound.declaration, bound.head, bound.scope.child()
     scope.this = None if head.static else this
     key = declaration, names.within(m, scope, lambda: templates.bound_values(m, head.template))
-    if sum(frame.key == key for frame in m.frames) >= _MOST_RECURSION:
+    if [frame.key for frame in m.frames].count(key) >= _MOST_RECURSION:
         m.recursion = m.evidence(f"`{declaration.name}` calls itself without an end in sight")
         raise PathEnds
     build = m.build if scope.unit is m.scope.unit else m.target.build_in(scope.unit.file)

@@ -12,6 +12,8 @@ _LARGEST_CHOICE = 300
 
 def merge(condition: Term, then: Value, otherwise: Value) -> Value:
     """The value that is `then` if the condition holds, and else `otherwise`."""
+    if then is otherwise and type(then) is not Term:
+        return then
     then, otherwise = _pruned(then, condition, True), _pruned(otherwise, condition, False)
     if then is otherwise:
         return then
@@ -30,7 +32,7 @@ def merge(condition: Term, then: Value, otherwise: Value) -> Value:
         return then
     elif type(then) is Term and then.op == "opaque" and terms.is_op(otherwise, "opaque"):
         return terms.opaque(terms.deps_of((condition, then, otherwise)), then.args[1])
-    if (doubt := _lost_in(condition)) and is_stored(then) and is_stored(otherwise):
+    if is_stored(then) and is_stored(otherwise) and (doubt := _lost_in(condition)):
         found = [
             each.dtype
             for side in (then, otherwise)
@@ -55,7 +57,9 @@ def _lost_in(condition: Term) -> Term | None:
 
 def is_stored(content: Value) -> bool:
     """Whether a tensor has storage on every path."""
-    return all(type(each) is Held and each.written for each in terms.leaves(content))
+    if type(content) is Term and content.op == "?":
+        return is_stored(content.args[1]) and is_stored(content.args[2])
+    return type(content) is Held and content.written
 
 
 def _is_blank(content: Value) -> bool:

@@ -123,7 +123,7 @@ class Shape:
                 bears = term.op != "given" and not deps.isdisjoint(term.deps)
             else:
                 is_in_key = term is key and term.op == "opaque"
-                bears = (not is_in_key and self._is_in(term)) or any(
+                bears = (not is_in_key and bool(self._numbers) and self._is_in(term)) or any(
                     each in deps if type(each) is str else self._is_in(each)
                     for atom in terms.atoms(term)
                     for each in self._m.repeated_operands.get(atom, ())

@@ -13,6 +13,7 @@ from autoreg.infer.values import Cell
 from autoreg.model.dtypes import DType
 
 _DECIDABLE = frozenset(["&&", "==", "<"])  # by their operands
+_MOSTLY_OPEN = frozenset(["opaque", "attr", ".", "input"])  # constant only by a fact
 _AMONG = "among"
 
 
@@ -67,16 +68,18 @@ class State:
     def decide(self, condition: Condition) -> bool | None:
         if type(condition) is not Term:
             return bool(condition)
-        op = condition.op
+        op, wanted = condition.op, True
         if op == "!":
-            verdict = self.decide(condition.args[0])
-            return None if verdict is None else not verdict
+            condition, wanted = condition.args[0], False
+            op = condition.op
         if op == "in":
             listed = condition.args[0]
-            return self.dtypes <= listed or (False if self.dtypes.isdisjoint(listed) else None)
-        if (known := self.facts.get(condition)) is not None:
-            return bool(known)
-        return self._by_operands(condition) if op in _DECIDABLE else None
+            if self.dtypes <= listed:
+                return wanted
+            return not wanted if self.dtypes.isdisjoint(listed) else None
+        if (known := self.facts.get(condition)) is None and op in _DECIDABLE:
+            known = self._by_operands(condition)
+        return None if known is None else bool(known) is wanted
 
     def _by_operands(self, condition: Term) -> bool | None:
         left, right = condition.args
@@ -84,6 +87,8 @@ class State:
             if (first := self.decide(left)) is False or (second := self.decide(right)) is False:
                 return False
             return first and second
+        if type(left) is Term and left.op in _MOSTLY_OPEN and (left,) not in self.facts:
+            return None
         if not terms.is_constant(left := self.constant(left)):
             return None
         right = self.constant(right)

@@ -191,11 +191,11 @@ class World:
             yield from best_first(self.linker.search(query))
 
     def trusts_vendors(self, unit: Unit) -> bool:
-        return self.checkout.is_plugin and not self.program.problems(unit.files)
+        return self.checkout.is_plugin and not unit.problems
 
     def why_missing(self, unit: Unit) -> str:
         """Ends the sentence "passed to `f`, ..."."""
-        if problems := self.program.problems(unit.files):
+        if problems := unit.problems:
             return f"whose source can't be read: {problems[0]}"
         if self.checkout.is_plugin and not self.checkout.paddle:
             return "whose source isn't in this tree; if it is Paddle's, give --paddle DIR"

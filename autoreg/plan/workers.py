@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import signal
 from collections import deque
@@ -78,6 +79,7 @@ def _start(workers: list[_Worker], work: Callable[[int], object], count: int, jo
 def _serve(work: Callable[[int], object], line: Connection, others: list[Connection]) -> NoReturn:
     """Answer each position with a list of its result, or of none, until the parent is gone."""
     try:
+        gc.freeze()  # a collection would touch, and so copy, all that was inherited
         for other in others:
             other.close()
         while True:
