@@ -37,8 +37,6 @@ from autoreg.infer.values import (
 )
 
 TELLING_RESULTS = TENSOR_TYPES | {"DataType", "auto", "bool", "Tensor"}
-
-
 _MOST_RECURSION = 2
 
 

@@ -19,8 +19,6 @@ from autoreg.infer.values import (
 )
 
 _DEEPEST = 8
-
-
 _COMPOUNDS = frozenset(["?", "!", "&&", "==", "<"])
 
 
