@@ -1,6 +1,7 @@
 """Lexical helpers that keep every offset. Text is decoded as latin-1, so offsets are bytes."""
 
 import re
+from functools import cache
 
 from autoreg.cxx import limits
 
@@ -30,17 +31,17 @@ _TOKEN = re.compile(
     re.VERBOSE | re.ASCII,
 )
 _BRACKET_OR_COMMA = re.compile(r"""[(),]|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)'""")
+_USUAL_NESTING = 12  # tried first, as the pattern for the limit is slow to compile
 
 
-def _balanced(opener: str, closer: str) -> re.Pattern[str]:
+@cache
+def _balanced(bracket: str, depth: int) -> re.Pattern[str]:
+    opener, closer = map(re.escape, {"(": "()", "{": "{}"}[bracket])
     plain = f"[^{opener}{closer}]"
     pattern = f"{opener}{plain}*+{closer}"
-    for _ in range(limits.NESTING):
+    for _ in range(depth):
         pattern = f"{opener}{plain}*+(?:{pattern}{plain}*+)*+{closer}"
     return re.compile(pattern)
-
-
-_BALANCED = {"(": _balanced(r"\(", r"\)"), "{": _balanced(r"\{", r"\}")}
 
 
 def decode(data: bytes) -> str:
@@ -104,8 +105,10 @@ def closing(text: str, open_index: int) -> int | None:
 
     None if it never does, or only beyond the nesting limit.
     """
-    match = _BALANCED[text[open_index]].match(text, open_index)
-    return match.end() - 1 if match else None
+    for depth in (_USUAL_NESTING, limits.NESTING):
+        if match := _balanced(text[open_index], depth).match(text, open_index):
+            return match.end() - 1
+    return None
 
 
 def split_arguments(text: str, open_index: int) -> tuple[list[tuple[int, int]], int] | None:

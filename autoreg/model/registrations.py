@@ -57,6 +57,9 @@ class Registration:
     wrapper: Wrapper | None = None
     problem: Evidence | None = None
 
+    def __hash__(self) -> int:
+        return hash((self.kernel, self.backend, self.offset))
+
     @property
     def files(self) -> tuple[str, ...]:
         """The file of the macro call and, if it is another, the file of the block."""

@@ -8,8 +8,8 @@ PD_REGISTER_ARG_MAPPING_FN(sort_v2, phi::SortOpArgumentMapping);
 """
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 
 from autoreg.cxx.lexer import blank_literals, closing, decode, line_of
 from autoreg.model.operators import Signature
@@ -24,26 +24,24 @@ _FUNCTION = re.compile(r"KernelSignature\s+(\w+)\s*\([^()]*Context[^()]*\)\s*\{"
 _CONSTRUCTION = re.compile(r"KernelSignature(?:\s+\w+)?\s*[({]")
 _ARGUMENT = re.compile(r"(?:[^,(){}]|\([^()]*\)|\{[^{}]*\})+")
 _STRING = re.compile(r'"([^"]*)"')
+_QUOTED_WORD = re.compile(r'"(\w+)(?=")')
 _NO_KERNEL = "unregistered"
 
 
 class Signatures:
-    """`base_names` holds (op type, kernel) pairs. Files are parsed when they are needed."""
+    """Files are read closely when they are needed."""
 
     def __init__(self, tree: Tree) -> None:
         self.files = [p for folder in FOLDERS for p in tree.files(folder) if p.endswith(".cc")]
-        self.base_names: list[tuple[str, str]] = []
-        self._texts: dict[str, str] = {}
-        self._by_op_type: dict[str, str] = {}
-        self._by_string: dict[str, list[str]] = defaultdict(list)
+        self._tree = tree
         self._parsed: dict[str, list[Signature]] = {}
         tree.prefetch(self.files)
-        for path in self.files:
-            text = self._texts[path] = blank_literals(decode(tree.read(path)))
-            self.base_names += _BASE_NAME.findall(text)
-            self._by_op_type.update((op_type, path) for op_type, _ in _MAPPING.findall(text))
-            for string in set(_STRING.findall(text)):
-                self._by_string[string].append(path)
+
+    @cached_property
+    def base_names(self) -> list[tuple[str, str]]:
+        """Pairs of an op type and a kernel."""
+        paths = (path for path in self.files if b"_BASE_KERNEL_NAME" in self._tree.read(path))
+        return [pair for path in paths for pair in _BASE_NAME.findall(self._text(path))]
 
     def op_types(self) -> list[str]:
         return list(self._by_op_type)
@@ -58,8 +56,24 @@ class Signatures:
 
     def _in(self, path: str) -> list[Signature]:
         if path not in self._parsed:
-            self._parsed[path] = list(_parse(path, self._texts[path]))
+            self._parsed[path] = list(_parse(path, self._text(path)))
         return self._parsed[path]
+
+    def _text(self, path: str) -> str:
+        return blank_literals(decode(self._tree.read(path)))
+
+    @cached_property
+    def _by_op_type(self) -> dict[str, str]:
+        return {name: path for path in self.files for name, _ in _MAPPING.findall(self._text(path))}
+
+    @cached_property
+    def _by_string(self) -> dict[str, list[str]]:
+        """The files that have a word in quotes, be it in a comment."""
+        found: dict[str, list[str]] = {}
+        for path in self.files:
+            for word in set(_QUOTED_WORD.findall(decode(self._tree.read(path)))):
+                found.setdefault(word, []).append(path)
+        return found
 
 
 def _parse(path: str, text: str) -> Iterator[Signature]:

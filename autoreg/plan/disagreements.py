@@ -23,8 +23,11 @@ def disagreements(checked: Iterable[Checked]) -> list[Disagreement]:
 
 
 def _disputed(sides: list[tuple[Registration, Finding]]) -> tuple[DType, ...]:
+    cells = {(dtype, each.value) for _, side in sides for dtype, each in side.inferred.items()}
+    if len(cells) == len(dict(cells)):  # one value for each kernel dtype, as is usual
+        return ()
     answers: dict[DType, set[tuple[str, str]]] = {}
-    for registration, finding in sides if len(sides) > 1 else ():
+    for registration, finding in sides:
         for dtype, value in _known(finding).items():
             answers.setdefault(dtype, set()).add((registration.backend, value))
     return tuple(

@@ -1,11 +1,11 @@
-"""Values of `autoreg.model` as JSON. Reading builds nothing else, and runs no code of the file's.
+"""Values of `autoreg.model` as bytes. Reading builds nothing else, and runs no code of the file's.
 
-A text is a table whose last row is the value. A row is a string, a number, a boolean or null, or
-a list of a class's name and the rows of its parts. Equal parts share a row.
+The bytes are a marshalled table whose last row is the value. A row is a string, a number, a boolean
+or None, or a pair of a class's name and the rows of its parts. Equal parts share a row.
 """
 
 import dataclasses
-import json
+import marshal
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from itertools import chain
@@ -25,9 +25,10 @@ _MAKERS: dict[str, Callable[..., Any]] = {
     },
 }
 _ATOMS = (str, int, bool, type(None))
+_PLAIN_FORMAT = 2  # later ones give equal tables different bytes, by which objects are shared
 
 
-def encode(value: object) -> str:
+def encode(value: object) -> bytes:
     """Raises TypeError for anything but model values, tuples, mappings and atoms."""
     table: list[object] = []
     rows: dict[object, int] = {}
@@ -40,22 +41,22 @@ def encode(value: object) -> str:
         else:
             name, parts = _reader(kind)  # type: ignore[arg-type]
             inner = [seen.get(id(each)) or row_of(each) for each in parts(part)]
-            row = key = (name, *inner)  # type: ignore[assignment]
+            row = key = (name, tuple(inner))  # type: ignore[assignment]
         found = seen[id(part)] = rows.setdefault(key, len(table))
         if found == len(table):
             table.append(row)
         return found
 
     row_of(value)
-    return json.dumps(table, separators=(",", ":"))
+    return marshal.dumps(table, _PLAIN_FORMAT)
 
 
-def decode(text: str) -> Any:
-    table = json.loads(text)
+def decode(data: bytes) -> Any:
+    table = marshal.loads(data)
     part = table.__getitem__
     for position, row in enumerate(table):
-        if type(row) is list:
-            table[position] = _MAKERS[row[0]](*map(part, row[1:]))
+        if type(row) is tuple:
+            table[position] = _MAKERS[row[0]](*map(part, row[1]))
     return table[-1]
 
 

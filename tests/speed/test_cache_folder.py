@@ -1,5 +1,6 @@
 """No state of the cache folder changes an answer."""
 
+import marshal
 import os
 import random
 from pathlib import Path
@@ -19,7 +20,7 @@ DAMAGE = {
     "truncated": lambda data: data[: len(data) // 2],
     "noise": lambda data: random.Random(0).randbytes(len(data)),
     "another answer": lambda data: data.replace(b"int64", b"int16"),
-    "other JSON": lambda data: data.partition(b"\n")[0] + b"\n{}",
+    "another value": lambda data: data.partition(b"\n")[0] + b"\n" + marshal.dumps({}),
 }
 
 
@@ -100,8 +101,13 @@ def test_values_come_back_with_their_types():
     assert repr(codec.decode(codec.encode(value))) == repr(value)
 
 
+def test_a_value_has_the_same_bytes_after_a_round_trip():
+    data = codec.encode((Location("a.cc", 1), Answer("int64"), "int64"))
+    assert codec.encode(codec.decode(data)) == data
+
+
 def test_only_the_model_is_built():
     with pytest.raises(TypeError):
         codec.encode(Path("x"))
     with pytest.raises(KeyError):
-        codec.decode('["x", ["dataclass", 0]]')
+        codec.decode(marshal.dumps(["x", ("dataclass", (0,))]))

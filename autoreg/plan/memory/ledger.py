@@ -6,10 +6,9 @@ or one of the names below.
 
 from __future__ import annotations
 
-import json
+import marshal
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from itertools import chain
 from typing import Any, NamedTuple
 
 OPERATORS = "/operators"  # the YAML, the signatures and the headers of InferMeta
@@ -23,7 +22,7 @@ class Record(NamedTuple):
     """A value as `codec` writes it."""
 
     needs: list[str]
-    text: str
+    data: bytes
 
 
 @dataclass
@@ -44,26 +43,20 @@ class Ledger:
     is_torn: bool = False
 
     def dump(self) -> bytes:
-        """A line of JSON, and then the text of each record on a line of its own."""
-        needs = {
-            "scans": {path: record.needs for path, record in self.scans.items()},
-            "findings": {path: [r.needs for r in each] for path, each in self.findings.items()},
+        plain = {
+            "scans": {path: tuple(record) for path, record in self.scans.items()},
+            "findings": {path: list(map(tuple, each)) for path, each in self.findings.items()},
         }
-        head = json.dumps(vars(self) | needs, separators=(",", ":"), default=sorted)
-        records = chain(self.scans.values(), *self.findings.values())
-        return "\n".join([head, *(record.text for record in records)]).encode()
+        return marshal.dumps(vars(self) | plain)
 
     @staticmethod
     def parse(data: bytes) -> Ledger:
-        lines = iter(data.decode().split("\n"))
-        head = json.loads(next(lines))
-        head["absent"] = set(head["absent"])
-        head["scans"] = {path: Record(needs, next(lines)) for path, needs in head["scans"].items()}
-        head["findings"] = {
-            path: [Record(needs, next(lines)) for needs in each]
-            for path, each in head["findings"].items()
+        fields = marshal.loads(data)
+        fields["scans"] = {path: Record(*record) for path, record in fields["scans"].items()}
+        fields["findings"] = {
+            path: [Record(*record) for record in each] for path, each in fields["findings"].items()
         }
-        return Ledger(**head)
+        return Ledger(**fields)
 
     def add(self, other: Ledger) -> None:
         """Take in more results for the same state."""

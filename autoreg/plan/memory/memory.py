@@ -29,7 +29,7 @@ class Memory:
         self._ledger = self._saved.load() if self._saved else Ledger()
         self._is_saved = not self._saved or self._saved.is_current
         self._known: dict[Registration, Traced] = {}
-        self._decoded: set[str] = set()
+        self._decoded: set[bytes] = set()
         self._unrecorded: list[list[Traced]] = []
         self._told: dict[str, int] = {}
         world.linker.results |= self._ledger.searches
@@ -79,7 +79,7 @@ class Memory:
         for found in self._unrecorded:
             record = self._record(found)
             news.findings.setdefault(found[0][0].registration.location.file, []).append(record)
-            self._decoded.add(record.text)
+            self._decoded.add(record.data)
         self._unrecorded = []
         graph, results = world.program.include_graph(), world.linker.results
         for path in self._added("includes", graph, ledger.includes):
@@ -128,9 +128,9 @@ class Memory:
 
     def _decode(self, path: str) -> None:
         for record in self._ledger.findings.get(path, ()):
-            if record.text not in self._decoded:
-                self._decoded.add(record.text)
-                self._keep(codec.decode(record.text))
+            if record.data not in self._decoded:
+                self._decoded.add(record.data)
+                self._keep(codec.decode(record.data))
 
     def _keep(self, found: Iterable[Traced]) -> None:
         self._known.update((each[0].registration, each) for each in found)
@@ -151,7 +151,7 @@ class Memory:
 
     def _recall_scan(self, path: str) -> Scan | None:
         record = self._ledger.scans.get(path)
-        return Scan(*codec.decode(record.text)) if record else self._scan_otherwise(path)
+        return Scan(*codec.decode(record.data)) if record else self._scan_otherwise(path)
 
 
 def _evidence(finding: Finding) -> tuple[Evidence, ...]:

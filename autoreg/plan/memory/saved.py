@@ -85,7 +85,8 @@ class Saved:
     def save(self, ledger: Ledger) -> None:
         if not ledger.is_torn and not self.has_moved():
             ledger.stamps = [digests.stamps for digests in self._digests]
-            ledger.survey = self._checkout.registry.survey
+            sketches, shared, users = self._checkout.registry.survey
+            ledger.survey = {path: tuple(each) for path, each in sketches.items()}, shared, users
             cache.store(self._keys[0], ledger.dump())
 
     def _listed(self) -> set[str]:
