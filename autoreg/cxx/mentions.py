@@ -6,12 +6,16 @@ from sys import intern
 
 from autoreg.cxx.lexer import words_in
 
+# The methods that change a vector or a string.
+MUTATORS = (
+    *("push_back", "emplace_back", "pop_back", "append", "insert"),
+    *("clear", "resize", "erase", "assign", "replace"),
+)
 _ASSIGNED = re.compile(
-    r"""\b(?=\w) (?:
+    rf"""\b(?=\w) (?:
         (?<![.>]) (\w++) \ ?+ (?: (?:[-+*/%|&^]|<<|>>)?=(?!=) | \+\+ | --
           | \[[^\]]*+\]\ ?+[-+*/]?=(?!=)
-          | \.(?:push_back|emplace_back|clear|resize|insert|erase|assign|pop_back
-              |append|replace)\b )
+          | \.(?:{"|".join(MUTATORS)})\b )
       | (?: (?<=\+\+) | (?<=--) | (?<=(?<!&)&) | (?<=this->) ) (\w+)
       | (?:swap|tie) \( ([^()]*) \)
     )""",

@@ -72,7 +72,7 @@ def run(
     activate = partial(_activate, m, frame, scope, head.parameters, arguments, body, note, start)
     if site is None or _needs_result(m, site, bound):
         return activate()
-    frame.unneeded = terms.opaque(terms.deps_of(site.values) | {site.node})
+    frame.unneeded = terms.opaque(site.deps)
     if m.tracer or site.needed:
         return activate()
     owner = bound.scope.owner

@@ -27,7 +27,7 @@ from autoreg.infer.values import (
 
 def defer(m: Machine, site: Site, deps: Deps = NO_DEPS, also: list[Value] | None = None) -> Value:
     """Skip a call. Whatever it might change or return is marked as resting on it."""
-    deps = deps | terms.deps_of(site.values) | {site.node}
+    deps = deps | site.deps
     for at, (value, cell) in enumerate(site.arguments):
         if type(value) is Closure:
             names.within(m, value.scope, partial(skipping.forget_assigned, m, value.code.body))

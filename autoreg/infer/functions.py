@@ -38,11 +38,7 @@ def call(
 
     def enter(bound: overloads.Bound) -> Value:
         if not _is_telling(m, site, bound, this):
-            return (
-                deferring.defer(m, site)
-                if _sets_any(bound)
-                else (terms.opaque(terms.deps_of(site.values) | {site.node}))
-            )
+            return deferring.defer(m, site) if _sets_any(bound) else terms.opaque(site.deps)
         return _with_definition(
             m,
             bound,

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from autoreg.cxx import syntax
 from autoreg.infer.machine import Machine
-from autoreg.infer.terms import Term, Value
+from autoreg.infer.terms import Deps, Term, Value, deps_of
 from autoreg.infer.values import Argument, Functions, is_followed_native
 
 
@@ -24,6 +24,11 @@ class Site:
     def __post_init__(self) -> None:
         self.word = self.part.word
         self.values = [each.value for each in self.arguments] if self.arguments else []
+
+    @property
+    def deps(self) -> Deps:
+        """What the result rests on if the call is not followed: the arguments, and the call."""
+        return deps_of(self.values) | {self.node}
 
     @property
     def passes_code(self) -> bool:

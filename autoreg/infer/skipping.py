@@ -57,16 +57,13 @@ def _is_private(m: Machine, cell: Cell, value: Value, own: int) -> bool:
     return cell.serial >= own and not m.tracer and reach.is_own(m, value, own)
 
 
-def _may_decide(statement: Statement, unknown: dict[str, Cell]) -> bool:
-    """Whether it assigns to an unknown that may then hold a tensor, a dtype or a flag."""
-    for word in statement.assigned if unknown else ():
-        if (
-            (cell := unknown.get(word))
-            and cell.declared
-            and cell.declared[0].word in _DECISIVE_TYPES
-        ):
-            return True
-    return False
+def _assigned(statement: Statement, unknown: dict[str, Cell]) -> list[Cell]:
+    return [unknown[word] for word in statement.assigned if word in unknown] if unknown else []
+
+
+def _may_decide(cell: Cell) -> bool:
+    """Whether an unknown that is assigned to may then hold a tensor, a dtype or a flag."""
+    return cell.declared is not None and cell.declared[0].word in _DECISIVE_TYPES
 
 
 def skipped(m: Machine, statement: Statement) -> bool:
@@ -89,12 +86,13 @@ def skipped(m: Machine, statement: Statement) -> bool:
                 return False
             assert type(value) is Tensor
             local_tensors.append(value)
-    if _may_decide(statement, unknown):
+    assigned = _assigned(statement, unknown)
+    if any(map(_may_decide, assigned)):
         return False
     for tensor in local_tensors:
         why = m.evidence("changed by a statement that wasn't followed")
         contents.lose(m, [tensor], why, frozenset([tensor.variable or THOROUGH]))
-    if not unknown.keys().isdisjoint(statement.assigned if unknown else ()):
+    if assigned:
         forget_assigned(m, statement)
     return True
 
@@ -111,14 +109,13 @@ def _skipped_declaration(m: Machine, statement: Statement) -> bool:
         if may_alias or bears_on(m, statement, word, cell, value):
             return False
     values = [value for _, _, value in known]
-    if unknown:
-        values += map(m.read, unknown.values())
-        if not statement.assigned.isdisjoint(unknown):
-            if _may_decide(statement, unknown):
-                return False
-            forget_assigned(m, statement)
-    elif is_auto and "<" in statement.text and all(map(is_context, values)):
+    values += map(m.read, unknown.values())
+    if is_auto and not unknown and "<" in statement.text and all(map(is_context, values)):
         return False  # `auto blas = GetBlas<T>(ctx);` may be an object that is given tensors
+    if assigned := _assigned(statement, unknown):
+        if any(map(_may_decide, assigned)):
+            return False
+        forget_assigned(m, statement)
     deps = terms.deps_of(values).union((statement, terms.UNSTABLE))
     m.scope.names[name] = Cell(terms.opaque(deps), (kind, m.scope))
     return True

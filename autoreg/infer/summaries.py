@@ -13,9 +13,7 @@ from autoreg.cxx.outline import Declaration
 from autoreg.infer import logic, shapes, terms
 from autoreg.infer.machine import Machine, Summary
 from autoreg.infer.terms import Term, Value
-from autoreg.infer.values import (
-    Held,
-)
+from autoreg.infer.values import Held
 from autoreg.model.dtypes import DType
 
 

@@ -34,6 +34,7 @@ class Signatures:
     def __init__(self, tree: Tree) -> None:
         self.files = [p for folder in FOLDERS for p in tree.files(folder) if p.endswith(".cc")]
         self._tree = tree
+        self._texts: dict[str, str] = {}
         self._parsed: dict[str, list[Signature]] = {}
         tree.prefetch(self.files)
 
@@ -60,7 +61,9 @@ class Signatures:
         return self._parsed[path]
 
     def _text(self, path: str) -> str:
-        return blank_literals(decode(self._tree.read(path)))
+        if path not in self._texts:
+            self._texts[path] = blank_literals(decode(self._tree.read(path)))
+        return self._texts[path]
 
     @cached_property
     def _by_op_type(self) -> dict[str, str]:

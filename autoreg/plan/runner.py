@@ -21,7 +21,7 @@ _Result = TypeVar("_Result")
 
 _ITEMS_PER_JOB = 6  # with fewer, reading the same headers again costs more than a worker saves
 _FILES_PER_CHORE = 100
-_MANY_ITEMS = 30
+_MANY_ITEMS = 30  # with more, the linker is told to index its files at once
 _TASKS_PER_JOB = 150  # each one wakes the parent process
 
 

@@ -39,6 +39,7 @@ def test_decoding_keeps_byte_offsets():
 def test_closing():
     assert lexer.closing("(a(b)c)d", 0) == 6
     assert lexer.closing("{a{b}", 0) is None
+    assert lexer.closing("(" * limits.NESTING + ")" * limits.NESTING, 0) == 2 * limits.NESTING - 1
     assert lexer.closing("(" * (limits.NESTING + 2) + ")" * (limits.NESTING + 2), 0) is None
 
 

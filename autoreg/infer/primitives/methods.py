@@ -1,5 +1,6 @@
 """`owner.method(...)`, by the kind of owner."""
 
+from autoreg.cxx.mentions import MUTATORS
 from autoreg.infer import (
     calls,
     contents,
@@ -31,9 +32,6 @@ _PURE = frozenset(
         "length",
         "at",
     ]
-)
-_CHANGES_A_STRING = frozenset(
-    ["append", "assign", "clear", "erase", "insert", "pop_back", "push_back", "replace", "resize"]
 )
 
 
@@ -106,7 +104,7 @@ def _of_unknown(m: Machine, site: Site, owner: Value, cell: Cell | None) -> Valu
             return owner if site.word == "to" else terms.compound(".", owner, site.word + "()")
         if owner.op != "opaque" and cell and cell.settable and site.word not in _PURE:
             m.write(cell, terms.opaque(terms.deps_of([owner, *site.values])))
-    elif type(owner) is str and cell and site.word in _CHANGES_A_STRING:
+    elif type(owner) is str and cell and site.word in MUTATORS:
         m.write(cell, terms.opaque(terms.deps_of(site.values)))
     deps = terms.deps_of([owner])
     if not site.values:
