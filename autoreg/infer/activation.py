@@ -16,14 +16,12 @@ from autoreg.infer import (
     statements,
     summaries,
     templates,
-    terms,
     variables,
 )
-from autoreg.infer.machine import Frame, GiveUp, Machine, PathEnds
-from autoreg.infer.scopes import METHOD, Scope
-from autoreg.infer.sites import Site
-from autoreg.infer.terms import Value
-from autoreg.infer.values import (
+from autoreg.infer.domain import terms
+from autoreg.infer.domain.scopes import METHOD, Scope
+from autoreg.infer.domain.terms import Value
+from autoreg.infer.domain.values import (
     TENSOR_TYPES,
     Argument,
     Cell,
@@ -35,6 +33,8 @@ from autoreg.infer.values import (
     Trail,
     serials,
 )
+from autoreg.infer.machine import Frame, GiveUp, Machine, PathEnds
+from autoreg.infer.sites import Site
 
 TELLING_RESULTS = TENSOR_TYPES | {"DataType", "auto", "bool", "Tensor"}
 _MOST_RECURSION = 2

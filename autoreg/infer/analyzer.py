@@ -8,10 +8,10 @@ from dataclasses import replace
 from functools import cached_property, partial
 
 from autoreg.infer import blocks, conclusions, inputs, meta, runs
+from autoreg.infer.domain.scopes import Scope
 from autoreg.infer.entry import Entry, Given, kernel_entry
 from autoreg.infer.machine import GiveUp, Machine
 from autoreg.infer.outcomes import Outcome
-from autoreg.infer.scopes import Scope
 from autoreg.infer.tracing import Tracer
 from autoreg.infer.world import Target, World
 from autoreg.model.answers import (

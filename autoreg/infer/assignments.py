@@ -4,24 +4,11 @@ from functools import partial
 
 from autoreg.cxx import syntax
 from autoreg.cxx.syntax import Expression
-from autoreg.infer import (
-    contents,
-    expressions,
-    logic,
-    objects,
-    terms,
-    unseen,
-    variables,
-    vectors,
-)
+from autoreg.infer import contents, expressions, objects, unseen, variables, vectors
+from autoreg.infer.domain import logic, terms
+from autoreg.infer.domain.terms import Term, Value
+from autoreg.infer.domain.values import Cell, Pointer, Tensor, Vector
 from autoreg.infer.machine import Machine
-from autoreg.infer.terms import Term, Value
-from autoreg.infer.values import (
-    Cell,
-    Pointer,
-    Tensor,
-    Vector,
-)
 from autoreg.model.places import Location
 
 

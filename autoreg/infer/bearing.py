@@ -4,11 +4,10 @@ import re
 from functools import lru_cache
 
 from autoreg.cxx.syntax import Statement
-from autoreg.infer import reach, terms
-from autoreg.infer.machine import Machine
-from autoreg.infer.scopes import METHOD
-from autoreg.infer.terms import Term, Value
-from autoreg.infer.values import (
+from autoreg.infer.domain import reachability, terms
+from autoreg.infer.domain.scopes import METHOD
+from autoreg.infer.domain.terms import Term, Value
+from autoreg.infer.domain.values import (
     Argument,
     Cell,
     Functions,
@@ -19,6 +18,7 @@ from autoreg.infer.values import (
     Tensor,
     Vector,
 )
+from autoreg.infer.machine import Machine
 
 # Uses of a tensor that can't change its dtype: `x.dims()`, `outs[i]->data<T>()`, `if (out)`.
 _HARMLESS_AFTER = re.compile(
@@ -56,10 +56,10 @@ def bears_on(m: Machine, statement: Statement, word: str, cell: Cell, value: Val
     elif target is None or is_scalar(value) or isinstance(target, (int, str)):
         return word in statement.assigned or (cell.settable and word in statement.passed)
     if type(value) is Vector and _is_fixed(cell, value):
-        return any(_is_in_doubt(m, each) for each in reach.tensors(m, [value]))
+        return any(_is_in_doubt(m, each) for each in reachability.tensors(m, [value]))
     return is_used(statement, word) or (
         not _TYPED_READS.isdisjoint(statement.words)
-        and any(_is_in_doubt(m, each) for each in reach.tensors(m, [value]))
+        and any(_is_in_doubt(m, each) for each in reachability.tensors(m, [value]))
     )
 
 
@@ -117,7 +117,7 @@ def is_used(statement: Statement, word: str) -> bool:
 
 def _is_in_doubt(m: Machine, tensor: Tensor) -> bool:
     """Whether a typed read of this tensor would tell something."""
-    if m.followed and reach.is_followed(m, tensor):
+    if m.followed and reachability.is_followed(m, tensor):
         return True
     if tensor.role not in ("output", "local"):
         return False

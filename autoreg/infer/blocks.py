@@ -4,14 +4,15 @@ from autoreg.cxx import preprocess
 from autoreg.cxx.buffer import Buffer
 from autoreg.cxx.lexer import blank_literals
 from autoreg.cxx.statements import read_body
-from autoreg.infer import contents, statements, terms
+from autoreg.infer import contents, statements
+from autoreg.infer.domain import terms
+from autoreg.infer.domain.state import State
+from autoreg.infer.domain.terms import Term, Value
+from autoreg.infer.domain.values import Cell, Native, Pointer
 from autoreg.infer.machine import GiveUp, Machine, PathEnds
 from autoreg.infer.primitives.macros import DIALECT
 from autoreg.infer.runs import guarded
 from autoreg.infer.sites import Site
-from autoreg.infer.state import State
-from autoreg.infer.terms import Term, Value
-from autoreg.infer.values import Cell, Native, Pointer
 from autoreg.model.answers import DYNAMIC, UNKNOWN, Declared
 from autoreg.model.dtypes import DType
 from autoreg.model.registrations import Registration

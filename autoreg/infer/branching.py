@@ -5,17 +5,11 @@ from functools import partial
 
 from autoreg.cxx import syntax
 from autoreg.cxx.lexer import WORD
-from autoreg.infer import (
-    contents,
-    expressions,
-    logic,
-    terms,
-)
+from autoreg.infer import contents, expressions
+from autoreg.infer.domain import logic, terms
+from autoreg.infer.domain.terms import Condition, Term, Value
+from autoreg.infer.domain.values import Tensor
 from autoreg.infer.machine import Machine
-from autoreg.infer.terms import Condition, Term, Value
-from autoreg.infer.values import (
-    Tensor,
-)
 
 # A test with no other calls than these gives the same on the same values.
 _PURE_WORDS = frozenset(["dims", "numel", "size", "at", "empty", "true", "false", "nullptr"])

@@ -5,10 +5,11 @@ from dataclasses import replace
 from functools import cache
 
 from autoreg.cxx.syntax import Name, Part
-from autoreg.infer import contents, logic, names, terms
+from autoreg.infer import contents, names
+from autoreg.infer.domain import logic, terms
+from autoreg.infer.domain.terms import Condition, Term, Value
+from autoreg.infer.domain.values import TENSOR_TYPES, Type, element, unknown_type
 from autoreg.infer.machine import Machine, SubstitutionFailure
-from autoreg.infer.terms import Condition, Term, Value
-from autoreg.infer.values import TENSOR_TYPES, Type, element, unknown_type
 from autoreg.model import dtypes
 
 VOID = Type("void")

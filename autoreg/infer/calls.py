@@ -12,16 +12,12 @@ from autoreg.infer import (
     linking,
     names,
     objects,
-    reach,
-    terms,
     unseen,
 )
-from autoreg.infer.machine import Machine
-from autoreg.infer.primitives import free, macros, methods
-from autoreg.infer.scopes import METHOD
-from autoreg.infer.sites import Site
-from autoreg.infer.terms import Term, Value
-from autoreg.infer.values import (
+from autoreg.infer.domain import reachability, terms
+from autoreg.infer.domain.scopes import METHOD
+from autoreg.infer.domain.terms import Term, Value
+from autoreg.infer.domain.values import (
     Argument,
     Closure,
     Functions,
@@ -31,6 +27,9 @@ from autoreg.infer.values import (
     Type,
     instance_in,
 )
+from autoreg.infer.machine import Machine
+from autoreg.infer.primitives import free, macros, methods
+from autoreg.infer.sites import Site
 
 _CALL_OPERATOR = syntax.Part("operator()")
 _HARMLESS_NAMESPACES = ("std", "thrust", "errors", "Eigen", "cub", "string")
@@ -116,9 +115,9 @@ def is_worth_entering(m: Machine, site: Site, this: Value = None) -> bool:
     for value in reversed(site.values):  # outputs come last
         if type(value) is Pointer and type(value.target) is Tensor and m.tracks(value.target):
             return True
-    found = reach.tensors(m, [*site.values, this])
+    found = reachability.tensors(m, [*site.values, this])
     return any(map(m.tracks, found)) or (
-        bool(m.followed) and any(reach.is_followed(m, each) for each in found)
+        bool(m.followed) and any(reachability.is_followed(m, each) for each in found)
     )
 
 
@@ -151,7 +150,7 @@ def _call_value(m: Machine, site: Site, target: Value) -> Value:
         return unseen.without_source(m, site.arguments)
     word = callee.word if isinstance(callee, syntax.Name) else site.word
     is_undeclared = type(target) is Type or terms.is_op(target, "name")
-    is_sought = is_undeclared and bool(reach.tensors(m, site.values))
+    is_sought = is_undeclared and bool(reachability.tensors(m, site.values))
     if isinstance(callee, syntax.Name) and is_sought:
         found = linking.declared_elsewhere(m, callee)
         if found:

@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from autoreg.cxx.conditions import UndecidedError
-from autoreg.infer import terms
+from autoreg.infer.domain import terms
+from autoreg.infer.domain.phrasing import condition_of, joined
+from autoreg.infer.domain.state import State
+from autoreg.infer.domain.terms import Term, Value
+from autoreg.infer.domain.values import Held
 from autoreg.infer.endings import Fork, Leaf, endings, leaves
 from autoreg.infer.entry import Formal
 from autoreg.infer.outcomes import Outcome
-from autoreg.infer.phrasing import condition_of, joined
-from autoreg.infer.state import State
-from autoreg.infer.terms import Term, Value
-from autoreg.infer.values import Held
 from autoreg.model import rules
 from autoreg.model.answers import DYNAMIC, UNKNOWN, UNWRITTEN, Answer, Table
 from autoreg.model.dtypes import DType

@@ -5,19 +5,11 @@ from functools import partial
 from autoreg.cxx import syntax
 from autoreg.cxx.outline import Kind
 from autoreg.cxx.spelling import UNKNOWN_TYPE
-from autoreg.infer import (
-    classes,
-    expressions,
-    functions,
-    names,
-    terms,
-    unseen,
-    variables,
-)
-from autoreg.infer.machine import Machine
-from autoreg.infer.scopes import Scope
-from autoreg.infer.terms import Value
-from autoreg.infer.values import (
+from autoreg.infer import classes, expressions, functions, names, unseen, variables
+from autoreg.infer.domain import terms
+from autoreg.infer.domain.scopes import Scope
+from autoreg.infer.domain.terms import Value
+from autoreg.infer.domain.values import (
     UNKNOWN,
     Argument,
     Cell,
@@ -27,6 +19,7 @@ from autoreg.infer.values import (
     Type,
     Vector,
 )
+from autoreg.infer.machine import Machine
 
 ANY_METHOD = ""  # stands for a function that was handed the object
 

@@ -4,11 +4,10 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from autoreg.cxx.syntax import Literal, Test
-from autoreg.infer import logic, reach, terms
-from autoreg.infer.choices import is_stored, merge
-from autoreg.infer.machine import GiveUp, Machine
-from autoreg.infer.terms import Deps, Term, Value
-from autoreg.infer.values import (
+from autoreg.infer.domain import logic, reachability, terms
+from autoreg.infer.domain.choices import is_stored, merge
+from autoreg.infer.domain.terms import Deps, Term, Value
+from autoreg.infer.domain.values import (
     Cell,
     Held,
     Instance,
@@ -18,6 +17,7 @@ from autoreg.infer.values import (
     is_followed_native,
     new_tensor,
 )
+from autoreg.infer.machine import GiveUp, Machine
 from autoreg.model.places import Evidence
 
 Note = str | Callable[[Value], str]  # for the evidence: fixed, or by the dtype
@@ -243,7 +243,7 @@ def lose(
     """The tensors that can be changed through these values have gone out of sight."""
     if m.unrolls and any(is_followed_native(m.read(v) if type(v) is Cell else v) for v in values):
         raise GiveUp(why)
-    for tensor in reach.tensors(m, values):
+    for tensor in reachability.tensors(m, values):
         if not tensor.readonly:
             for each in (tensor, *tensor.parts.values()):
                 m.write(each.cell, Held(terms.lost(why, deps), True, why, m.trail))
@@ -265,6 +265,6 @@ def trust_to_fill(m: Machine, values: Iterable[Value], callee: str, why: Evidenc
             return each if each.caveat else replace(each, caveat=caveat)
         return Held(terms.lost(why), True, why, m.trail)
 
-    for tensor in reach.tensors(m, values):
+    for tensor in reachability.tensors(m, values):
         if not tensor.readonly:
             m.write(tensor.cell, logic.mapped(m.read(tensor.cell), keep))

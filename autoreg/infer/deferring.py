@@ -3,26 +3,12 @@
 from functools import partial
 
 from autoreg.cxx import syntax
-from autoreg.infer import (
-    calls,
-    constructors,
-    contents,
-    names,
-    reach,
-    skipping,
-    terms,
-    unseen,
-)
+from autoreg.infer import calls, constructors, contents, names, skipping, unseen
+from autoreg.infer.domain import reachability, terms
+from autoreg.infer.domain.terms import NO_DEPS, Deps, Term, Value
+from autoreg.infer.domain.values import Argument, Closure, Pointer, instance_in, is_context
 from autoreg.infer.machine import Machine
 from autoreg.infer.sites import Site
-from autoreg.infer.terms import NO_DEPS, Deps, Term, Value
-from autoreg.infer.values import (
-    Argument,
-    Closure,
-    Pointer,
-    instance_in,
-    is_context,
-)
 
 
 def defer(m: Machine, site: Site, deps: Deps = NO_DEPS, also: list[Value] | None = None) -> Value:
@@ -37,7 +23,9 @@ def defer(m: Machine, site: Site, deps: Deps = NO_DEPS, also: list[Value] | None
             instance.skipped.append((site.node, constructors.ANY_METHOD))
     unseen.forget_pointees(m, site.values, deps)
     given = [*site.values, *(also or ())]
-    if changed := [t for t in reach.tensors(m, given) if not t.readonly and t.role != "output"]:
+    if changed := [
+        t for t in reachability.tensors(m, given) if not t.readonly and t.role != "output"
+    ]:
         contents.lose(m, changed, m.evidence(f"passed to `{site.word}`"), frozenset([site.node]))
     result = terms.opaque(deps)
     m.deferred[result] = site, m.scope, m.build
@@ -74,7 +62,7 @@ def caught_up(m: Machine, site: Site, owner: Argument) -> Argument:
     )
     if not (is_fresh and not earlier.values) and not is_timeless:
         return owner
-    if not any(map(m.tracks, reach.tensors(m, site.values))):
+    if not any(map(m.tracks, reachability.tensors(m, site.values))):
         return owner
     outer, m.build = m.build, build
     try:

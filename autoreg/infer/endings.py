@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from autoreg.infer import logic, terms
+from autoreg.infer.domain import logic, terms
+from autoreg.infer.domain.state import State
+from autoreg.infer.domain.terms import Term, Value
+from autoreg.infer.domain.values import Held
 from autoreg.infer.outcomes import Outcome
-from autoreg.infer.state import State
-from autoreg.infer.terms import Term, Value
-from autoreg.infer.values import Held
 
 _MOST_SPLITS = 100
 

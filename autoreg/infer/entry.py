@@ -8,11 +8,10 @@ from autoreg.cxx import spelling
 from autoreg.cxx.buffer import Buffer
 from autoreg.cxx.outline import Declaration
 from autoreg.cxx.syntax import Parameter
-from autoreg.infer import linking, names, overloads, templates, terms
-from autoreg.infer.machine import GiveUp, Machine, Summaries
-from autoreg.infer.observations import Observations
-from autoreg.infer.terms import Condition, Value
-from autoreg.infer.values import (
+from autoreg.infer import linking, names, overloads, templates
+from autoreg.infer.domain import terms
+from autoreg.infer.domain.terms import Condition, Value
+from autoreg.infer.domain.values import (
     META,
     TENSOR_TYPES,
     Argument,
@@ -26,6 +25,8 @@ from autoreg.infer.values import (
     Vector,
     element,
 )
+from autoreg.infer.machine import GiveUp, Machine, Summaries
+from autoreg.infer.observations import Observations
 from autoreg.model.places import Evidence, Location
 from autoreg.model.registrations import Form, Registration
 

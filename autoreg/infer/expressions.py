@@ -8,21 +8,10 @@ from typing import Any
 from autoreg.cxx import syntax
 from autoreg.cxx.statements import read_spelled
 from autoreg.cxx.syntax import Expression
-from autoreg.infer import (
-    assignments,
-    branching,
-    calls,
-    contents,
-    logic,
-    names,
-    objects,
-    skipping,
-    terms,
-    vectors,
-)
-from autoreg.infer.machine import Machine, PathEnds
-from autoreg.infer.terms import Term, Value
-from autoreg.infer.values import (
+from autoreg.infer import assignments, branching, calls, contents, names, objects, skipping, vectors
+from autoreg.infer.domain import logic, terms
+from autoreg.infer.domain.terms import Term, Value
+from autoreg.infer.domain.values import (
     Argument,
     Cell,
     Closure,
@@ -33,6 +22,7 @@ from autoreg.infer.values import (
     Type,
     Vector,
 )
+from autoreg.infer.machine import Machine, PathEnds
 from autoreg.model.dtypes import byte_size
 from autoreg.model.places import Evidence
 from autoreg.model.reads import Read

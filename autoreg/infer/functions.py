@@ -5,30 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 
 from autoreg.cxx import syntax
-from autoreg.infer import (
-    activation,
-    classes,
-    deferring,
-    linking,
-    names,
-    overloads,
-    reach,
-    terms,
-    unseen,
-)
+from autoreg.infer import activation, classes, deferring, linking, names, overloads, unseen
 from autoreg.infer.bearing import is_scalar
+from autoreg.infer.domain import reachability, terms
+from autoreg.infer.domain.scopes import Scope
+from autoreg.infer.domain.terms import Term, Value
+from autoreg.infer.domain.values import TENSOR_TYPES, Argument, Cell, Functions, Instance, Tensor
 from autoreg.infer.machine import Machine
-from autoreg.infer.scopes import Scope
 from autoreg.infer.sites import Site
-from autoreg.infer.terms import Term, Value
-from autoreg.infer.values import (
-    TENSOR_TYPES,
-    Argument,
-    Cell,
-    Functions,
-    Instance,
-    Tensor,
-)
 
 
 def call(
@@ -107,8 +91,8 @@ def _is_telling(m: Machine, site: Site, bound: overloads.Bound, this: Instance |
             continue
         kind = parameters[at].type if at < min(len(parameters), len(site.arguments)) else None
         const = kind is not None and kind.const and kind.word in TENSOR_TYPES
-        for tensor in reach.tensors(m, [value]):
-            if reach.is_followed(m, tensor):
+        for tensor in reachability.tensors(m, [value]):
+            if reachability.is_followed(m, tensor):
                 return True
             if m.tracks(tensor) and (not const or _casts_const_away(bound, tensor)):
                 return True

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from autoreg.infer import terms
+from autoreg.infer.domain import terms
+from autoreg.infer.domain.state import State
+from autoreg.infer.domain.terms import Term, Value
+from autoreg.infer.domain.values import Held
 from autoreg.infer.entry import Entry, Formal
 from autoreg.infer.outcomes import Outcome
-from autoreg.infer.state import State
-from autoreg.infer.terms import Term, Value
-from autoreg.infer.values import Held
 from autoreg.model import dtypes
 from autoreg.model.answers import Declared
 from autoreg.model.dtypes import DType

@@ -10,13 +10,13 @@ from autoreg.cxx import limits, syntax
 from autoreg.cxx.conditions import Build
 from autoreg.cxx.outline import Declaration
 from autoreg.cxx.program import Program
-from autoreg.infer import terms
-from autoreg.infer.choices import merge
+from autoreg.infer.domain import terms
+from autoreg.infer.domain.choices import merge
+from autoreg.infer.domain.scopes import Scope
+from autoreg.infer.domain.state import State, join, separating
+from autoreg.infer.domain.terms import Condition, Deps, Term, Value
+from autoreg.infer.domain.values import Cell, Tensor, Trail, serials
 from autoreg.infer.observations import Observations
-from autoreg.infer.scopes import Scope
-from autoreg.infer.state import State, join, separating
-from autoreg.infer.terms import Condition, Deps, Term, Value
-from autoreg.infer.values import Cell, Tensor, Trail, serials
 from autoreg.model.places import Evidence, Location
 
 if TYPE_CHECKING:

@@ -8,11 +8,12 @@ from autoreg.cxx import syntax
 from autoreg.cxx.conditions import UndecidedError
 from autoreg.cxx.outline import Declaration, Kind
 from autoreg.cxx.syntax import Name, Part, TypeName
-from autoreg.infer import builtins, classes, expressions, templates, terms
+from autoreg.infer import builtins, classes, expressions, templates
+from autoreg.infer.domain import terms
+from autoreg.infer.domain.scopes import METHOD, LocalAlias, PerBuild, Scope
+from autoreg.infer.domain.terms import Term, Value
+from autoreg.infer.domain.values import Cell, Functions, Pack, Type, unknown_type
 from autoreg.infer.machine import Machine
-from autoreg.infer.scopes import METHOD, LocalAlias, PerBuild, Scope
-from autoreg.infer.terms import Term, Value
-from autoreg.infer.values import Cell, Functions, Pack, Type, unknown_type
 
 _Result = TypeVar("_Result")
 _MOST_RECURSION = 24  # of one alias or constant inside its own evaluation

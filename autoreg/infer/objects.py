@@ -4,20 +4,10 @@ from dataclasses import replace
 
 from autoreg.cxx import syntax
 from autoreg.cxx.outline import Kind
-from autoreg.infer import (
-    constructors,
-    contents,
-    expressions,
-    logic,
-    names,
-    reach,
-    terms,
-    unseen,
-    vectors,
-)
-from autoreg.infer.machine import THOROUGH, Machine
-from autoreg.infer.terms import Term, Value
-from autoreg.infer.values import (
+from autoreg.infer import constructors, contents, expressions, names, unseen, vectors
+from autoreg.infer.domain import logic, reachability, terms
+from autoreg.infer.domain.terms import Term, Value
+from autoreg.infer.domain.values import (
     TENSOR_TYPES,
     Argument,
     Cell,
@@ -31,6 +21,7 @@ from autoreg.infer.values import (
     new_tensor,
     readonly,
 )
+from autoreg.infer.machine import THOROUGH, Machine
 from autoreg.model import dtypes
 
 _META = Type("DenseTensorMeta")
@@ -65,12 +56,12 @@ def construct(m: Machine, kind: Type, arguments: list[Argument], braced: bool = 
         return terms.opaque(terms.deps_of(given))
     if m.tracer:
         m.tracer.used(m, given, f"passed to `{kind.name}`")
-    if not kind.declarations and not kind.is_context and not reach.tensors(m, given):
+    if not kind.declarations and not kind.is_context and not reachability.tensors(m, given):
         return terms.opaque(terms.deps_of((*given, kind)), kind)
     instance = Instance(kind, pending=(arguments, m.place), deps=terms.deps_of(given))
-    pointed_at = reach.tensors(m, [each for each in given if type(each) is Pointer])
+    pointed_at = reachability.tensors(m, [each for each in given if type(each) is Pointer])
     changeable = [each for each in pointed_at if not each.readonly] if kind.declarations else []
-    if any(map(m.tracks, reach.tensors(m, given))) or (changeable and m.thorough):
+    if any(map(m.tracks, reachability.tensors(m, given))) or (changeable and m.thorough):
         constructors.finish(m, instance)
     elif changeable:
         why = m.evidence(f"passed to `{kind.name}`")

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from autoreg.infer import terms
-from autoreg.infer.state import State
-from autoreg.infer.terms import Term, Value
-from autoreg.infer.values import Tensor
+from autoreg.infer.domain import terms
+from autoreg.infer.domain.state import State
+from autoreg.infer.domain.terms import Term, Value
+from autoreg.infer.domain.values import Tensor
 from autoreg.model.places import Evidence
 
 TypedRead = tuple[State, Value, Evidence]  # the path, the dtype that was read, and the line

@@ -6,12 +6,12 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from autoreg.infer import terms
+from autoreg.infer.domain import terms
+from autoreg.infer.domain.state import State
+from autoreg.infer.domain.terms import Deps, Term, Value
+from autoreg.infer.domain.values import Held
 from autoreg.infer.entry import Entry, Given
 from autoreg.infer.machine import THOROUGH, Machine
-from autoreg.infer.state import State
-from autoreg.infer.terms import Deps, Term, Value
-from autoreg.infer.values import Held
 from autoreg.model.places import Evidence
 
 

@@ -7,11 +7,11 @@ from itertools import zip_longest
 from autoreg.cxx.heads import Head
 from autoreg.cxx.outline import Declaration
 from autoreg.cxx.syntax import Parameter, TypeName
-from autoreg.infer import logic, names, templates, terms, vectors
-from autoreg.infer.machine import Machine, SubstitutionFailure
-from autoreg.infer.scopes import Scope
-from autoreg.infer.terms import Value
-from autoreg.infer.values import (
+from autoreg.infer import names, templates, vectors
+from autoreg.infer.domain import logic, terms
+from autoreg.infer.domain.scopes import Scope
+from autoreg.infer.domain.terms import Value
+from autoreg.infer.domain.values import (
     ELEMENT,
     TENSOR_TYPES,
     UNKNOWN,
@@ -23,6 +23,7 @@ from autoreg.infer.values import (
     Type,
     Vector,
 )
+from autoreg.infer.machine import Machine, SubstitutionFailure
 
 _EXACT, _POSSIBLE, _IMPOSSIBLE = 2, 0, -1000
 _WIDER_TENSORS = ("TensorBase", "MetaTensor", "ExtendedTensor")

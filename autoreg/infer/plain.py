@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from autoreg.cxx import spelling
 from autoreg.cxx.syntax import Statement, TypeName
-from autoreg.infer.values import TENSOR_TYPES
+from autoreg.infer.domain.values import TENSOR_TYPES
 
 _DECLARATION = re.compile(r"([^=;({]++)(?:=(?:[^,;()]++|\([^;]*\))*+|\([^;]*\))?;$")
 _PLAIN_TYPE = re.compile(

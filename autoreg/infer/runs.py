@@ -10,6 +10,7 @@ from autoreg.cxx.conditions import UndecidedError
 from autoreg.cxx.limits import LimitError
 from autoreg.cxx.program import DamagedError
 from autoreg.infer import functions
+from autoreg.infer.domain.scopes import Scope
 from autoreg.infer.entry import Entry, Given, enter
 from autoreg.infer.machine import (
     GiveUp,
@@ -20,7 +21,6 @@ from autoreg.infer.machine import (
     Undetermined,
 )
 from autoreg.infer.outcomes import Outcome
-from autoreg.infer.scopes import Scope
 from autoreg.infer.sites import Site
 from autoreg.infer.tracing import Tracer
 from autoreg.infer.world import Target, World

@@ -3,10 +3,9 @@
 from collections.abc import Hashable, Iterable, Mapping
 
 from autoreg.cxx.outline import Kind
-from autoreg.infer import reach, terms
-from autoreg.infer.machine import Machine
-from autoreg.infer.terms import Term, Value
-from autoreg.infer.values import (
+from autoreg.infer.domain import reachability, terms
+from autoreg.infer.domain.terms import Term, Value
+from autoreg.infer.domain.values import (
     Cell,
     Functions,
     Held,
@@ -17,6 +16,7 @@ from autoreg.infer.values import (
     Type,
     Vector,
 )
+from autoreg.infer.machine import Machine
 
 _DEEPEST = 8
 _COMPOUNDS = frozenset(["?", "!", "&&", "==", "<"])
@@ -57,7 +57,7 @@ class Shape:
                 return value.pointers
             return value.name, value.pointers, value.arguments and self._all(value.arguments, depth)
         if type(value) is Tensor:
-            if reach.is_followed(m, value):
+            if reachability.is_followed(m, value):
                 raise UnsuitableError
             twin = self._positions.setdefault(value.cell, len(self.tensors))
             self.tensors.append(value)
@@ -70,9 +70,11 @@ class Shape:
             return self._of(value.type, depth)
         self.can_change = True
         if type(value) is Instance:
-            return bool(value.pending), self._all([value.type, *reach.inside(m, value)], depth)
+            return bool(value.pending), self._all(
+                [value.type, *reachability.inside(m, value)], depth
+            )
         if isinstance(value, (Cell, Vector, Pack, tuple)):
-            return type(value).__name__, self._all(reach.inside(m, value), depth)
+            return type(value).__name__, self._all(reachability.inside(m, value), depth)
         if type(value) is Functions:
             return value.declarations[0], value.explicit
         raise UnsuitableError

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from autoreg.cxx import syntax
+from autoreg.infer.domain.terms import Deps, Term, Value, deps_of
+from autoreg.infer.domain.values import Argument, Functions, is_followed_native
 from autoreg.infer.machine import Machine
-from autoreg.infer.terms import Deps, Term, Value, deps_of
-from autoreg.infer.values import Argument, Functions, is_followed_native
 
 
 @dataclass(slots=True)

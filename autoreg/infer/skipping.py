@@ -6,11 +6,12 @@ that it would end goes on. A first, lean run leaves out the most; see `runs.run`
 
 from autoreg.cxx.mentions import Mentions
 from autoreg.cxx.syntax import Statement
-from autoreg.infer import contents, plain, reach, steering, terms
+from autoreg.infer import contents, plain, steering
 from autoreg.infer.bearing import bears_on, is_code, is_scalar, is_used
+from autoreg.infer.domain import reachability, terms
+from autoreg.infer.domain.terms import Term, Value
+from autoreg.infer.domain.values import TENSOR_TYPES, Cell, Pointer, Tensor, is_context
 from autoreg.infer.machine import THOROUGH, Machine, PathEnds
-from autoreg.infer.terms import Term, Value
-from autoreg.infer.values import TENSOR_TYPES, Cell, Pointer, Tensor, is_context
 
 _DECISIVE_TYPES = TENSOR_TYPES | {"DataType", "Type", "bool", "auto", "optional"}
 
@@ -54,7 +55,7 @@ def _can_wait(m: Machine, value: Value) -> bool:
 
 
 def _is_private(m: Machine, cell: Cell, value: Value, own: int) -> bool:
-    return cell.serial >= own and not m.tracer and reach.is_own(m, value, own)
+    return cell.serial >= own and not m.tracer and reachability.is_own(m, value, own)
 
 
 def _assigned(statement: Statement, unknown: dict[str, Cell]) -> list[Cell]:

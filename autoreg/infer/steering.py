@@ -4,9 +4,9 @@ import re
 from functools import lru_cache
 
 from autoreg.cxx.syntax import Statement
-from autoreg.infer import terms
+from autoreg.infer.domain import terms
+from autoreg.infer.domain.values import Cell
 from autoreg.infer.machine import Machine
-from autoreg.infer.values import Cell
 
 THROWS = frozenset(["throw", "PADDLE_THROW", "PD_THROW"])
 _EXITS = frozenset(["return", "goto"])

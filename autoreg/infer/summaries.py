@@ -10,10 +10,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from autoreg.cxx.outline import Declaration
-from autoreg.infer import logic, shapes, terms
+from autoreg.infer import shapes
+from autoreg.infer.domain import logic, terms
+from autoreg.infer.domain.terms import Term, Value
+from autoreg.infer.domain.values import Held
 from autoreg.infer.machine import Machine, Summary
-from autoreg.infer.terms import Term, Value
-from autoreg.infer.values import Held
 from autoreg.model.dtypes import DType
 
 

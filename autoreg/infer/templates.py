@@ -6,10 +6,10 @@ from functools import lru_cache
 from autoreg.cxx import syntax
 from autoreg.cxx.lexer import WORD
 from autoreg.cxx.syntax import Name, Parameter, TypeName
-from autoreg.infer import logic, names, terms
-from autoreg.infer.machine import Machine
-from autoreg.infer.terms import Term, Value
-from autoreg.infer.values import (
+from autoreg.infer import names
+from autoreg.infer.domain import logic, terms
+from autoreg.infer.domain.terms import Term, Value
+from autoreg.infer.domain.values import (
     UNKNOWN,
     Argument,
     Cell,
@@ -24,6 +24,7 @@ from autoreg.infer.values import (
     element,
     unknown_type,
 )
+from autoreg.infer.machine import Machine
 from autoreg.model import dtypes
 
 Pattern = TypeName | syntax.Expression

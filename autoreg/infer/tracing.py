@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterable
 
 from autoreg.cxx import syntax
-from autoreg.infer import phrasing, reach, terms
+from autoreg.infer.domain import phrasing, reachability, terms
+from autoreg.infer.domain.terms import Value
+from autoreg.infer.domain.values import Pointer, Tensor, Vector
 from autoreg.infer.machine import Machine
-from autoreg.infer.terms import Value
-from autoreg.infer.values import Pointer, Tensor, Vector
 from autoreg.model.reads import Read
 
 Arm = Callable[[], Value]
@@ -38,7 +38,7 @@ class Tracer:
         """Also looks inside objects and at what lambdas capture."""
         return any(
             self.follows(value)
-            or (depth > 0 and self.follows_any(m, reach.inside(m, value), depth - 1))
+            or (depth > 0 and self.follows_any(m, reachability.inside(m, value), depth - 1))
             for value in values
         )
 

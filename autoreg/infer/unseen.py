@@ -2,24 +2,12 @@
 
 from functools import partial
 
-from autoreg.infer import (
-    activation,
-    contents,
-    terms,
-    vectors,
-)
+from autoreg.infer import activation, contents, vectors
+from autoreg.infer.domain import terms
+from autoreg.infer.domain.terms import NO_DEPS, Deps, Value
+from autoreg.infer.domain.values import Argument, Cell, Closure, Instance, Pointer, Tensor, Vector
 from autoreg.infer.machine import Machine
 from autoreg.infer.primitives import free
-from autoreg.infer.terms import NO_DEPS, Deps, Value
-from autoreg.infer.values import (
-    Argument,
-    Cell,
-    Closure,
-    Instance,
-    Pointer,
-    Tensor,
-    Vector,
-)
 from autoreg.model.places import Evidence
 
 

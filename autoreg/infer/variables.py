@@ -2,10 +2,10 @@
 
 from autoreg.cxx import syntax
 from autoreg.cxx.outline import Kind
-from autoreg.infer import contents, expressions, names, objects, terms, vectors
-from autoreg.infer.machine import Machine
-from autoreg.infer.terms import Term, Value
-from autoreg.infer.values import (
+from autoreg.infer import contents, expressions, names, objects, vectors
+from autoreg.infer.domain import terms
+from autoreg.infer.domain.terms import Term, Value
+from autoreg.infer.domain.values import (
     Argument,
     Cell,
     Instance,
@@ -16,6 +16,7 @@ from autoreg.infer.values import (
     new_tensor,
     readonly,
 )
+from autoreg.infer.machine import Machine
 
 _SCALARS = frozenset(
     [

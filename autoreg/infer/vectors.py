@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from autoreg.infer import contents, terms
-from autoreg.infer.choices import merge
-from autoreg.infer.machine import Machine
-from autoreg.infer.terms import Value
-from autoreg.infer.values import (
+from autoreg.infer import contents
+from autoreg.infer.domain import terms
+from autoreg.infer.domain.choices import merge
+from autoreg.infer.domain.terms import Value
+from autoreg.infer.domain.values import (
     TENSOR_TYPES,
     UNKNOWN,
     Pointer,
@@ -16,6 +16,7 @@ from autoreg.infer.values import (
     new_tensor,
     readonly,
 )
+from autoreg.infer.machine import Machine
 
 SEQUENCES = frozenset(["vector", "small_vector", "array"])
 MAPS = frozenset(["map", "unordered_map"])

@@ -3,22 +3,12 @@
 from collections.abc import Callable
 
 from autoreg.cxx import syntax
-from autoreg.infer import (
-    builtins,
-    calls,
-    contents,
-    logic,
-    terms,
-    unseen,
-)
+from autoreg.infer import builtins, calls, contents, unseen
+from autoreg.infer.domain import logic, terms
+from autoreg.infer.domain.terms import Term, Value
+from autoreg.infer.domain.values import Argument, Instance, element
 from autoreg.infer.machine import Machine
 from autoreg.infer.sites import Handler, Site
-from autoreg.infer.terms import Term, Value
-from autoreg.infer.values import (
-    Argument,
-    Instance,
-    element,
-)
 from autoreg.model import dtypes
 
 

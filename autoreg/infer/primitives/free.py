@@ -3,21 +3,13 @@
 from functools import cache
 
 from autoreg.cxx import syntax
-from autoreg.infer import (
-    contents,
-    names,
-    terms,
-)
+from autoreg.infer import contents, names
+from autoreg.infer.domain import terms
+from autoreg.infer.domain.terms import Term, Value
+from autoreg.infer.domain.values import Pack, Pointer, Tensor, new_tensor
 from autoreg.infer.machine import Machine
 from autoreg.infer.primitives import dispatch, standard, tensors
 from autoreg.infer.sites import Handler, Site
-from autoreg.infer.terms import Term, Value
-from autoreg.infer.values import (
-    Pack,
-    Pointer,
-    Tensor,
-    new_tensor,
-)
 
 _EIGEN_VIEWS = frozenset(["EigenVector", "EigenMatrix", "EigenTensor", "EigenScalar"])
 

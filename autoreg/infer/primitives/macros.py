@@ -6,11 +6,12 @@ from functools import cache
 
 from autoreg.cxx import syntax
 from autoreg.cxx.preprocess import Dialect
-from autoreg.infer import activation, expressions, logic, terms, unseen
+from autoreg.infer import activation, expressions, unseen
+from autoreg.infer.domain import logic, terms
+from autoreg.infer.domain.terms import Term, Value
+from autoreg.infer.domain.values import Argument, Closure, element
 from autoreg.infer.machine import Machine, PathEnds
 from autoreg.infer.primitives import dispatch
-from autoreg.infer.terms import Term, Value
-from autoreg.infer.values import Argument, Closure, element
 
 Macro = Callable[[Machine, syntax.Call], Value]
 _COMPARISONS = {"EQ": "==", "NE": "!=", "GT": ">", "GE": ">=", "LT": "<", "LE": "<="}

@@ -1,22 +1,13 @@
 """`owner.method(...)`, by the kind of owner."""
 
 from autoreg.cxx.mentions import MUTATORS
-from autoreg.infer import (
-    calls,
-    contents,
-    expressions,
-    names,
-    reach,
-    templates,
-    terms,
-    unseen,
-    vectors,
-)
+from autoreg.infer import calls, contents, expressions, names, templates, unseen, vectors
+from autoreg.infer.domain import reachability, terms
+from autoreg.infer.domain.terms import Term, Value
+from autoreg.infer.domain.values import Argument, Cell, Instance, Native, Pointer, Tensor, Vector
 from autoreg.infer.machine import Machine
 from autoreg.infer.primitives import tensors
 from autoreg.infer.sites import Site
-from autoreg.infer.terms import Term, Value
-from autoreg.infer.values import Argument, Cell, Instance, Native, Pointer, Tensor, Vector
 
 _PURE = frozenset(
     [
@@ -87,7 +78,7 @@ def _of_pointer(m: Machine, site: Site, pointer: Pointer, cell: Cell | None) -> 
 
 def _of_context(m: Machine, site: Site, context: Instance) -> Value:
     pointers = [each for each in site.values if type(each) is Pointer]
-    if any(map(m.tracks, reach.tensors(m, pointers))):
+    if any(map(m.tracks, reachability.tensors(m, pointers))):
         return unseen.unresolved(m, site.word, site.arguments, vendor=False)
     if "Dnn" in site.word and site.values and isinstance(name := site.values[0], str):
         return Term("extra", (site.word, name), frozenset([name]))
@@ -109,7 +100,7 @@ def _of_unknown(m: Machine, site: Site, owner: Value, cell: Cell | None) -> Valu
     deps = terms.deps_of([owner])
     if not site.values:
         return terms.opaque(deps)
-    if site.word in tensors.READS_ITS_ARGUMENT or not reach.tensors(m, site.values):
+    if site.word in tensors.READS_ITS_ARGUMENT or not reachability.tensors(m, site.values):
         if cell and site.word in tensors.READS_ITS_ARGUMENT and type(owner) is Term:
             tensor = contents.materialized(m, cell)
             return tensors.method(m, site, tensor)

@@ -3,24 +3,12 @@
 from dataclasses import replace
 
 from autoreg.cxx import syntax
-from autoreg.infer import (
-    calls,
-    expressions,
-    logic,
-    names,
-    objects,
-    terms,
-    vectors,
-)
+from autoreg.infer import calls, expressions, names, objects, vectors
+from autoreg.infer.domain import logic, terms
+from autoreg.infer.domain.terms import Term, Value
+from autoreg.infer.domain.values import Pointer, Tensor, Vector, readonly
 from autoreg.infer.machine import Machine, PathEnds
 from autoreg.infer.sites import Handler, Site
-from autoreg.infer.terms import Term, Value
-from autoreg.infer.values import (
-    Pointer,
-    Tensor,
-    Vector,
-    readonly,
-)
 
 
 def _static_cast(m: Machine, site: Site) -> Value:

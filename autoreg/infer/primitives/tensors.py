@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from functools import cache
 
-from autoreg.infer import contents, logic, names, objects, terms
+from autoreg.infer import contents, names, objects
+from autoreg.infer.domain import logic, terms
+from autoreg.infer.domain.terms import Value
+from autoreg.infer.domain.values import Held, Pointer, Tensor, element, new_tensor
 from autoreg.infer.machine import Machine
 from autoreg.infer.sites import Site
-from autoreg.infer.terms import Value
-from autoreg.infer.values import Held, Pointer, Tensor, element, new_tensor
 from autoreg.model import dtypes
 
 READS_ITS_ARGUMENT = frozenset(["ShareDataWith", "ShareBufferWith", "ShareDataNoCheckWith"])

@@ -8,15 +8,16 @@ from autoreg.cxx.lexer import blank_literals, decode, line_of
 from autoreg.cxx.outline import Kind
 from autoreg.cxx.statements import read_body
 from autoreg.cxx.syntax import Block
-from autoreg.infer import contents, logic, runs, statements, terms
+from autoreg.infer import contents, runs, statements
+from autoreg.infer.domain import logic, terms
+from autoreg.infer.domain.scopes import Scope
+from autoreg.infer.domain.terms import Value
+from autoreg.infer.domain.values import Cell, Functions, Held, Native, new_tensor
 from autoreg.infer.entry import Formal, Given
 from autoreg.infer.machine import Machine, PathEnds
 from autoreg.infer.meta import to_code
 from autoreg.infer.primitives.macros import DIALECT
-from autoreg.infer.scopes import Scope
 from autoreg.infer.sites import Site
-from autoreg.infer.terms import Value
-from autoreg.infer.values import Cell, Functions, Held, Native, new_tensor
 from autoreg.infer.world import Target, World
 from autoreg.model.places import Evidence, Location
 from autoreg.paddle.executor import Branch

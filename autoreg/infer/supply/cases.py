@@ -9,9 +9,9 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 
-from autoreg.infer import logic, terms
-from autoreg.infer.terms import KERNEL, UNDEFINED, Term, Value
-from autoreg.infer.values import Held
+from autoreg.infer.domain import logic, terms
+from autoreg.infer.domain.terms import KERNEL, UNDEFINED, Term, Value
+from autoreg.infer.domain.values import Held
 
 Case = dict[Term, Value]
 

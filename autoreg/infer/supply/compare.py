@@ -3,10 +3,11 @@
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 
-from autoreg.infer import terms
+from autoreg.infer.domain import terms
+from autoreg.infer.domain.phrasing import spelled
+from autoreg.infer.domain.terms import KERNEL, Term, Value
 from autoreg.infer.entry import Given
 from autoreg.infer.outcomes import Outcome
-from autoreg.infer.phrasing import spelled
 from autoreg.infer.supply.cases import (
     Case,
     Cases,
@@ -16,7 +17,6 @@ from autoreg.infer.supply.cases import (
     subterms,
 )
 from autoreg.infer.supply.reruns import following, in_case, pinned, without_outputs
-from autoreg.infer.terms import KERNEL, Term, Value
 from autoreg.model.dtypes import DType
 from autoreg.model.places import Evidence, Location
 from autoreg.model.supply import Supply, Verdict

@@ -3,14 +3,15 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from autoreg.infer import inputs, runs, terms
+from autoreg.infer import inputs, runs
+from autoreg.infer.domain import terms
+from autoreg.infer.domain.state import State
+from autoreg.infer.domain.terms import KERNEL, Value
+from autoreg.infer.domain.values import Held
 from autoreg.infer.entry import Given
 from autoreg.infer.machine import THOROUGH
 from autoreg.infer.outcomes import Outcome
-from autoreg.infer.state import State
 from autoreg.infer.supply.cases import Case
-from autoreg.infer.terms import KERNEL, Value
-from autoreg.infer.values import Held
 
 
 def without_outputs(kernel: Outcome) -> Given:

@@ -3,16 +3,17 @@
 from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache, partial
 
-from autoreg.infer import meta, terms
+from autoreg.infer import meta
 from autoreg.infer.analyzer import Analyzer
+from autoreg.infer.domain import terms
+from autoreg.infer.domain.terms import Term, Value
+from autoreg.infer.domain.values import Held
 from autoreg.infer.entry import Entry, Formal, Given
 from autoreg.infer.inputs import by_operator_name
 from autoreg.infer.machine import GiveUp
 from autoreg.infer.outcomes import Outcome
 from autoreg.infer.supply.branch import run_branch
 from autoreg.infer.supply.compare import Supplier, compare
-from autoreg.infer.terms import Term, Value
-from autoreg.infer.values import Held
 from autoreg.infer.world import World
 from autoreg.model.dtypes import DType
 from autoreg.model.operators import Shaper

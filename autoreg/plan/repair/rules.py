@@ -3,11 +3,11 @@
 import re
 from dataclasses import dataclass
 
-from autoreg.infer import terms
+from autoreg.infer.domain import terms
+from autoreg.infer.domain.values import Held
 from autoreg.infer.entry import Formal
 from autoreg.infer.meta import Bound
 from autoreg.infer.outcomes import Outcome
-from autoreg.infer.values import Held
 from autoreg.model import dtypes, rules
 from autoreg.model.answers import Table
 from autoreg.model.dtypes import DType

@@ -6,14 +6,15 @@ from dataclasses import replace
 from functools import partial
 
 from autoreg.cxx.outline import Declaration, Kind
-from autoreg.infer import logic, meta, terms
+from autoreg.infer import meta
+from autoreg.infer.domain import logic, terms
+from autoreg.infer.domain.terms import Value
+from autoreg.infer.domain.values import Held
 from autoreg.infer.entry import Given
 from autoreg.infer.machine import GiveUp
 from autoreg.infer.supply.compare import Supplier, compare
 from autoreg.infer.supply.reruns import without_outputs
 from autoreg.infer.supply.verdicts import Output
-from autoreg.infer.terms import Value
-from autoreg.infer.values import Held
 from autoreg.infer.world import World
 from autoreg.model import phrases
 from autoreg.model.answers import UNKNOWN, UNWRITTEN

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from autoreg.cxx import syntax
 from autoreg.cxx.outline import Declaration
 from autoreg.cxx.units import Path, Unit
-from autoreg.infer.terms import Value
-from autoreg.infer.values import Instance, Type
+from autoreg.infer.domain.terms import Value
+from autoreg.infer.domain.values import Instance, Type
 from autoreg.model.dtypes import DType
 from autoreg.model.places import Guard
 

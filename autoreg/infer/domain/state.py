@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain, repeat
 
-from autoreg.infer import terms
-from autoreg.infer.choices import merge
-from autoreg.infer.terms import Condition, Term, Value
-from autoreg.infer.values import Cell
+from autoreg.infer.domain import terms
+from autoreg.infer.domain.choices import merge
+from autoreg.infer.domain.terms import Condition, Term, Value
+from autoreg.infer.domain.values import Cell
 from autoreg.model.dtypes import DType
 
 _DECIDABLE = frozenset(["&&", "==", "<"])  # by their operands

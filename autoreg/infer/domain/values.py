@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, NamedTuple, final
 
 from autoreg.cxx import syntax
 from autoreg.cxx.outline import Declaration
-from autoreg.infer import terms
-from autoreg.infer.terms import NO_DEPS, Condition, Deps, Term, Value
+from autoreg.infer.domain import terms
+from autoreg.infer.domain.terms import NO_DEPS, Condition, Deps, Term, Value
 from autoreg.model.places import Evidence, Location
 
 if TYPE_CHECKING:
+    from autoreg.infer.domain.scopes import Scope
     from autoreg.infer.machine import Machine
-    from autoreg.infer.scopes import Scope
     from autoreg.infer.sites import Site
 
 ELEMENT = "<element>"  # the name of every type that a tensor can hold; its argument is the dtype

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterable
 
-from autoreg.infer import terms
-from autoreg.infer.machine import Machine
-from autoreg.infer.terms import Term, Value
-from autoreg.infer.values import (
+from autoreg.infer.domain import terms
+from autoreg.infer.domain.terms import Term, Value
+from autoreg.infer.domain.values import (
     Argument,
     Cell,
     Closure,
@@ -18,6 +17,7 @@ from autoreg.infer.values import (
     Vector,
     is_context,
 )
+from autoreg.infer.machine import Machine
 
 _EMPTY = frozenset([Type, bool, int, str, type(None)])  # common, and with nothing inside
 

@@ -3,10 +3,10 @@
 import operator
 from collections.abc import Callable
 
-from autoreg.infer import terms
-from autoreg.infer.choices import merge
-from autoreg.infer.terms import KERNEL, Condition, Term, Value
-from autoreg.infer.values import UNKNOWN, Closure, Functions, Pointer, Tensor, Type
+from autoreg.infer.domain import terms
+from autoreg.infer.domain.choices import merge
+from autoreg.infer.domain.terms import KERNEL, Condition, Term, Value
+from autoreg.infer.domain.values import UNKNOWN, Closure, Functions, Pointer, Tensor, Type
 from autoreg.model.dtypes import ALL_DTYPES, DType
 
 # `proto::VarType` codes, which older operators use for their dtype attributes.

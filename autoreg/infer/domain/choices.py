@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from autoreg.infer import terms
-from autoreg.infer.terms import Term, Value
-from autoreg.infer.values import Held, Type, element
+from autoreg.infer.domain import terms
+from autoreg.infer.domain.terms import Term, Value
+from autoreg.infer.domain.values import Held, Type, element
 from autoreg.model.dtypes import ALL_DTYPES, DType
 
 _LARGEST_CHOICE = 300
