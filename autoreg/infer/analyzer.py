@@ -10,10 +10,10 @@ from functools import cached_property, partial
 from autoreg.infer import blocks, conclusions, inputs, meta, runs
 from autoreg.infer.domain.scopes import Scope
 from autoreg.infer.entry import Entry, Given, kernel_entry
-from autoreg.infer.machine import GiveUp, Machine
 from autoreg.infer.outcomes import Outcome
-from autoreg.infer.tracing import Tracer
-from autoreg.infer.world import Target, World
+from autoreg.infer.runtime.machine import GiveUp, Machine
+from autoreg.infer.runtime.tracing import Tracer
+from autoreg.infer.runtime.world import Target, World
 from autoreg.model.answers import (
     UNKNOWN,
     UNWRITTEN,

@@ -4,11 +4,12 @@ from functools import partial
 
 from autoreg.cxx import syntax
 from autoreg.cxx.syntax import Expression
-from autoreg.infer import contents, expressions, objects, unseen, variables, vectors
+from autoreg.infer import expressions, objects, unseen, variables
 from autoreg.infer.domain import logic, terms
 from autoreg.infer.domain.terms import Term, Value
 from autoreg.infer.domain.values import Cell, Pointer, Tensor, Vector
-from autoreg.infer.machine import Machine
+from autoreg.infer.runtime import tensor_dtypes, vectors
+from autoreg.infer.runtime.machine import Machine
 from autoreg.model.places import Location
 
 
@@ -52,7 +53,7 @@ def _store(m: Machine, target: Expression, value: Value, place: Location) -> Val
         if type(current) is Tensor and current.kind == "MetaTensor" and cell:
             m.write(cell, objects.meta_view(value))
         else:
-            contents.copy_into(m, current, value, "assigned from another tensor")
+            tensor_dtypes.copy_into(m, current, value, "assigned from another tensor")
         return current
     if type(current) is Vector:
         current.exact, current.doubtful = False, True

@@ -18,7 +18,7 @@ from autoreg.infer.domain.values import (
     Tensor,
     Vector,
 )
-from autoreg.infer.machine import Machine
+from autoreg.infer.runtime.machine import Machine
 
 # Uses of a tensor that can't change its dtype: `x.dims()`, `outs[i]->data<T>()`, `if (out)`.
 _HARMLESS_AFTER = re.compile(

@@ -4,15 +4,16 @@ from autoreg.cxx import preprocess
 from autoreg.cxx.buffer import Buffer
 from autoreg.cxx.lexer import blank_literals
 from autoreg.cxx.statements import read_body
-from autoreg.infer import contents, statements
+from autoreg.infer import statements
 from autoreg.infer.domain import terms
 from autoreg.infer.domain.state import State
 from autoreg.infer.domain.terms import Term, Value
 from autoreg.infer.domain.values import Cell, Native, Pointer
-from autoreg.infer.machine import GiveUp, Machine, PathEnds
 from autoreg.infer.primitives.macros import DIALECT
 from autoreg.infer.runs import guarded
-from autoreg.infer.sites import Site
+from autoreg.infer.runtime import tensor_dtypes
+from autoreg.infer.runtime.call_sites import Site
+from autoreg.infer.runtime.machine import GiveUp, Machine, PathEnds
 from autoreg.model.answers import DYNAMIC, UNKNOWN, Declared
 from autoreg.model.dtypes import DType
 from autoreg.model.registrations import Registration
@@ -29,7 +30,7 @@ class _Definition(Native):
 
     def call(self, m: Machine, site: Site) -> Value:
         if site.word == "SetDataType" and site.values:
-            m.write(self.cell, contents.as_dtype(m, site.values[0]))
+            m.write(self.cell, tensor_dtypes.as_dtype(m, site.values[0]))
         return self
 
 

@@ -5,11 +5,12 @@ from functools import partial
 
 from autoreg.cxx import syntax
 from autoreg.cxx.lexer import WORD
-from autoreg.infer import contents, expressions
+from autoreg.infer import expressions
 from autoreg.infer.domain import logic, terms
 from autoreg.infer.domain.terms import Condition, Term, Value
 from autoreg.infer.domain.values import Tensor
-from autoreg.infer.machine import Machine
+from autoreg.infer.runtime import tensor_dtypes
+from autoreg.infer.runtime.machine import Machine
 
 # A test with no other calls than these gives the same on the same values.
 _PURE_WORDS = frozenset(["dims", "numel", "size", "at", "empty", "true", "false", "nullptr"])
@@ -72,6 +73,6 @@ def on_condition(
 def _in_place(m: Machine, same: Term, arm: Callable[[], Value]) -> Value:
     """Under `if (&x == out)`, an output that has storage has the dtype of that input."""
     source, result = same.args
-    if contents.is_written(m.read(result)):
+    if tensor_dtypes.is_written(m.read(result)):
         m.write(result, m.read(source))
     return arm()

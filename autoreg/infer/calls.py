@@ -4,13 +4,10 @@ from autoreg.cxx import syntax
 from autoreg.cxx.outline import Kind
 from autoreg.infer import (
     activation,
-    builtins,
     constructors,
     deferring,
     expressions,
     functions,
-    linking,
-    names,
     objects,
     unseen,
 )
@@ -27,9 +24,10 @@ from autoreg.infer.domain.values import (
     Type,
     instance_in,
 )
-from autoreg.infer.machine import Machine
 from autoreg.infer.primitives import free, macros, methods
-from autoreg.infer.sites import Site
+from autoreg.infer.resolve import builtins, linking, names
+from autoreg.infer.runtime.call_sites import Site
+from autoreg.infer.runtime.machine import Machine
 
 _CALL_OPERATOR = syntax.Part("operator()")
 _HARMLESS_NAMESPACES = ("std", "thrust", "errors", "Eigen", "cub", "string")

@@ -5,7 +5,7 @@ from functools import partial
 from autoreg.cxx import syntax
 from autoreg.cxx.outline import Kind
 from autoreg.cxx.spelling import UNKNOWN_TYPE
-from autoreg.infer import classes, expressions, functions, names, unseen, variables
+from autoreg.infer import expressions, functions, unseen, variables
 from autoreg.infer.domain import terms
 from autoreg.infer.domain.scopes import Scope
 from autoreg.infer.domain.terms import Value
@@ -19,7 +19,8 @@ from autoreg.infer.domain.values import (
     Type,
     Vector,
 )
-from autoreg.infer.machine import Machine
+from autoreg.infer.resolve import classes, names
+from autoreg.infer.runtime.machine import Machine
 
 ANY_METHOD = ""  # stands for a function that was handed the object
 

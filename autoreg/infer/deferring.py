@@ -3,12 +3,14 @@
 from functools import partial
 
 from autoreg.cxx import syntax
-from autoreg.infer import calls, constructors, contents, names, skipping, unseen
+from autoreg.infer import calls, constructors, skipping, unseen
 from autoreg.infer.domain import reachability, terms
 from autoreg.infer.domain.terms import NO_DEPS, Deps, Term, Value
 from autoreg.infer.domain.values import Argument, Closure, Pointer, instance_in, is_context
-from autoreg.infer.machine import Machine
-from autoreg.infer.sites import Site
+from autoreg.infer.resolve import names
+from autoreg.infer.runtime import tensor_dtypes
+from autoreg.infer.runtime.call_sites import Site
+from autoreg.infer.runtime.machine import Machine
 
 
 def defer(m: Machine, site: Site, deps: Deps = NO_DEPS, also: list[Value] | None = None) -> Value:
@@ -26,7 +28,9 @@ def defer(m: Machine, site: Site, deps: Deps = NO_DEPS, also: list[Value] | None
     if changed := [
         t for t in reachability.tensors(m, given) if not t.readonly and t.role != "output"
     ]:
-        contents.lose(m, changed, m.evidence(f"passed to `{site.word}`"), frozenset([site.node]))
+        tensor_dtypes.lose(
+            m, changed, m.evidence(f"passed to `{site.word}`"), frozenset([site.node])
+        )
     result = terms.opaque(deps)
     m.deferred[result] = site, m.scope, m.build
     return result

@@ -8,7 +8,6 @@ from autoreg.cxx import spelling
 from autoreg.cxx.buffer import Buffer
 from autoreg.cxx.outline import Declaration
 from autoreg.cxx.syntax import Parameter
-from autoreg.infer import linking, names, overloads, templates
 from autoreg.infer.domain import terms
 from autoreg.infer.domain.terms import Condition, Value
 from autoreg.infer.domain.values import (
@@ -25,8 +24,9 @@ from autoreg.infer.domain.values import (
     Vector,
     element,
 )
-from autoreg.infer.machine import GiveUp, Machine, Summaries
-from autoreg.infer.observations import Observations
+from autoreg.infer.resolve import linking, names, overloads, templates
+from autoreg.infer.runtime.input_observations import Observations
+from autoreg.infer.runtime.machine import GiveUp, Machine, Summaries
 from autoreg.model.places import Evidence, Location
 from autoreg.model.registrations import Form, Registration
 

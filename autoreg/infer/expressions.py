@@ -8,7 +8,7 @@ from typing import Any
 from autoreg.cxx import syntax
 from autoreg.cxx.statements import read_spelled
 from autoreg.cxx.syntax import Expression
-from autoreg.infer import assignments, branching, calls, contents, names, objects, skipping, vectors
+from autoreg.infer import assignments, branching, calls, objects, skipping
 from autoreg.infer.domain import logic, terms
 from autoreg.infer.domain.terms import Term, Value
 from autoreg.infer.domain.values import (
@@ -22,7 +22,9 @@ from autoreg.infer.domain.values import (
     Type,
     Vector,
 )
-from autoreg.infer.machine import Machine, PathEnds
+from autoreg.infer.resolve import names
+from autoreg.infer.runtime import tensor_dtypes, vectors
+from autoreg.infer.runtime.machine import Machine, PathEnds
 from autoreg.model.dtypes import byte_size
 from autoreg.model.places import Evidence
 from autoreg.model.reads import Read
@@ -84,7 +86,7 @@ def _index(m: Machine, node: syntax.Index) -> Value:
     if m.tracer:
         m.tracer.used(m, [owner, index], "read")
     if type(owner) is Instance and owner.type.declarations:
-        contents.lose_to_operator(m, owner)
+        tensor_dtypes.lose_to_operator(m, owner)
     return logic.mapped(owner, lambda each: loaded(m, vectors.item_of(each, index)))
 
 
@@ -169,11 +171,11 @@ def _binary(m: Machine, node: syntax.Binary) -> Value:
     elif symbol in ("==", "!=") and logic.is_dtype(left):
         m.inputs.inspect(logic.equal(left, right), m.place.file)
     elif symbol == "<<" and type(left) is Instance and left.type.declarations:
-        contents.lose_to_operator(m, left, right)
+        tensor_dtypes.lose_to_operator(m, left, right)
     elif (
         symbol == "<<" and type(right) is Pointer and (marks := m.unfollowed(terms.deps_of([left])))
     ):
-        contents.lose(m, [right], m.evidence("given to an object that wasn't followed"), marks)
+        tensor_dtypes.lose(m, [right], m.evidence("given to an object that wasn't followed"), marks)
     if symbol in ("+", "-") and _moves_over_tensors(left):
         return left
     return right if symbol == "," else logic.binary(symbol, left, right)
@@ -192,7 +194,7 @@ def _distrust(m: Machine, node: syntax.Binary, left: Value, right: Value) -> Non
         return
     operand = left if discards else right
     if type(operand.target if isinstance(operand, Pointer) else operand) is Tensor:
-        contents.lose(m, [operand], m.evidence("these template arguments can't be parsed"))
+        tensor_dtypes.lose(m, [operand], m.evidence("these template arguments can't be parsed"))
 
 
 def _conditional(m: Machine, node: syntax.Conditional) -> Value:
@@ -215,7 +217,7 @@ def _lambda(m: Machine, node: syntax.Lambda) -> Value:
 def _unparsed(m: Machine, node: syntax.Unparsed) -> Value:
     found = [m.scope.names[word] for word in m.scope.names.keys() & node.words]
     why = Evidence(node.place if node.place.file else m.place, "this code can't be parsed")
-    contents.lose(m, found, why)
+    tensor_dtypes.lose(m, found, why)
     if m.tracer and m.tracer.follows_any(m, found):
         m.tracer.reads.append(Read(why.location, why.note, unsure=True))
     deps = skipping.deps_in(m, node.words)
@@ -233,7 +235,7 @@ def _braces(m: Machine, node: syntax.Braces) -> Value:
     def item(value: Value) -> Value:
         if type(value) is not Tensor or value.kind == "MetaTensor":
             return value
-        return replace(contents.duplicate(m, value), role="copy")
+        return replace(tensor_dtypes.duplicate(m, value), role="copy")
 
     return Vector([logic.mapped(each.value, item) for each in arguments(m, node.items)], exact=True)
 

@@ -5,14 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 
 from autoreg.cxx import syntax
-from autoreg.infer import activation, classes, deferring, linking, names, overloads, unseen
+from autoreg.infer import activation, deferring, unseen
 from autoreg.infer.bearing import is_scalar
 from autoreg.infer.domain import reachability, terms
 from autoreg.infer.domain.scopes import Scope
 from autoreg.infer.domain.terms import Term, Value
 from autoreg.infer.domain.values import TENSOR_TYPES, Argument, Cell, Functions, Instance, Tensor
-from autoreg.infer.machine import Machine
-from autoreg.infer.sites import Site
+from autoreg.infer.resolve import classes, linking, names, overloads
+from autoreg.infer.runtime.call_sites import Site
+from autoreg.infer.runtime.machine import Machine
 
 
 def call(

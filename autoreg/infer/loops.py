@@ -4,11 +4,12 @@ import re
 from functools import lru_cache, partial
 
 from autoreg.cxx import syntax
-from autoreg.infer import expressions, skipping, statements, variables, vectors
+from autoreg.infer import expressions, skipping, statements, variables
 from autoreg.infer.domain import logic, terms
 from autoreg.infer.domain.terms import Condition, Term, Value
 from autoreg.infer.domain.values import Held, Pointer, Tensor, Vector
-from autoreg.infer.machine import GiveUp, Machine
+from autoreg.infer.runtime import vectors
+from autoreg.infer.runtime.machine import GiveUp, Machine
 from autoreg.model.places import Evidence
 
 _MOST_UNROLLED = 4

@@ -6,15 +6,16 @@ from functools import partial
 
 from autoreg.cxx import spelling
 from autoreg.cxx.outline import Declaration
-from autoreg.infer import meta_arguments, names, runs
+from autoreg.infer import meta_arguments, runs
 from autoreg.infer.domain import logic, terms
 from autoreg.infer.domain.scopes import Scope
 from autoreg.infer.domain.terms import Term, Value
 from autoreg.infer.domain.values import Functions, Held
 from autoreg.infer.entry import Entry, Formal, Given, entry_of
 from autoreg.infer.inputs import in_place
-from autoreg.infer.machine import GiveUp, Machine
-from autoreg.infer.world import Target, World
+from autoreg.infer.resolve import names
+from autoreg.infer.runtime.machine import GiveUp, Machine
+from autoreg.infer.runtime.world import Target, World
 from autoreg.model.operators import Operator, Shaper
 from autoreg.model.places import Evidence
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from autoreg.cxx import syntax
 from autoreg.cxx.outline import Kind
-from autoreg.infer import constructors, contents, expressions, names, unseen, vectors
+from autoreg.infer import constructors, expressions, unseen
 from autoreg.infer.domain import logic, reachability, terms
 from autoreg.infer.domain.terms import Term, Value
 from autoreg.infer.domain.values import (
@@ -21,7 +21,9 @@ from autoreg.infer.domain.values import (
     new_tensor,
     readonly,
 )
-from autoreg.infer.machine import THOROUGH, Machine
+from autoreg.infer.resolve import names
+from autoreg.infer.runtime import tensor_dtypes, vectors
+from autoreg.infer.runtime.machine import THOROUGH, Machine
 from autoreg.model import dtypes
 
 _META = Type("DenseTensorMeta")
@@ -65,7 +67,7 @@ def construct(m: Machine, kind: Type, arguments: list[Argument], braced: bool = 
         constructors.finish(m, instance)
     elif changeable:
         why = m.evidence(f"passed to `{kind.name}`")
-        contents.lose(m, changeable, why, frozenset([THOROUGH]))
+        tensor_dtypes.lose(m, changeable, why, frozenset([THOROUGH]))
     return instance
 
 
@@ -90,18 +92,18 @@ def _tensor(m: Machine, kind: str, given: list[Value]) -> Value:
     if kind == "MetaTensor":
         return meta_view(given[0] if given else None)
     if len(given) == 1 and type(given[0]) is Tensor:
-        return contents.duplicate(m, given[0])
+        return tensor_dtypes.duplicate(m, given[0])
     tensor = new_tensor(kind=kind)
     if kind.startswith("Sparse") and len(given) > 2:
         set_members(m, tensor, given)
     elif kind == "DenseTensor" and len(given) == 2:
-        tensor.cell.initial = contents.held(m, meta_dtype(m, given[1]), "made with this meta")
+        tensor.cell.initial = tensor_dtypes.held(m, meta_dtype(m, given[1]), "made with this meta")
     elif kind == "DenseTensor" and len(given) == 1:
         made = logic.is_dtype(given[0])
         tensor.cell.initial = (
-            contents.held(m, given[0], "made with this dtype")
+            tensor_dtypes.held(m, given[0], "made with this dtype")
             if made
-            else contents.content_of(m, given[0])
+            else tensor_dtypes.content_of(m, given[0])
         )
     return tensor
 
@@ -110,9 +112,9 @@ def set_members(m: Machine, tensor: Tensor, given: list[Value]) -> None:
     """A sparse tensor takes its indices (one tensor, or rows and columns) and then its values."""
     parts = ["indices"] if tensor.kind == "SparseCooTensor" else ["crows", "cols"]
     for name, source in zip(parts, given, strict=False):
-        contents.copy_into(m, part_of(tensor, name), source, "set as the indices")
+        tensor_dtypes.copy_into(m, part_of(tensor, name), source, "set as the indices")
     if len(given) > len(parts):
-        m.write(tensor.cell, contents.copied(m, given[len(parts)], "given these values"))
+        m.write(tensor.cell, tensor_dtypes.copied(m, given[len(parts)], "given these values"))
 
 
 def part_of(tensor: Tensor, name: str) -> Tensor:
@@ -147,7 +149,7 @@ def meta_dtype(m: Machine, value: Value) -> Value:
             return m.read(each.fields["dtype"])
         return each.items[0] if type(each) is Vector and each.items else each
 
-    return contents.as_dtype(m, logic.mapped(value, read))
+    return tensor_dtypes.as_dtype(m, logic.mapped(value, read))
 
 
 def cast(m: Machine, kind: syntax.TypeName, value: Value) -> Value:
@@ -189,7 +191,7 @@ def field(m: Machine, owner: Value, word: str) -> Value:
         if word in owner.fields:
             return owner.fields[word]
     elif type(owner) is Tensor:
-        contents.lose(m, [owner], m.evidence(f"its field `{word}` is used directly"))
+        tensor_dtypes.lose(m, [owner], m.evidence(f"its field `{word}` is used directly"))
     elif type(owner) is Vector and owner.keyed:  # an iterator
         return vectors.item_of(owner) if word == "second" else terms.opaque()
     elif type(owner) is Vector and owner.exact and word in ("first", "second"):

@@ -12,7 +12,9 @@ from autoreg.cxx.program import DamagedError
 from autoreg.infer import functions
 from autoreg.infer.domain.scopes import Scope
 from autoreg.infer.entry import Entry, Given, enter
-from autoreg.infer.machine import (
+from autoreg.infer.outcomes import Outcome
+from autoreg.infer.runtime.call_sites import Site
+from autoreg.infer.runtime.machine import (
     GiveUp,
     Machine,
     OutOfSteps,
@@ -20,10 +22,8 @@ from autoreg.infer.machine import (
     SubstitutionFailure,
     Undetermined,
 )
-from autoreg.infer.outcomes import Outcome
-from autoreg.infer.sites import Site
-from autoreg.infer.tracing import Tracer
-from autoreg.infer.world import Target, World
+from autoreg.infer.runtime.tracing import Tracer
+from autoreg.infer.runtime.world import Target, World
 from autoreg.model.places import Guard
 
 _Result = TypeVar("_Result")

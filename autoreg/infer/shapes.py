@@ -16,7 +16,7 @@ from autoreg.infer.domain.values import (
     Type,
     Vector,
 )
-from autoreg.infer.machine import Machine
+from autoreg.infer.runtime.machine import Machine
 
 _DEEPEST = 8
 _COMPOUNDS = frozenset(["?", "!", "&&", "==", "<"])

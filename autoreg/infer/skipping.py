@@ -6,12 +6,13 @@ that it would end goes on. A first, lean run leaves out the most; see `runs.run`
 
 from autoreg.cxx.mentions import Mentions
 from autoreg.cxx.syntax import Statement
-from autoreg.infer import contents, plain, steering
+from autoreg.infer import plain, steering
 from autoreg.infer.bearing import bears_on, is_code, is_scalar, is_used
 from autoreg.infer.domain import reachability, terms
 from autoreg.infer.domain.terms import Term, Value
 from autoreg.infer.domain.values import TENSOR_TYPES, Cell, Pointer, Tensor, is_context
-from autoreg.infer.machine import THOROUGH, Machine, PathEnds
+from autoreg.infer.runtime import tensor_dtypes
+from autoreg.infer.runtime.machine import THOROUGH, Machine, PathEnds
 
 _DECISIVE_TYPES = TENSOR_TYPES | {"DataType", "Type", "bool", "auto", "optional"}
 
@@ -92,7 +93,7 @@ def skipped(m: Machine, statement: Statement) -> bool:
         return False
     for tensor in local_tensors:
         why = m.evidence("changed by a statement that wasn't followed")
-        contents.lose(m, [tensor], why, frozenset([tensor.variable or THOROUGH]))
+        tensor_dtypes.lose(m, [tensor], why, frozenset([tensor.variable or THOROUGH]))
     if assigned:
         forget_assigned(m, statement)
     return True

@@ -6,12 +6,13 @@ from typing import Any
 from autoreg.cxx import syntax
 from autoreg.cxx.conditions import build_of
 from autoreg.cxx.syntax import Statement
-from autoreg.infer import branching, classes, expressions, loops, skipping, variables
+from autoreg.infer import branching, expressions, loops, skipping, variables
 from autoreg.infer.domain import logic, terms
 from autoreg.infer.domain.scopes import LocalAlias, PerBuild
 from autoreg.infer.domain.terms import Term, Value
 from autoreg.infer.domain.values import Cell
-from autoreg.infer.machine import GiveUp, Machine
+from autoreg.infer.resolve import classes
+from autoreg.infer.runtime.machine import GiveUp, Machine
 from autoreg.model.places import Evidence, Guard
 
 

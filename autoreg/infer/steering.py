@@ -6,7 +6,7 @@ from functools import lru_cache
 from autoreg.cxx.syntax import Statement
 from autoreg.infer.domain import terms
 from autoreg.infer.domain.values import Cell
-from autoreg.infer.machine import Machine
+from autoreg.infer.runtime.machine import Machine
 
 THROWS = frozenset(["throw", "PADDLE_THROW", "PD_THROW"])
 _EXITS = frozenset(["return", "goto"])

@@ -14,7 +14,7 @@ from autoreg.infer import shapes
 from autoreg.infer.domain import logic, terms
 from autoreg.infer.domain.terms import Term, Value
 from autoreg.infer.domain.values import Held
-from autoreg.infer.machine import Machine, Summary
+from autoreg.infer.runtime.machine import Machine, Summary
 from autoreg.model.dtypes import DType
 
 

@@ -2,12 +2,13 @@
 
 from functools import partial
 
-from autoreg.infer import activation, contents, vectors
+from autoreg.infer import activation
 from autoreg.infer.domain import terms
 from autoreg.infer.domain.terms import NO_DEPS, Deps, Value
 from autoreg.infer.domain.values import Argument, Cell, Closure, Instance, Pointer, Tensor, Vector
-from autoreg.infer.machine import Machine
 from autoreg.infer.primitives import free
+from autoreg.infer.runtime import tensor_dtypes, vectors
+from autoreg.infer.runtime.machine import Machine
 from autoreg.model.places import Evidence
 
 
@@ -25,16 +26,16 @@ def unresolved(
     if vendor:
         escape(m, values, f"`{callee}`", why, deps)
     else:
-        contents.lose(m, values, why, deps)
+        tensor_dtypes.lose(m, values, why, deps)
     return result
 
 
 def escape(m: Machine, values: list[Value], taker: str, why: Evidence, deps: Deps) -> None:
     """Tensors leave for code out of sight, which in a plugin is taken to be the vendor's."""
     if m.world.trusts_vendors(m.scope.unit) and not m.unfollowed(deps):
-        contents.trust_to_fill(m, values, taker, why)
+        tensor_dtypes.trust_to_fill(m, values, taker, why)
     else:
-        contents.lose(m, values, why, deps)
+        tensor_dtypes.lose(m, values, why, deps)
 
 
 def without_source(m: Machine, arguments: list[Argument], deps: Deps = NO_DEPS) -> Value:

@@ -2,7 +2,7 @@
 
 from autoreg.cxx import syntax
 from autoreg.cxx.outline import Kind
-from autoreg.infer import contents, expressions, names, objects, vectors
+from autoreg.infer import expressions, objects
 from autoreg.infer.domain import terms
 from autoreg.infer.domain.terms import Term, Value
 from autoreg.infer.domain.values import (
@@ -16,7 +16,9 @@ from autoreg.infer.domain.values import (
     new_tensor,
     readonly,
 )
-from autoreg.infer.machine import Machine
+from autoreg.infer.resolve import names
+from autoreg.infer.runtime import tensor_dtypes, vectors
+from autoreg.infer.runtime.machine import Machine
 
 _SCALARS = frozenset(
     [
@@ -122,7 +124,7 @@ def converted(m: Machine, kind: syntax.TypeName, value: Value) -> Value:
         if word == "MetaTensor":
             value = objects.meta_view(value)
         elif type(value) is Tensor and not kind.reference and value.kind != "MetaTensor":
-            value = value if _names_a_reference(m, word) else contents.duplicate(m, value)
+            value = value if _names_a_reference(m, word) else tensor_dtypes.duplicate(m, value)
     elif type(value) is Vector and value.element is None:  # from braces
         if word in ("auto", "pair", "tuple"):
             return value
@@ -133,7 +135,7 @@ def converted(m: Machine, kind: syntax.TypeName, value: Value) -> Value:
     elif type(value) is Instance and value.type.name == "DenseTensorMeta":
         return value if kind.reference else objects.tensor_meta(m.read(value.fields["dtype"]))
     elif terms.is_op(value, "opaque") and word == "DenseTensor" and not kind.pointers:
-        return new_tensor(contents.content_of(m, value), deps=terms.deps_of([value]))
+        return new_tensor(tensor_dtypes.content_of(m, value), deps=terms.deps_of([value]))
     elif type(value) is Instance and value.fields and not kind.reference and not kind.pointers:
         return objects.duplicate(m, value)
     elif word == "bool" and isinstance(value, int):

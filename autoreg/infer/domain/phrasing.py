@@ -4,7 +4,7 @@ import re
 
 from autoreg.infer.domain import terms
 from autoreg.infer.domain.terms import Term, Value
-from autoreg.infer.machine import Machine
+from autoreg.infer.runtime.machine import Machine
 from autoreg.model import dtypes
 from autoreg.model.places import Location
 from autoreg.model.rules import Condition

@@ -17,7 +17,7 @@ from autoreg.infer.domain.values import (
     Vector,
     is_context,
 )
-from autoreg.infer.machine import Machine
+from autoreg.infer.runtime.machine import Machine
 
 _EMPTY = frozenset([Type, bool, int, str, type(None)])  # common, and with nothing inside
 

@@ -14,8 +14,8 @@ from autoreg.model.places import Evidence, Location
 
 if TYPE_CHECKING:
     from autoreg.infer.domain.scopes import Scope
-    from autoreg.infer.machine import Machine
-    from autoreg.infer.sites import Site
+    from autoreg.infer.runtime.call_sites import Site
+    from autoreg.infer.runtime.machine import Machine
 
 ELEMENT = "<element>"  # the name of every type that a tensor can hold; its argument is the dtype
 UNKNOWN = "<unknown>"

@@ -3,12 +3,14 @@
 from collections.abc import Callable
 
 from autoreg.cxx import syntax
-from autoreg.infer import builtins, calls, contents, unseen
+from autoreg.infer import calls, unseen
 from autoreg.infer.domain import logic, terms
 from autoreg.infer.domain.terms import Term, Value
 from autoreg.infer.domain.values import Argument, Instance, element
-from autoreg.infer.machine import Machine
-from autoreg.infer.sites import Handler, Site
+from autoreg.infer.resolve import builtins
+from autoreg.infer.runtime import tensor_dtypes
+from autoreg.infer.runtime.call_sites import Handler, Site
+from autoreg.infer.runtime.machine import Machine
 from autoreg.model import dtypes
 
 
@@ -37,8 +39,8 @@ def dispatched(m: Machine, value: Value, handed_down: bool = False) -> Value:
     """
     if m.tracer:
         m.tracer.used(m, [value], "dispatched on")
-    dtype = contents.as_dtype(m, _to_phi(m, value))
-    if not contents.is_own_dtype(m, dtype):
+    dtype = tensor_dtypes.as_dtype(m, _to_phi(m, value))
+    if not tensor_dtypes.is_own_dtype(m, dtype):
         m.inputs.inspect(dtype, None if handed_down else m.place.file)
     return dtype
 

@@ -3,13 +3,14 @@
 from functools import cache
 
 from autoreg.cxx import syntax
-from autoreg.infer import contents, names
 from autoreg.infer.domain import terms
 from autoreg.infer.domain.terms import Term, Value
 from autoreg.infer.domain.values import Pack, Pointer, Tensor, new_tensor
-from autoreg.infer.machine import Machine
 from autoreg.infer.primitives import dispatch, standard, tensors
-from autoreg.infer.sites import Handler, Site
+from autoreg.infer.resolve import names
+from autoreg.infer.runtime import tensor_dtypes
+from autoreg.infer.runtime.call_sites import Handler, Site
+from autoreg.infer.runtime.machine import Machine
 
 _EIGEN_VIEWS = frozenset(["EigenVector", "EigenMatrix", "EigenTensor", "EigenScalar"])
 
@@ -51,7 +52,9 @@ def _is_defined(m: Machine, name: syntax.Name) -> bool:
 def _eigen_view(m: Machine, site: Site) -> Value:
     """`EigenVector<X>::Flatten(tensor)` is a typed read."""
     dtype, note = tensors.type_argument(m, site), f"read as {site.spelled_type}"
-    contents.each_tensor(m, site.values[0], lambda each: contents.read_as(m, each, dtype, note))
+    tensor_dtypes.each_tensor(
+        m, site.values[0], lambda each: tensor_dtypes.read_as(m, each, dtype, note)
+    )
     return terms.opaque(terms.deps_of(site.values))
 
 
@@ -65,7 +68,7 @@ def _copy(m: Machine, site: Site) -> Value:
     source = next(
         (each for each, yes in zip(values[:-1], is_tensor, strict=False) if yes), values[at]
     )
-    contents.copy_into(m, values[-1], source, "copied from another tensor")
+    tensor_dtypes.copy_into(m, values[-1], source, "copied from another tensor")
     return None
 
 
@@ -85,16 +88,16 @@ def _cast_tensor(m: Machine, site: Site) -> Value:
 def _note_the_selector(m: Machine, site: Site) -> None:
     """Some input has the kernel's dtype, and `Cast<T>(ctx, x, ...)` says which."""
     if not m.inputs.has_selector and len(site.values) in (3, 4) and site.part.arguments:
-        source = contents.dtype_of(m, site.values[1])
+        source = tensor_dtypes.dtype_of(m, site.values[1])
         is_from_t = tensors.type_argument(m, site) is terms.KERNEL
         if is_from_t and type(source) is Term and source.op == "input":
             m.inputs.learn(m.state, source, terms.KERNEL, m.evidence("cast from T"))
 
 
 def _cast_into(m: Machine, target: Value, given: Value) -> None:
-    dtype = contents.as_dtype(m, given)
+    dtype = tensor_dtypes.as_dtype(m, given)
     m.inputs.inspect(dtype)
-    contents.set_dtype(m, target, dtype, "cast to this dtype")
+    tensor_dtypes.set_dtype(m, target, dtype, "cast to this dtype")
 
 
 def stands_in(m: Machine, callee: str, values: list[Value]) -> bool:

@@ -10,8 +10,8 @@ from autoreg.infer import activation, expressions, unseen
 from autoreg.infer.domain import logic, terms
 from autoreg.infer.domain.terms import Term, Value
 from autoreg.infer.domain.values import Argument, Closure, element
-from autoreg.infer.machine import Machine, PathEnds
 from autoreg.infer.primitives import dispatch
+from autoreg.infer.runtime.machine import Machine, PathEnds
 
 Macro = Callable[[Machine, syntax.Call], Value]
 _COMPARISONS = {"EQ": "==", "NE": "!=", "GT": ">", "GE": ">=", "LT": "<", "LE": "<="}

@@ -1,13 +1,15 @@
 """`owner.method(...)`, by the kind of owner."""
 
 from autoreg.cxx.mentions import MUTATORS
-from autoreg.infer import calls, contents, expressions, names, templates, unseen, vectors
+from autoreg.infer import calls, expressions, unseen
 from autoreg.infer.domain import reachability, terms
 from autoreg.infer.domain.terms import Term, Value
 from autoreg.infer.domain.values import Argument, Cell, Instance, Native, Pointer, Tensor, Vector
-from autoreg.infer.machine import Machine
 from autoreg.infer.primitives import tensors
-from autoreg.infer.sites import Site
+from autoreg.infer.resolve import names, templates
+from autoreg.infer.runtime import tensor_dtypes, vectors
+from autoreg.infer.runtime.call_sites import Site
+from autoreg.infer.runtime.machine import Machine
 
 _PURE = frozenset(
     [
@@ -102,7 +104,7 @@ def _of_unknown(m: Machine, site: Site, owner: Value, cell: Cell | None) -> Valu
         return terms.opaque(deps)
     if site.word in tensors.READS_ITS_ARGUMENT or not reachability.tensors(m, site.values):
         if cell and site.word in tensors.READS_ITS_ARGUMENT and type(owner) is Term:
-            tensor = contents.materialized(m, cell)
+            tensor = tensor_dtypes.materialized(m, cell)
             return tensors.method(m, site, tensor)
         return unseen.without_source(m, site.arguments, deps)
     kind = templates.type_of_argument(m, Argument(owner, cell))

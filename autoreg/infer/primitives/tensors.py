@@ -3,12 +3,14 @@
 from collections.abc import Callable
 from functools import cache
 
-from autoreg.infer import contents, names, objects
+from autoreg.infer import objects
 from autoreg.infer.domain import logic, terms
 from autoreg.infer.domain.terms import Value
 from autoreg.infer.domain.values import Held, Pointer, Tensor, element, new_tensor
-from autoreg.infer.machine import Machine
-from autoreg.infer.sites import Site
+from autoreg.infer.resolve import names
+from autoreg.infer.runtime import tensor_dtypes
+from autoreg.infer.runtime.call_sites import Site
+from autoreg.infer.runtime.machine import Machine
 from autoreg.model import dtypes
 
 READS_ITS_ARGUMENT = frozenset(["ShareDataWith", "ShareBufferWith", "ShareDataNoCheckWith"])
@@ -31,7 +33,9 @@ Method = Callable[[Machine, Site, Tensor], Value]
 
 def type_argument(m: Machine, site: Site) -> Value:
     """The dtype of the call's first template argument."""
-    return contents.as_dtype(m, names.template_argument(m, (site.part.arguments or (None,))[0]))
+    return tensor_dtypes.as_dtype(
+        m, names.template_argument(m, (site.part.arguments or (None,))[0])
+    )
 
 
 def data_pointer(dtype: Value, deps: terms.Deps = terms.NO_DEPS) -> Value:
@@ -46,23 +50,23 @@ def alloc(m: Machine, site: Site) -> Value:
 def _allocate(m: Machine, site: Site, target: Value, rest: list[Value]) -> Value:
     if site.part.arguments:
         dtype = type_argument(m, site)
-        is_new = terms.deps_of([dtype]) and dtype != contents.dtype_of(m, target)
-        if is_new and not contents.is_own_dtype(m, dtype):
+        is_new = terms.deps_of([dtype]) and dtype != tensor_dtypes.dtype_of(m, target)
+        if is_new and not tensor_dtypes.is_own_dtype(m, dtype):
             m.inputs.inspect(dtype)
-        contents.set_dtype(m, target, dtype, lambda each: f"allocated as {_named(site, each)}")
+        tensor_dtypes.set_dtype(m, target, dtype, lambda each: f"allocated as {_named(site, each)}")
         return data_pointer(dtype)
-    given = contents.as_dtype(m, rest[0]) if rest else terms.UNDEFINED
+    given = tensor_dtypes.as_dtype(m, rest[0]) if rest else terms.UNDEFINED
 
     def allocate(tensor: Tensor) -> None:
-        own = contents.dtype_of(m, tensor)
+        own = tensor_dtypes.dtype_of(m, tensor)
         dtype = logic.mapped(given, lambda each: own if each is terms.UNDEFINED else each)
         if dtype == own:
             _give_storage(m, tensor, "allocated with the dtype that it already has")
         else:
-            contents.learn_from_refill(m, tensor, dtype)
-            m.write(tensor.cell, contents.held(m, dtype, "allocated with this dtype argument"))
+            tensor_dtypes.learn_from_refill(m, tensor, dtype)
+            m.write(tensor.cell, tensor_dtypes.held(m, dtype, "allocated with this dtype argument"))
 
-    contents.each_tensor(m, target, allocate)
+    tensor_dtypes.each_tensor(m, target, allocate)
     return terms.opaque()
 
 
@@ -128,13 +132,13 @@ def _data(m: Machine, site: Site, tensor: Tensor) -> Value:
         m.state.facts[pointer] = True  # as a generic copy takes it, where null means "no tensor"
         return pointer
     dtype = type_argument(m, site)
-    contents.read_as(m, tensor, dtype, f"read as {site.spelled_type}")
+    tensor_dtypes.read_as(m, tensor, dtype, f"read as {site.spelled_type}")
     return _address(m, tensor, data_pointer(dtype, tensor.deps))
 
 
 def _address(m: Machine, tensor: Tensor, pointer: Value) -> Value:
     """A tensor that the kernel has given storage has data."""
-    if tensor.role != "input" and contents.is_written(m.read(tensor.cell)):
+    if tensor.role != "input" and tensor_dtypes.is_written(m.read(tensor.cell)):
         m.state.facts[pointer] = True
     return pointer
 
@@ -148,13 +152,15 @@ def place_of(context: str, tensor: Tensor | None = None) -> Value:
 
 
 def _dtype(m: Machine, site: Site, tensor: Tensor) -> Value:
-    return contents.dtype_of(m, tensor.header)
+    return tensor_dtypes.dtype_of(m, tensor.header)
 
 
 def _set_dtype(m: Machine, site: Site, tensor: Tensor) -> Value:
     if site.values:
-        dtype = contents.as_dtype(m, site.values[-1])
-        contents.set_dtype(m, _with_header(m, tensor), dtype, f"its dtype is set by `{site.word}`")
+        dtype = tensor_dtypes.as_dtype(m, site.values[-1])
+        tensor_dtypes.set_dtype(
+            m, _with_header(m, tensor), dtype, f"its dtype is set by `{site.word}`"
+        )
     return None
 
 
@@ -163,7 +169,7 @@ def _with_header(m: Machine, tensor: Tensor) -> Tensor:
     if (
         tensor.header is tensor
         and tensor.kind.startswith("Sparse")
-        and contents.is_written(m.read(tensor.cell))
+        and tensor_dtypes.is_written(m.read(tensor.cell))
     ):
         return new_tensor()
     return tensor.header
@@ -172,8 +178,10 @@ def _with_header(m: Machine, tensor: Tensor) -> Tensor:
 def _set_meta(m: Machine, site: Site, tensor: Tensor) -> Value:
     if site.values:
         dtype = objects.meta_dtype(m, site.values[0])
-        if dtype != contents.dtype_of(m, tensor.header):
-            contents.set_dtype(m, _with_header(m, tensor), dtype, "takes the dtype of this meta")
+        if dtype != tensor_dtypes.dtype_of(m, tensor.header):
+            tensor_dtypes.set_dtype(
+                m, _with_header(m, tensor), dtype, "takes the dtype of this meta"
+            )
     return None
 
 
@@ -185,7 +193,7 @@ def _share(m: Machine, site: Site, tensor: Tensor) -> Value:
     m.branch(
         only_buffer,
         lambda: _give_storage(m, tensor, "shares a buffer, and keeps its dtype"),
-        lambda: contents.copy_into(
+        lambda: tensor_dtypes.copy_into(
             m, tensor, site.values[0], f"takes its dtype from `{site.word}`"
         ),
     )
@@ -214,7 +222,7 @@ def _element(m: Machine, site: Site, tensor: Tensor) -> Value:
 
 def _append(m: Machine, site: Site, tensor: Tensor) -> Value:
     if site.values:
-        contents.copy_into(m, tensor, site.values[0], "given this element")
+        tensor_dtypes.copy_into(m, tensor, site.values[0], "given this element")
     return None
 
 
@@ -234,7 +242,7 @@ _METHODS: dict[str, Method] = {
     "data": _data,
     "is_same_tensor": lambda *_: False,
     "place": lambda m, _, tensor: place_of(m.target.context, tensor),
-    "meta": lambda m, _, tensor: objects.tensor_meta(contents.dtype_of(m, tensor.header)),
+    "meta": lambda m, _, tensor: objects.tensor_meta(tensor_dtypes.dtype_of(m, tensor.header)),
     "set_meta": _set_meta,
     "SetMember": _set_member,
     "initialized": _initialized,

@@ -8,17 +8,18 @@ from autoreg.cxx.lexer import blank_literals, decode, line_of
 from autoreg.cxx.outline import Kind
 from autoreg.cxx.statements import read_body
 from autoreg.cxx.syntax import Block
-from autoreg.infer import contents, runs, statements
+from autoreg.infer import runs, statements
 from autoreg.infer.domain import logic, terms
 from autoreg.infer.domain.scopes import Scope
 from autoreg.infer.domain.terms import Value
 from autoreg.infer.domain.values import Cell, Functions, Held, Native, new_tensor
 from autoreg.infer.entry import Formal, Given
-from autoreg.infer.machine import Machine, PathEnds
 from autoreg.infer.meta import to_code
 from autoreg.infer.primitives.macros import DIALECT
-from autoreg.infer.sites import Site
-from autoreg.infer.world import Target, World
+from autoreg.infer.runtime import tensor_dtypes
+from autoreg.infer.runtime.call_sites import Site
+from autoreg.infer.runtime.machine import Machine, PathEnds
+from autoreg.infer.runtime.world import Target, World
 from autoreg.model.places import Evidence, Location
 from autoreg.paddle.executor import Branch
 
@@ -52,7 +53,9 @@ class _Arguments(Native):
             return self._attribute(m, formal)
         if formal and formal.role == "input" and site.word == "InputDType":
             unknown = Held(terms.argument("input", formal.name), True)
-            return contents.dtype_of(m, new_tensor(self._given.contents.get(formal.name, unknown)))
+            return tensor_dtypes.dtype_of(
+                m, new_tensor(self._given.contents.get(formal.name, unknown))
+            )
         if formal and formal.role == "input" and site.word == "HasInput":
             present = terms.argument("given", formal.name) if formal.optional else True
             return self._given.present.get(formal.name, present)
@@ -94,7 +97,9 @@ def run_branch(
         return None
     m.place = branch.location
     why = Evidence(branch.location, "this branch gives the dtype, in place of InferMeta")
-    return Held(logic.mapped(m.read(result), lambda each: contents.as_dtype(m, each)), True, why)
+    return Held(
+        logic.mapped(m.read(result), lambda each: tensor_dtypes.as_dtype(m, each)), True, why
+    )
 
 
 def _bind_helpers(world: World, scope: Scope) -> None:

@@ -9,8 +9,8 @@ from autoreg.infer.domain.state import State
 from autoreg.infer.domain.terms import KERNEL, Value
 from autoreg.infer.domain.values import Held
 from autoreg.infer.entry import Given
-from autoreg.infer.machine import THOROUGH
 from autoreg.infer.outcomes import Outcome
+from autoreg.infer.runtime.machine import THOROUGH
 from autoreg.infer.supply.cases import Case
 
 

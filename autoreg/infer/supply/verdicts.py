@@ -10,11 +10,11 @@ from autoreg.infer.domain.terms import Term, Value
 from autoreg.infer.domain.values import Held
 from autoreg.infer.entry import Entry, Formal, Given
 from autoreg.infer.inputs import by_operator_name
-from autoreg.infer.machine import GiveUp
 from autoreg.infer.outcomes import Outcome
+from autoreg.infer.runtime.machine import GiveUp
+from autoreg.infer.runtime.world import World
 from autoreg.infer.supply.branch import run_branch
 from autoreg.infer.supply.compare import Supplier, compare
-from autoreg.infer.world import World
 from autoreg.model.dtypes import DType
 from autoreg.model.operators import Shaper
 from autoreg.model.places import Evidence

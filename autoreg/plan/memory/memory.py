@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Container, Iterable, Sequence
 from itertools import islice
 from typing import Any
 
-from autoreg.infer.world import World
+from autoreg.infer.runtime.world import World
 from autoreg.model.findings import Checked, Finding
 from autoreg.model.places import Evidence
 from autoreg.model.registrations import Registration

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from autoreg.cxx.linker import Linker
 from autoreg.infer import meta
-from autoreg.infer.world import World
+from autoreg.infer.runtime.world import World
 from autoreg.model.errors import UserError
 from autoreg.paddle import executor, fluid_ops, op_yaml, signatures
 from autoreg.paddle.checkout import DATA_TYPE_HEADER

@@ -6,7 +6,7 @@
 
 from collections.abc import Sequence
 
-from autoreg.infer.world import World
+from autoreg.infer.runtime.world import World
 from autoreg.model.answers import UNWRITTEN
 from autoreg.model.edits import Edit
 from autoreg.model.places import Span

@@ -15,9 +15,9 @@ from autoreg.cxx import lexer
 from autoreg.cxx.outline import Declaration
 from autoreg.infer import meta
 from autoreg.infer.inputs import by_operator_name
+from autoreg.infer.runtime.world import World
 from autoreg.infer.supply.reruns import depends_on
 from autoreg.infer.supply.verdicts import Output
-from autoreg.infer.world import World
 from autoreg.model import phrases
 from autoreg.model.answers import DYNAMIC, Answer, Table
 from autoreg.model.edits import Change, Edit, splice

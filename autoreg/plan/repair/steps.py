@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from autoreg.cxx.outline import Declaration
+from autoreg.infer.runtime.world import World
 from autoreg.infer.supply.verdicts import Output, branch_for
-from autoreg.infer.world import World
 from autoreg.model import phrases
 from autoreg.model.edits import Edit
 from autoreg.model.findings import Checked, Status

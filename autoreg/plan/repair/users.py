@@ -11,11 +11,11 @@ from autoreg.infer.domain import logic, terms
 from autoreg.infer.domain.terms import Value
 from autoreg.infer.domain.values import Held
 from autoreg.infer.entry import Given
-from autoreg.infer.machine import GiveUp
+from autoreg.infer.runtime.machine import GiveUp
+from autoreg.infer.runtime.world import World
 from autoreg.infer.supply.compare import Supplier, compare
 from autoreg.infer.supply.reruns import without_outputs
 from autoreg.infer.supply.verdicts import Output
-from autoreg.infer.world import World
 from autoreg.model import phrases
 from autoreg.model.answers import UNKNOWN, UNWRITTEN
 from autoreg.model.findings import Checked, Finding

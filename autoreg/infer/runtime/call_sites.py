@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from autoreg.cxx import syntax
 from autoreg.infer.domain.terms import Deps, Term, Value, deps_of
 from autoreg.infer.domain.values import Argument, Functions, is_followed_native
-from autoreg.infer.machine import Machine
+from autoreg.infer.runtime.machine import Machine
 
 
 @dataclass(slots=True)

@@ -5,11 +5,12 @@ from dataclasses import replace
 from functools import cache
 
 from autoreg.cxx.syntax import Name, Part
-from autoreg.infer import contents, names
 from autoreg.infer.domain import logic, terms
 from autoreg.infer.domain.terms import Condition, Term, Value
 from autoreg.infer.domain.values import TENSOR_TYPES, Type, element, unknown_type
-from autoreg.infer.machine import Machine, SubstitutionFailure
+from autoreg.infer.resolve import names
+from autoreg.infer.runtime import tensor_dtypes
+from autoreg.infer.runtime.machine import Machine, SubstitutionFailure
 from autoreg.model import dtypes
 
 VOID = Type("void")
@@ -103,7 +104,7 @@ def member(m: Machine, owner: Type, part: Part) -> Value:
     if owner.name == "DataType":
         return _data_type(word)
     if owner.name == "DataTypeToCppType" or (owner.name, word) == ("CppTypeToDataType", "Type"):
-        dtype = contents.as_dtype(m, first)
+        dtype = tensor_dtypes.as_dtype(m, first)
         return element(dtype) if word == "type" else dtype
     if word == "value_type" and owner.dtype:
         for whole in ("complex64", "complex128"):

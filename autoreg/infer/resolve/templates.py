@@ -6,7 +6,6 @@ from functools import lru_cache
 from autoreg.cxx import syntax
 from autoreg.cxx.lexer import WORD
 from autoreg.cxx.syntax import Name, Parameter, TypeName
-from autoreg.infer import names
 from autoreg.infer.domain import logic, terms
 from autoreg.infer.domain.terms import Term, Value
 from autoreg.infer.domain.values import (
@@ -24,7 +23,8 @@ from autoreg.infer.domain.values import (
     element,
     unknown_type,
 )
-from autoreg.infer.machine import Machine
+from autoreg.infer.resolve import names
+from autoreg.infer.runtime.machine import Machine
 from autoreg.model import dtypes
 
 Pattern = TypeName | syntax.Expression

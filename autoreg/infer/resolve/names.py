@@ -8,12 +8,13 @@ from autoreg.cxx import syntax
 from autoreg.cxx.conditions import UndecidedError
 from autoreg.cxx.outline import Declaration, Kind
 from autoreg.cxx.syntax import Name, Part, TypeName
-from autoreg.infer import builtins, classes, expressions, templates
+from autoreg.infer import expressions
 from autoreg.infer.domain import terms
 from autoreg.infer.domain.scopes import METHOD, LocalAlias, PerBuild, Scope
 from autoreg.infer.domain.terms import Term, Value
 from autoreg.infer.domain.values import Cell, Functions, Pack, Type, unknown_type
-from autoreg.infer.machine import Machine
+from autoreg.infer.resolve import builtins, classes, templates
+from autoreg.infer.runtime.machine import Machine
 
 _Result = TypeVar("_Result")
 _MOST_RECURSION = 24  # of one alias or constant inside its own evaluation

@@ -7,7 +7,6 @@ from itertools import zip_longest
 from autoreg.cxx.heads import Head
 from autoreg.cxx.outline import Declaration
 from autoreg.cxx.syntax import Parameter, TypeName
-from autoreg.infer import names, templates, vectors
 from autoreg.infer.domain import logic, terms
 from autoreg.infer.domain.scopes import Scope
 from autoreg.infer.domain.terms import Value
@@ -23,7 +22,9 @@ from autoreg.infer.domain.values import (
     Type,
     Vector,
 )
-from autoreg.infer.machine import Machine, SubstitutionFailure
+from autoreg.infer.resolve import names, templates
+from autoreg.infer.runtime import vectors
+from autoreg.infer.runtime.machine import Machine, SubstitutionFailure
 
 _EXACT, _POSSIBLE, _IMPOSSIBLE = 2, 0, -1000
 _WIDER_TENSORS = ("TensorBase", "MetaTensor", "ExtendedTensor")

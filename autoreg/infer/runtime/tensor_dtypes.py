@@ -17,7 +17,7 @@ from autoreg.infer.domain.values import (
     is_followed_native,
     new_tensor,
 )
-from autoreg.infer.machine import GiveUp, Machine
+from autoreg.infer.runtime.machine import GiveUp, Machine
 from autoreg.model.places import Evidence
 
 Note = str | Callable[[Value], str]  # for the evidence: fixed, or by the dtype

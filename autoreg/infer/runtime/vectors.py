@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from autoreg.infer import contents
 from autoreg.infer.domain import terms
 from autoreg.infer.domain.choices import merge
 from autoreg.infer.domain.terms import Value
@@ -16,7 +15,8 @@ from autoreg.infer.domain.values import (
     new_tensor,
     readonly,
 )
-from autoreg.infer.machine import Machine
+from autoreg.infer.runtime import tensor_dtypes
+from autoreg.infer.runtime.machine import Machine
 
 SEQUENCES = frozenset(["vector", "small_vector", "array"])
 MAPS = frozenset(["map", "unordered_map"])
@@ -65,9 +65,9 @@ def holds_tensors(vector: Vector) -> bool:
 def append(m: Machine, vector: Vector, value: Value) -> None:
     if holds_tensors(vector):
         if type(value) is Tensor and value.kind != "MetaTensor":
-            value = contents.duplicate(m, value)
+            value = tensor_dtypes.duplicate(m, value)
         elif not _is_structured(value) and type(value) is not Tensor:
-            value = new_tensor(contents.content_of(m, value))
+            value = new_tensor(tensor_dtypes.content_of(m, value))
         elif type(value) is Pointer:  # MetaTensor(&tensor)
             value = value.target
     if vector.element and vector.element.const:

@@ -6,7 +6,7 @@ from autoreg.cxx import syntax
 from autoreg.infer.domain import phrasing, reachability, terms
 from autoreg.infer.domain.terms import Value
 from autoreg.infer.domain.values import Pointer, Tensor, Vector
-from autoreg.infer.machine import Machine
+from autoreg.infer.runtime.machine import Machine
 from autoreg.model.reads import Read
 
 Arm = Callable[[], Value]

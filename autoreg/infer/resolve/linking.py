@@ -9,11 +9,11 @@ from functools import partial
 from autoreg.cxx.outline import Declaration, Kind
 from autoreg.cxx.syntax import Name
 from autoreg.cxx.units import Unit
-from autoreg.infer import classes, names, overloads, templates
 from autoreg.infer.domain.scopes import Scope
 from autoreg.infer.domain.terms import Value
 from autoreg.infer.domain.values import TENSOR_TYPES, Argument, Functions, Instance, Pointer, Type
-from autoreg.infer.machine import Machine
+from autoreg.infer.resolve import classes, names, overloads, templates
+from autoreg.infer.runtime.machine import Machine
 from autoreg.model.places import Guard
 
 

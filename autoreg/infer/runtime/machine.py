@@ -16,13 +16,13 @@ from autoreg.infer.domain.scopes import Scope
 from autoreg.infer.domain.state import State, join, separating
 from autoreg.infer.domain.terms import Condition, Deps, Term, Value
 from autoreg.infer.domain.values import Cell, Tensor, Trail, serials
-from autoreg.infer.observations import Observations
+from autoreg.infer.runtime.input_observations import Observations
 from autoreg.model.places import Evidence, Location
 
 if TYPE_CHECKING:
-    from autoreg.infer.sites import Site
-    from autoreg.infer.tracing import Tracer
-    from autoreg.infer.world import Target, World
+    from autoreg.infer.runtime.call_sites import Site
+    from autoreg.infer.runtime.tracing import Tracer
+    from autoreg.infer.runtime.world import Target, World
 
 _Result = TypeVar("_Result")
 Exit = tuple[State, Value]

@@ -1,0 +1,1 @@
+"""What a name, a type or a call means in C++."""
