@@ -2,15 +2,7 @@
 
 from autoreg.cxx import syntax
 from autoreg.cxx.outline import Kind
-from autoreg.infer import (
-    activation,
-    constructors,
-    deferring,
-    expressions,
-    functions,
-    objects,
-    unseen,
-)
+from autoreg.infer import activation, constructors, expressions, functions, objects, unseen
 from autoreg.infer.domain import reachability, terms
 from autoreg.infer.domain.scopes import METHOD
 from autoreg.infer.domain.terms import Term, Value
@@ -28,6 +20,7 @@ from autoreg.infer.primitives import free, macros, methods
 from autoreg.infer.resolve import builtins, linking, names
 from autoreg.infer.runtime.call_sites import Site
 from autoreg.infer.runtime.machine import Machine
+from autoreg.infer.shortcuts import deferred_calls
 
 _CALL_OPERATOR = syntax.Part("operator()")
 _HARMLESS_NAMESPACES = ("std", "thrust", "errors", "Eigen", "cub", "string")
@@ -41,7 +34,7 @@ def call(m: Machine, node: syntax.Call, needed: bool = False) -> Value:
         owner = expressions.argument(m, callee.owner)
         site = _site(m, node, callee.part, needed)
         if site.values and terms.is_op(owner.value, "opaque"):
-            owner = deferring.caught_up(m, site, owner)
+            owner = deferred_calls.caught_up(m, site, owner)
         if not terms.is_op(owner.value, "?"):
             return methods.call(m, site, owner.value, owner.cell, callee.arrow)
         return m.each(
@@ -67,7 +60,7 @@ def call(m: Machine, node: syntax.Call, needed: bool = False) -> Value:
     if not cheap and not is_worth_entering(m, site, this):
         if this and m.scope.names.get(callee.word) is METHOD:
             constructors.forget_fields(m, this, node, callee.word)
-        return deferring.defer(m, site)
+        return deferred_calls.defer(m, site)
     target = expressions.evaluate(m, callee)
     if not cheap and len(callee.parts) == 1 and not callee.rooted:
         target = _with_namesakes(m, site, callee, target)
@@ -139,7 +132,7 @@ def _call_value(m: Machine, site: Site, target: Value) -> Value:
     ):
         return objects.construct(m, target, site.arguments)
     if not is_worth_entering(m, site):
-        return deferring.defer(m, site, terms.deps_of([target]))
+        return deferred_calls.defer(m, site, terms.deps_of([target]))
     callee = site.node.callee
     first = callee.parts[0].word if isinstance(callee, syntax.Name) else ""
     if first in _HARMLESS_NAMESPACES and not _any_pointer(site):
@@ -164,7 +157,7 @@ def _any_pointer(site: Site) -> bool:
 def _call_functions(m: Machine, site: Site, target: Functions) -> Value:
     this = m.scope.this if target.declarations[0].member else None
     if not is_worth_entering(m, site, this):
-        return deferring.defer(m, site)
+        return deferred_calls.defer(m, site)
     if this and target.scope.owner != this.type and _is_virtual(target):
         return call_method(m, site, this)
     return functions.call(m, site, target, this)
@@ -178,7 +171,7 @@ def _is_virtual(target: Functions) -> bool:
 def call_method(m: Machine, site: Site, instance: Instance, note: str | None = None) -> Value:
     if not is_worth_entering(m, site, instance):
         instance.skipped.append((site.node, site.word))
-        return deferring.defer(m, site, instance.deps, [instance])
+        return deferred_calls.defer(m, site, instance.deps, [instance])
     place = m.place
     constructors.finish(m, instance)
     m.place = place

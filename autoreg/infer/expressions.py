@@ -8,7 +8,7 @@ from typing import Any
 from autoreg.cxx import syntax
 from autoreg.cxx.statements import read_spelled
 from autoreg.cxx.syntax import Expression
-from autoreg.infer import assignments, branching, calls, objects, skipping
+from autoreg.infer import assignments, branching, calls, objects
 from autoreg.infer.domain import logic, terms
 from autoreg.infer.domain.terms import Term, Value
 from autoreg.infer.domain.values import (
@@ -25,6 +25,7 @@ from autoreg.infer.domain.values import (
 from autoreg.infer.resolve import names
 from autoreg.infer.runtime import tensor_dtypes, vectors
 from autoreg.infer.runtime.machine import Machine, PathEnds
+from autoreg.infer.shortcuts import statement_skipping
 from autoreg.model.dtypes import byte_size
 from autoreg.model.places import Evidence
 from autoreg.model.reads import Read
@@ -220,7 +221,7 @@ def _unparsed(m: Machine, node: syntax.Unparsed) -> Value:
     tensor_dtypes.lose(m, found, why)
     if m.tracer and m.tracer.follows_any(m, found):
         m.tracer.reads.append(Read(why.location, why.note, unsure=True))
-    deps = skipping.deps_in(m, node.words)
+    deps = statement_skipping.deps_in(m, node.words)
     for cell in found:
         if type(cell) is Cell and cell.settable and terms.is_constant(m.read(cell)):
             m.write(cell, terms.opaque())

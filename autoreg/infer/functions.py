@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 
 from autoreg.cxx import syntax
-from autoreg.infer import activation, deferring, unseen
-from autoreg.infer.bearing import is_scalar
+from autoreg.infer import activation, unseen
 from autoreg.infer.domain import reachability, terms
 from autoreg.infer.domain.scopes import Scope
 from autoreg.infer.domain.terms import Term, Value
@@ -14,6 +13,8 @@ from autoreg.infer.domain.values import TENSOR_TYPES, Argument, Cell, Functions,
 from autoreg.infer.resolve import classes, linking, names, overloads
 from autoreg.infer.runtime.call_sites import Site
 from autoreg.infer.runtime.machine import Machine
+from autoreg.infer.shortcuts import deferred_calls
+from autoreg.infer.shortcuts.relevance import is_scalar
 
 
 def call(
@@ -23,7 +24,7 @@ def call(
 
     def enter(bound: overloads.Bound) -> Value:
         if not _is_telling(m, site, bound, this):
-            return deferring.defer(m, site) if _sets_any(bound) else terms.opaque(site.deps)
+            return deferred_calls.defer(m, site) if _sets_any(bound) else terms.opaque(site.deps)
         return _with_definition(
             m,
             bound,

@@ -4,12 +4,13 @@ import re
 from functools import lru_cache, partial
 
 from autoreg.cxx import syntax
-from autoreg.infer import expressions, skipping, statements, variables
+from autoreg.infer import expressions, statements, variables
 from autoreg.infer.domain import logic, terms
 from autoreg.infer.domain.terms import Condition, Term, Value
 from autoreg.infer.domain.values import Held, Pointer, Tensor, Vector
 from autoreg.infer.runtime import vectors
 from autoreg.infer.runtime.machine import GiveUp, Machine
+from autoreg.infer.shortcuts import statement_skipping
 from autoreg.model.places import Evidence
 
 _MOST_UNROLLED = 4
@@ -98,14 +99,14 @@ def _turns(m: Machine, form: syntax.Loop, items: list[Value], more: int = _MOST_
     """Run the body with every scalar that it assigns to unknown, and again if tensors moved."""
     before = _carried(m, form)
     for item in items:
-        skipping.forget_assigned(m, form.body)
+        statement_skipping.forget_assigned(m, form.body)
         if form.update:
-            skipping.forget_assigned(m, form.update)
+            statement_skipping.forget_assigned(m, form.update)
         if form.element:
             variables.declare_as(m, form.element, item)
         _turn(m, form)
         statements.execute(m, form.update)
-    skipping.forget_assigned(m, form.body)
+    statement_skipping.forget_assigned(m, form.body)
     if more and before and _carried(m, form) != before:
         m.branch(_maybe(m, form), partial(_turns, m, form, items, more - 1), _nothing)
 

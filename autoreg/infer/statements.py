@@ -6,18 +6,19 @@ from typing import Any
 from autoreg.cxx import syntax
 from autoreg.cxx.conditions import build_of
 from autoreg.cxx.syntax import Statement
-from autoreg.infer import branching, expressions, loops, skipping, variables
+from autoreg.infer import branching, expressions, loops, variables
 from autoreg.infer.domain import logic, terms
 from autoreg.infer.domain.scopes import LocalAlias, PerBuild
 from autoreg.infer.domain.terms import Term, Value
 from autoreg.infer.domain.values import Cell
 from autoreg.infer.resolve import classes
 from autoreg.infer.runtime.machine import GiveUp, Machine
+from autoreg.infer.shortcuts import statement_skipping
 from autoreg.model.places import Evidence, Guard
 
 
 def execute(m: Machine, statement: Statement | None) -> None:
-    if statement is not None and not skipping.skipped(m, statement):
+    if statement is not None and not statement_skipping.skipped(m, statement):
         run(m, statement)
 
 
@@ -32,18 +33,20 @@ def execute_for_effects(m: Machine, body: Statement, own: int) -> bool:
 
     Returns whether it ran to its end. Cells whose serial is `own` or above are its own.
     """
-    if skipping.is_idle(m, body, own):
+    if statement_skipping.is_idle(m, body, own):
         return False
     rest = list(body.form.statements) if isinstance(body.form, syntax.Block) else [body]
     busy = None  # a later statement that wasn't idle when last asked, and so is asked first
     while rest:
-        if skipping.skipped(m, statement := rest.pop(0)):
+        if statement_skipping.skipped(m, statement := rest.pop(0)):
             if busy and busy is not statement:
                 continue
         else:
             run(m, statement)
-        if rest and (busy is None or busy not in rest or skipping.is_idle(m, busy, own)):
-            busy = next((s for s in reversed(rest) if not skipping.is_idle(m, s, own)), None)
+        if rest and (busy is None or busy not in rest or statement_skipping.is_idle(m, busy, own)):
+            busy = next(
+                (s for s in reversed(rest) if not statement_skipping.is_idle(m, s, own)), None
+            )
             if busy is None:
                 return False
     return True

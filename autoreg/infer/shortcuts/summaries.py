@@ -10,11 +10,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from autoreg.cxx.outline import Declaration
-from autoreg.infer import shapes
 from autoreg.infer.domain import logic, terms
 from autoreg.infer.domain.terms import Term, Value
 from autoreg.infer.domain.values import Held
 from autoreg.infer.runtime.machine import Machine, Summary
+from autoreg.infer.shortcuts import call_keys
 from autoreg.model.dtypes import DType
 
 
@@ -45,8 +45,8 @@ def remembered(
     `values` are its arguments, its object and its template arguments.
     """
     try:
-        shape = shapes.Shape(m, values)
-    except shapes.UnsuitableError:
+        shape = call_keys.Shape(m, values)
+    except call_keys.UnsuitableError:
         return run()
     before = [m.read(each.cell) for each in shape.tensors]
     anonymous = tuple(map(shape.anonymous, before))
@@ -55,7 +55,7 @@ def remembered(
     shareable = None not in anonymous and not shape.has_named_dtype
     if shareable and (_is_idle(m, (general, ())) or _is_idle(m, (general, classes))):
         return result
-    held = tuple(frozenset(map(shapes.bare, terms.leaves(each))) for each in before)
+    held = tuple(frozenset(map(call_keys.bare, terms.leaves(each))) for each in before)
     exact = general, held, classes, tuple(shape.unknowns), m.state.dtypes
     known_before = m.state.facts
     for summary in m.summaries.get(exact, ()):

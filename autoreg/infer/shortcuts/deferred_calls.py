@@ -3,7 +3,7 @@
 from functools import partial
 
 from autoreg.cxx import syntax
-from autoreg.infer import calls, constructors, skipping, unseen
+from autoreg.infer import calls, constructors, unseen
 from autoreg.infer.domain import reachability, terms
 from autoreg.infer.domain.terms import NO_DEPS, Deps, Term, Value
 from autoreg.infer.domain.values import Argument, Closure, Pointer, instance_in, is_context
@@ -11,6 +11,7 @@ from autoreg.infer.resolve import names
 from autoreg.infer.runtime import tensor_dtypes
 from autoreg.infer.runtime.call_sites import Site
 from autoreg.infer.runtime.machine import Machine
+from autoreg.infer.shortcuts import statement_skipping
 
 
 def defer(m: Machine, site: Site, deps: Deps = NO_DEPS, also: list[Value] | None = None) -> Value:
@@ -18,7 +19,9 @@ def defer(m: Machine, site: Site, deps: Deps = NO_DEPS, also: list[Value] | None
     deps = deps | site.deps
     for at, (value, cell) in enumerate(site.arguments):
         if type(value) is Closure:
-            names.within(m, value.scope, partial(skipping.forget_assigned, m, value.code.body))
+            names.within(
+                m, value.scope, partial(statement_skipping.forget_assigned, m, value.code.body)
+            )
         elif cell and cell.settable and _is_named(value) and _sets_argument(m, site, at):
             m.write(cell, terms.opaque(deps))
         elif (instance := instance_in(value)) and _sets_argument(m, site, at):

@@ -6,13 +6,13 @@ that it would end goes on. A first, lean run leaves out the most; see `runs.run`
 
 from autoreg.cxx.mentions import Mentions
 from autoreg.cxx.syntax import Statement
-from autoreg.infer import plain, steering
-from autoreg.infer.bearing import bears_on, is_code, is_scalar, is_used
 from autoreg.infer.domain import reachability, terms
 from autoreg.infer.domain.terms import Term, Value
 from autoreg.infer.domain.values import TENSOR_TYPES, Cell, Pointer, Tensor, is_context
 from autoreg.infer.runtime import tensor_dtypes
 from autoreg.infer.runtime.machine import THOROUGH, Machine, PathEnds
+from autoreg.infer.shortcuts import data_declarations, path_exits
+from autoreg.infer.shortcuts.relevance import bears_on, is_code, is_scalar, is_used
 
 _DECISIVE_TYPES = TENSOR_TYPES | {"DataType", "Type", "bool", "auto", "optional"}
 
@@ -72,9 +72,9 @@ def skipped(m: Machine, statement: Statement) -> bool:
     """Account for a statement without running it, if that can be done."""
     if statement.declares:
         return not m.tracer and not m.unrolls and _skipped_declaration(m, statement)
-    if steering.steers(m, statement):
+    if path_exits.steers(m, statement):
         return False
-    if m.thorough and steering.only_throws(m, statement):
+    if m.thorough and path_exits.only_throws(m, statement):
         raise PathEnds
     if statement.suspect and (found := _still_bearing(m, statement)) and not _can_wait(m, found[1]):
         return False
@@ -101,7 +101,7 @@ def skipped(m: Machine, statement: Statement) -> bool:
 
 def _skipped_declaration(m: Machine, statement: Statement) -> bool:
     """`int64_t n = x.dims()[0] * k;` only makes `n` an unknown, until an answer rests on it."""
-    declared = plain.declared(statement, m.frames[-1].body or statement)
+    declared = data_declarations.declared(statement, m.frames[-1].body or statement)
     if not declared or statement in m.wanted or (variables := _variables(m, statement)) is None:
         return False
     (kind, name), (known, unknown) = declared, variables
@@ -128,7 +128,7 @@ def is_idle(m: Machine, statement: Statement, own: int) -> bool:
 
     Cells whose serial is `own` or above are the function's own.
     """
-    if m.thorough and not steering.THROWS.isdisjoint(statement.words):
+    if m.thorough and not path_exits.THROWS.isdisjoint(statement.words):
         return False
     found = _still_bearing(m, statement) if statement.suspect else None
     if found and not _is_private(m, *found, own):

@@ -1,0 +1,1 @@
+"""What exists only for speed. None of it may change an answer."""
