@@ -4,12 +4,12 @@ from autoreg.cxx import preprocess
 from autoreg.cxx.buffer import Buffer
 from autoreg.cxx.lexer import blank_literals
 from autoreg.cxx.statements import read_body
-from autoreg.infer import statements
 from autoreg.infer.domain import terms
 from autoreg.infer.domain.state import State
 from autoreg.infer.domain.terms import Term, Value
 from autoreg.infer.domain.values import Cell, Native, Pointer
-from autoreg.infer.primitives.macros import DIALECT
+from autoreg.infer.evaluate import statements
+from autoreg.infer.models.macros import DIALECT
 from autoreg.infer.runs import guarded
 from autoreg.infer.runtime import tensor_dtypes
 from autoreg.infer.runtime.call_sites import Site

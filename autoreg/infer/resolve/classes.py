@@ -10,11 +10,11 @@ from functools import cache, partial
 from autoreg.cxx import syntax
 from autoreg.cxx.outline import Declaration, Kind, OutlineError, Outliner
 from autoreg.cxx.syntax import Part
-from autoreg.infer import expressions
 from autoreg.infer.domain import terms
 from autoreg.infer.domain.scopes import Scope
 from autoreg.infer.domain.terms import Term, Value
 from autoreg.infer.domain.values import Cell, Type
+from autoreg.infer.evaluate import expressions
 from autoreg.infer.resolve import builtins, names, templates
 from autoreg.infer.runtime.machine import GiveUp, Machine, SubstitutionFailure
 

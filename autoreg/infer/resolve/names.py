@@ -8,11 +8,11 @@ from autoreg.cxx import syntax
 from autoreg.cxx.conditions import UndecidedError
 from autoreg.cxx.outline import Declaration, Kind
 from autoreg.cxx.syntax import Name, Part, TypeName
-from autoreg.infer import expressions
 from autoreg.infer.domain import terms
 from autoreg.infer.domain.scopes import METHOD, LocalAlias, PerBuild, Scope
 from autoreg.infer.domain.terms import Term, Value
 from autoreg.infer.domain.values import Cell, Functions, Pack, Type, unknown_type
+from autoreg.infer.evaluate import expressions
 from autoreg.infer.resolve import builtins, classes, templates
 from autoreg.infer.runtime.machine import Machine
 

@@ -13,7 +13,7 @@ from autoreg.cxx.linker import Linker, stem_of
 from autoreg.cxx.program import Program
 from autoreg.cxx.units import Unit
 from autoreg.infer.domain.scopes import Scope
-from autoreg.infer.primitives.macros import DIALECT
+from autoreg.infer.models.macros import DIALECT
 from autoreg.infer.shortcuts.summaries import Idle
 from autoreg.model.dtypes import DType
 from autoreg.model.places import Guard

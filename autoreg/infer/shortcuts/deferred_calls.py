@@ -3,10 +3,10 @@
 from functools import partial
 
 from autoreg.cxx import syntax
-from autoreg.infer import calls, constructors, unseen
 from autoreg.infer.domain import reachability, terms
 from autoreg.infer.domain.terms import NO_DEPS, Deps, Term, Value
 from autoreg.infer.domain.values import Argument, Closure, Pointer, instance_in, is_context
+from autoreg.infer.evaluate import calls, constructors, havoc
 from autoreg.infer.resolve import names
 from autoreg.infer.runtime import tensor_dtypes
 from autoreg.infer.runtime.call_sites import Site
@@ -26,7 +26,7 @@ def defer(m: Machine, site: Site, deps: Deps = NO_DEPS, also: list[Value] | None
             m.write(cell, terms.opaque(deps))
         elif (instance := instance_in(value)) and _sets_argument(m, site, at):
             instance.skipped.append((site.node, constructors.ANY_METHOD))
-    unseen.forget_pointees(m, site.values, deps)
+    havoc.forget_pointees(m, site.values, deps)
     given = [*site.values, *(also or ())]
     if changed := [
         t for t in reachability.tensors(m, given) if not t.readonly and t.role != "output"

@@ -2,11 +2,11 @@
 
 from functools import partial
 
-from autoreg.infer import activation
 from autoreg.infer.domain import terms
 from autoreg.infer.domain.terms import NO_DEPS, Deps, Value
 from autoreg.infer.domain.values import Argument, Cell, Closure, Instance, Pointer, Tensor, Vector
-from autoreg.infer.primitives import free
+from autoreg.infer.evaluate import activation
+from autoreg.infer.models import free_functions
 from autoreg.infer.runtime import tensor_dtypes, vectors
 from autoreg.infer.runtime.machine import Machine
 from autoreg.model.places import Evidence
@@ -20,7 +20,7 @@ def unresolved(
     values = [each.value for each in arguments if type(each.value) is not Closure]
     if m.tracer:
         m.tracer.used(m, values, f"passed to `{callee}`")
-    if free.stands_in(m, callee, values):
+    if free_functions.stands_in(m, callee, values):
         return None
     result = without_source(m, arguments, deps)
     if vendor:

@@ -5,7 +5,6 @@ from functools import partial
 from autoreg.cxx import syntax
 from autoreg.cxx.outline import Kind
 from autoreg.cxx.spelling import UNKNOWN_TYPE
-from autoreg.infer import expressions, functions, unseen, variables
 from autoreg.infer.domain import terms
 from autoreg.infer.domain.scopes import Scope
 from autoreg.infer.domain.terms import Value
@@ -19,6 +18,7 @@ from autoreg.infer.domain.values import (
     Type,
     Vector,
 )
+from autoreg.infer.evaluate import expressions, functions, havoc, variables
 from autoreg.infer.resolve import classes, names
 from autoreg.infer.runtime.machine import Machine
 
@@ -89,7 +89,7 @@ def _initialize(m: Machine, instance: Instance, kind: Type, arguments: list[Argu
     if scope is None or scope.definition is None:
         if kind.name != UNKNOWN and kind.is_context:
             return
-        unseen.unresolved(m, kind.name, arguments, vendor=True, deps=kind.deps)
+        havoc.unresolved(m, kind.name, arguments, vendor=True, deps=kind.deps)
         instance.kept += arguments
         return
     members = m.program.members(scope.definition, m.build)

@@ -5,10 +5,10 @@ from functools import partial
 
 from autoreg.cxx import syntax
 from autoreg.cxx.lexer import WORD
-from autoreg.infer import expressions
 from autoreg.infer.domain import logic, terms
 from autoreg.infer.domain.terms import Condition, Term, Value
 from autoreg.infer.domain.values import Tensor
+from autoreg.infer.evaluate import expressions
 from autoreg.infer.runtime import tensor_dtypes
 from autoreg.infer.runtime.machine import Machine
 

@@ -4,10 +4,10 @@ from functools import partial
 
 from autoreg.cxx import syntax
 from autoreg.cxx.syntax import Expression
-from autoreg.infer import expressions, objects, unseen, variables
 from autoreg.infer.domain import logic, terms
 from autoreg.infer.domain.terms import Term, Value
 from autoreg.infer.domain.values import Cell, Pointer, Tensor, Vector
+from autoreg.infer.evaluate import expressions, havoc, objects, variables
 from autoreg.infer.runtime import tensor_dtypes, vectors
 from autoreg.infer.runtime.machine import Machine
 from autoreg.model.places import Location
@@ -26,7 +26,7 @@ def assign(m: Machine, node: syntax.Assign) -> Value:
             kind = owner.args[1] if owner.op == "opaque" else None
             m.write(variable, terms.opaque(terms.deps_of((owner, value)), kind))
         if type(owner) is Pointer and type(owner.target) is Cell:
-            unseen.forget_pointees(m, [owner], terms.deps_of([value]))
+            havoc.forget_pointees(m, [owner], terms.deps_of([value]))
         if type(owner) is Vector and not vectors.holds_tensors(owner):
             owner.exact = False
             vectors.append(m, owner, value)
@@ -64,5 +64,5 @@ def _store(m: Machine, target: Expression, value: Value, place: Location) -> Val
         m.write(cell, variables.converted(m, kind, value) if kind and is_optional else value)
     elif type(value) is not Tensor:
         why = m.evidence("stored where it can't be followed")
-        unseen.escape(m, [value], "the code that takes it from here", why, terms.deps_of([current]))
+        havoc.escape(m, [value], "the code that takes it from here", why, terms.deps_of([current]))
     return value

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 
 from autoreg.cxx import syntax
-from autoreg.infer import activation, unseen
 from autoreg.infer.domain import reachability, terms
 from autoreg.infer.domain.scopes import Scope
 from autoreg.infer.domain.terms import Term, Value
 from autoreg.infer.domain.values import TENSOR_TYPES, Argument, Cell, Functions, Instance, Tensor
+from autoreg.infer.evaluate import activation, havoc
 from autoreg.infer.resolve import classes, linking, names, overloads
 from autoreg.infer.runtime.call_sites import Site
 from autoreg.infer.runtime.machine import Machine
@@ -38,7 +38,7 @@ def call(
             if found := overloads.select(m, candidates, site.arguments):
                 return _any_of(m, found, enter, terms.without_names(terms.deps_of(site.values)))
         name = target.declarations[0].name
-        return unseen.unresolved(m, name, [*site.arguments, Argument(this)], vendor=False)
+        return havoc.unresolved(m, name, [*site.arguments, Argument(this)], vendor=False)
 
     return m.by_cases(choose)
 
@@ -133,7 +133,7 @@ def _with_definition(
             m.write(cell, terms.opaque(terms.deps_of(each.value for each in arguments)))
     is_paddles = bound.declaration.file.startswith("paddle/")
     named = len(visible) == len(given)
-    return unseen.unresolved(m, bound.declaration.name, visible if named else given, not is_paddles)
+    return havoc.unresolved(m, bound.declaration.name, visible if named else given, not is_paddles)
 
 
 def run_constructor(

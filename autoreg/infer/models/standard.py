@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from autoreg.cxx import syntax
-from autoreg.infer import calls, expressions, objects
 from autoreg.infer.domain import logic, terms
 from autoreg.infer.domain.terms import Term, Value
 from autoreg.infer.domain.values import Pointer, Tensor, Vector, readonly
+from autoreg.infer.evaluate import calls, expressions, objects
 from autoreg.infer.resolve import names
 from autoreg.infer.runtime import vectors
 from autoreg.infer.runtime.call_sites import Handler, Site

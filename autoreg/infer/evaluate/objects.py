@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from autoreg.cxx import syntax
 from autoreg.cxx.outline import Kind
-from autoreg.infer import constructors, expressions, unseen
 from autoreg.infer.domain import logic, reachability, terms
 from autoreg.infer.domain.terms import Term, Value
 from autoreg.infer.domain.values import (
@@ -21,6 +20,7 @@ from autoreg.infer.domain.values import (
     new_tensor,
     readonly,
 )
+from autoreg.infer.evaluate import constructors, expressions, havoc
 from autoreg.infer.resolve import names
 from autoreg.infer.runtime import tensor_dtypes, vectors
 from autoreg.infer.runtime.machine import THOROUGH, Machine
@@ -36,7 +36,7 @@ def construct(m: Machine, kind: Type, arguments: list[Argument], braced: bool = 
     if kind.pointers or kind.name in ("DataType", "function", *_SMART_POINTERS):
         return first if given or kind.name != "DataType" else terms.opaque()
     if kind.name == "thread":
-        return unseen.unresolved(m, kind.name, arguments, vendor=False)
+        return havoc.unresolved(m, kind.name, arguments, vendor=False)
     if isinstance(first, (Functions, Closure)) and len(given) == 1 and not kind.declarations:
         return first
     if kind.name in TENSOR_TYPES:

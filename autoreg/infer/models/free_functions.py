@@ -6,7 +6,7 @@ from autoreg.cxx import syntax
 from autoreg.infer.domain import terms
 from autoreg.infer.domain.terms import Term, Value
 from autoreg.infer.domain.values import Pack, Pointer, Tensor, new_tensor
-from autoreg.infer.primitives import dispatch, standard, tensors
+from autoreg.infer.models import dispatch, standard, tensors
 from autoreg.infer.resolve import names
 from autoreg.infer.runtime import tensor_dtypes
 from autoreg.infer.runtime.call_sites import Handler, Site

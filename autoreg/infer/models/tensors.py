@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from functools import cache
 
-from autoreg.infer import objects
 from autoreg.infer.domain import logic, terms
 from autoreg.infer.domain.terms import Value
 from autoreg.infer.domain.values import Held, Pointer, Tensor, element, new_tensor
+from autoreg.infer.evaluate import objects
 from autoreg.infer.resolve import names
 from autoreg.infer.runtime import tensor_dtypes
 from autoreg.infer.runtime.call_sites import Site

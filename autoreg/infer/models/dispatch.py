@@ -3,10 +3,10 @@
 from collections.abc import Callable
 
 from autoreg.cxx import syntax
-from autoreg.infer import calls, unseen
 from autoreg.infer.domain import logic, terms
 from autoreg.infer.domain.terms import Term, Value
 from autoreg.infer.domain.values import Argument, Instance, element
+from autoreg.infer.evaluate import calls, havoc
 from autoreg.infer.resolve import builtins
 from autoreg.infer.runtime import tensor_dtypes
 from autoreg.infer.runtime.call_sites import Handler, Site
@@ -27,7 +27,7 @@ def _visit(m: Machine, site: Site) -> Value:
     def visit(visitor: Value) -> Value:
         if type(visitor) is Instance:
             return calls.call_method(m, apply, visitor, note)
-        return unseen.unresolved(m, site.word, [Argument(visitor)], False, terms.deps_of([visitor]))
+        return havoc.unresolved(m, site.word, [Argument(visitor)], False, terms.deps_of([visitor]))
 
     return m.each(site.values[1], visit)
 

@@ -1,11 +1,11 @@
 """`owner.method(...)`, by the kind of owner."""
 
 from autoreg.cxx.mentions import MUTATORS
-from autoreg.infer import calls, expressions, unseen
 from autoreg.infer.domain import reachability, terms
 from autoreg.infer.domain.terms import Term, Value
 from autoreg.infer.domain.values import Argument, Cell, Instance, Native, Pointer, Tensor, Vector
-from autoreg.infer.primitives import tensors
+from autoreg.infer.evaluate import calls, expressions, havoc
+from autoreg.infer.models import tensors
 from autoreg.infer.resolve import names, templates
 from autoreg.infer.runtime import tensor_dtypes, vectors
 from autoreg.infer.runtime.call_sites import Site
@@ -81,7 +81,7 @@ def _of_pointer(m: Machine, site: Site, pointer: Pointer, cell: Cell | None) -> 
 def _of_context(m: Machine, site: Site, context: Instance) -> Value:
     pointers = [each for each in site.values if type(each) is Pointer]
     if any(map(m.tracks, reachability.tensors(m, pointers))):
-        return unseen.unresolved(m, site.word, site.arguments, vendor=False)
+        return havoc.unresolved(m, site.word, site.arguments, vendor=False)
     if "Dnn" in site.word and site.values and isinstance(name := site.values[0], str):
         return Term("extra", (site.word, name), frozenset([name]))
     if site.word == "GetPlace":
@@ -106,10 +106,10 @@ def _of_unknown(m: Machine, site: Site, owner: Value, cell: Cell | None) -> Valu
         if cell and site.word in tensors.READS_ITS_ARGUMENT and type(owner) is Term:
             tensor = tensor_dtypes.materialized(m, cell)
             return tensors.method(m, site, tensor)
-        return unseen.without_source(m, site.arguments, deps)
+        return havoc.without_source(m, site.arguments, deps)
     kind = templates.type_of_argument(m, Argument(owner, cell))
     if kind and kind.name in ("shared_ptr", "unique_ptr") and kind.arguments:
         kind = names.as_type(m, kind.arguments[0])
     if kind and kind.declarations:  # only its class is known
         return call(m, site, Instance(kind.pointer(-kind.pointers), deps=deps), None, False)
-    return unseen.unresolved(m, site.word, site.arguments, True, deps)
+    return havoc.unresolved(m, site.word, site.arguments, True, deps)

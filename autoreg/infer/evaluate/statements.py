@@ -6,11 +6,11 @@ from typing import Any
 from autoreg.cxx import syntax
 from autoreg.cxx.conditions import build_of
 from autoreg.cxx.syntax import Statement
-from autoreg.infer import branching, expressions, loops, variables
 from autoreg.infer.domain import logic, terms
 from autoreg.infer.domain.scopes import LocalAlias, PerBuild
 from autoreg.infer.domain.terms import Term, Value
 from autoreg.infer.domain.values import Cell
+from autoreg.infer.evaluate import branching, expressions, loops, variables
 from autoreg.infer.resolve import classes
 from autoreg.infer.runtime.machine import GiveUp, Machine
 from autoreg.infer.shortcuts import statement_skipping

@@ -4,10 +4,10 @@ import re
 from functools import lru_cache, partial
 
 from autoreg.cxx import syntax
-from autoreg.infer import expressions, statements, variables
 from autoreg.infer.domain import logic, terms
 from autoreg.infer.domain.terms import Condition, Term, Value
 from autoreg.infer.domain.values import Held, Pointer, Tensor, Vector
+from autoreg.infer.evaluate import expressions, statements, variables
 from autoreg.infer.runtime import vectors
 from autoreg.infer.runtime.machine import GiveUp, Machine
 from autoreg.infer.shortcuts import statement_skipping

@@ -8,7 +8,6 @@ from typing import Any
 from autoreg.cxx import syntax
 from autoreg.cxx.statements import read_spelled
 from autoreg.cxx.syntax import Expression
-from autoreg.infer import assignments, branching, calls, objects
 from autoreg.infer.domain import logic, terms
 from autoreg.infer.domain.terms import Term, Value
 from autoreg.infer.domain.values import (
@@ -22,6 +21,7 @@ from autoreg.infer.domain.values import (
     Type,
     Vector,
 )
+from autoreg.infer.evaluate import assignments, branching, calls, objects
 from autoreg.infer.resolve import names
 from autoreg.infer.runtime import tensor_dtypes, vectors
 from autoreg.infer.runtime.machine import Machine, PathEnds

@@ -2,7 +2,6 @@
 
 from autoreg.cxx import syntax
 from autoreg.cxx.outline import Kind
-from autoreg.infer import activation, constructors, expressions, functions, objects, unseen
 from autoreg.infer.domain import reachability, terms
 from autoreg.infer.domain.scopes import METHOD
 from autoreg.infer.domain.terms import Term, Value
@@ -16,7 +15,8 @@ from autoreg.infer.domain.values import (
     Type,
     instance_in,
 )
-from autoreg.infer.primitives import free, macros, methods
+from autoreg.infer.evaluate import activation, constructors, expressions, functions, havoc, objects
+from autoreg.infer.models import free_functions, macros, methods
 from autoreg.infer.resolve import builtins, linking, names
 from autoreg.infer.runtime.call_sites import Site
 from autoreg.infer.runtime.machine import Machine
@@ -51,7 +51,7 @@ def call(m: Machine, node: syntax.Call, needed: bool = False) -> Value:
         m.place = node.place
         return macro(m, node)
     site = _site(m, node, callee.parts[-1], needed)
-    if not is_local and (result := free.call(m, site, callee)) is not NotImplemented:
+    if not is_local and (result := free_functions.call(m, site, callee)) is not NotImplemented:
         if m.tracer and not m.tracer.follows(result) and not site.word.startswith("Visit"):
             m.tracer.used(m, site.values, f"passed to `{site.word}`")
         return result
@@ -138,7 +138,7 @@ def _call_value(m: Machine, site: Site, target: Value) -> Value:
     if first in _HARMLESS_NAMESPACES and not _any_pointer(site):
         if m.tracer:
             m.tracer.used(m, site.values, f"passed to `{site.word}`")
-        return unseen.without_source(m, site.arguments)
+        return havoc.without_source(m, site.arguments)
     word = callee.word if isinstance(callee, syntax.Name) else site.word
     is_undeclared = type(target) is Type or terms.is_op(target, "name")
     is_sought = is_undeclared and bool(reachability.tensors(m, site.values))
@@ -147,7 +147,7 @@ def _call_value(m: Machine, site: Site, target: Value) -> Value:
         if found:
             return functions.call(m, site, found, None)
     vendor = first not in _PADDLE_NAMESPACES
-    return unseen.unresolved(m, word, site.arguments, vendor, terms.deps_of([target]))
+    return havoc.unresolved(m, word, site.arguments, vendor, terms.deps_of([target]))
 
 
 def _any_pointer(site: Site) -> bool:
@@ -190,6 +190,6 @@ def call_method(m: Machine, site: Site, instance: Instance, note: str | None = N
             return functions.call(m, site, found, instance, note)
         name = f"{instance.type.name}::{site.word}"
         given = [*site.arguments, Argument(instance)]
-        return unseen.unresolved(m, name, given, True, instance.type.deps)
+        return havoc.unresolved(m, name, given, True, instance.type.deps)
 
     return m.by_cases(dispatch)

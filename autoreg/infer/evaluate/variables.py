@@ -2,7 +2,6 @@
 
 from autoreg.cxx import syntax
 from autoreg.cxx.outline import Kind
-from autoreg.infer import expressions, objects
 from autoreg.infer.domain import terms
 from autoreg.infer.domain.terms import Term, Value
 from autoreg.infer.domain.values import (
@@ -16,6 +15,7 @@ from autoreg.infer.domain.values import (
     new_tensor,
     readonly,
 )
+from autoreg.infer.evaluate import expressions, objects
 from autoreg.infer.resolve import names
 from autoreg.infer.runtime import tensor_dtypes, vectors
 from autoreg.infer.runtime.machine import Machine

@@ -8,7 +8,6 @@ from functools import partial
 from autoreg.cxx import limits
 from autoreg.cxx.outline import Kind
 from autoreg.cxx.syntax import Parameter, Statement
-from autoreg.infer import constructors, statements, variables
 from autoreg.infer.domain import terms
 from autoreg.infer.domain.scopes import METHOD, Scope
 from autoreg.infer.domain.terms import Value
@@ -24,6 +23,7 @@ from autoreg.infer.domain.values import (
     Trail,
     serials,
 )
+from autoreg.infer.evaluate import constructors, statements, variables
 from autoreg.infer.resolve import classes, names, overloads, templates
 from autoreg.infer.runtime.call_sites import Site
 from autoreg.infer.runtime.machine import Frame, GiveUp, Machine, PathEnds

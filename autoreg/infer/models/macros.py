@@ -6,11 +6,11 @@ from functools import cache
 
 from autoreg.cxx import syntax
 from autoreg.cxx.preprocess import Dialect
-from autoreg.infer import activation, expressions, unseen
 from autoreg.infer.domain import logic, terms
 from autoreg.infer.domain.terms import Term, Value
 from autoreg.infer.domain.values import Argument, Closure, element
-from autoreg.infer.primitives import dispatch
+from autoreg.infer.evaluate import activation, expressions, havoc
+from autoreg.infer.models import dispatch
 from autoreg.infer.runtime.machine import Machine, PathEnds
 
 Macro = Callable[[Machine, syntax.Call], Value]
@@ -64,7 +64,7 @@ def _visit(m: Machine, node: syntax.Call) -> Value:
     m.place = node.place
     body = values[-1] if values else None
     if not isinstance(body, Closure) or len(values) < 3:
-        return unseen.unresolved(m, node.callee.word, list(map(Argument, values)), vendor=False)
+        return havoc.unresolved(m, node.callee.word, list(map(Argument, values)), vendor=False)
     # Dtypes to add to the list may come before the one that is dispatched on.
     dtype = dispatch.dispatched(m, values[-3], isinstance(node.arguments[-3], syntax.Name))
     body.scope.names["data_t"] = element(dtype)

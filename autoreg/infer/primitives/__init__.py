@@ -1,1 +1,0 @@
-"""What isn't read from source: Paddle's tensor API, its dispatch, and the standard library."""
