@@ -8,7 +8,7 @@ from autoreg.model.answers import DYNAMIC, Parameter, Table
 from autoreg.model.dtypes import DType
 from autoreg.model.places import Evidence
 from autoreg.model.registrations import Registration
-from autoreg.model.supply import Supply
+from autoreg.model.verdicts import Supply
 
 
 class Status(StrEnum):

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping
 from autoreg.model.answers import DYNAMIC, UNKNOWN, Answer, Table
 from autoreg.model.dtypes import DType
 from autoreg.model.registrations import Registration
-from autoreg.model.supply import Supply, Verdict
+from autoreg.model.verdicts import Supply, Verdict
 
 KERNEL_DTYPE = "the kernel's dtype"
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from autoreg.cxx import lexer
-from autoreg.infer.analyzer import Analyzer
+from autoreg.infer.kernels.analyzer import Analyzer
 from autoreg.model.answers import Declared
 from autoreg.model.edits import Edit
 from autoreg.model.places import Span

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from autoreg.infer.analyzer import Analyzer
-from autoreg.infer.supply import verdicts
+from autoreg.infer.declared import verdicts
+from autoreg.infer.kernels.analyzer import Analyzer
 from autoreg.model import phrases
 from autoreg.model.answers import DYNAMIC, UNKNOWN, UNWRITTEN, Answer, Declared, Output
 from autoreg.model.dtypes import DType

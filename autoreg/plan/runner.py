@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property, partial
 from typing import TypeVar
 
-from autoreg.infer.analyzer import Analyzer
+from autoreg.infer.kernels.analyzer import Analyzer
 from autoreg.model.findings import Checked
 from autoreg.model.registrations import Registration
 from autoreg.paddle.checkout import Checkout

@@ -10,7 +10,7 @@ from dataclasses import replace
 from autoreg.model import phrases
 from autoreg.model.answers import DYNAMIC
 from autoreg.model.findings import Checked, Finding
-from autoreg.model.supply import Verdict
+from autoreg.model.verdicts import Verdict
 from autoreg.paddle.checkout import Checkout
 from autoreg.plan.cases import Case, about, ends_undefined, is_editable
 from autoreg.plan.draft import Draft

@@ -8,7 +8,7 @@ from autoreg.model import phrases
 from autoreg.model.findings import Checked, Disagreement, Finding, Status
 from autoreg.model.places import Evidence, Location
 from autoreg.model.registrations import Registration
-from autoreg.model.supply import Supply
+from autoreg.model.verdicts import Supply
 from autoreg.paddle.suppressions import Suppression
 from autoreg.plan.suggest import suggested_fix
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from autoreg.gate.review import Review
 from autoreg.model import phrases
 from autoreg.model.findings import Status
-from autoreg.model.supply import Verdict
+from autoreg.model.verdicts import Verdict
 from autoreg.plan.disagreements import disagreements
 from autoreg.report import diagnostics
 from autoreg.report.diagnostics import Diagnostic

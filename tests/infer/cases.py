@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from autoreg.infer.analyzer import Analyzer
+from autoreg.infer.kernels.analyzer import Analyzer
 from autoreg.model.answers import DYNAMIC, UNKNOWN
 from autoreg.paddle.checkout import Checkout
 from autoreg.source.tree import Tree, as_prefix

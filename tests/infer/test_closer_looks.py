@@ -1,6 +1,6 @@
 """What a first run skips, postpones or remembers is made up for where an answer rests on it."""
 
-from autoreg.infer import runs
+from autoreg.infer.kernels import runs
 from tests.infer.cases import HALF, Case, Unknown, cases
 
 FILL = "void Fill(const CPUContext& c, DenseTensor* t) { c.Alloc<int>(t); }"

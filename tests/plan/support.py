@@ -3,7 +3,7 @@
 import textwrap
 
 from autoreg.cxx.parser import count_errors
-from autoreg.infer.analyzer import Analyzer
+from autoreg.infer.kernels.analyzer import Analyzer
 from autoreg.model.answers import DYNAMIC, Answer, Inference, Output
 from autoreg.model.places import Evidence
 from autoreg.model.plans import Target

@@ -1,6 +1,6 @@
 import pytest
 
-from autoreg.model.supply import Verdict
+from autoreg.model.verdicts import Verdict
 from autoreg.paddle.checkout import Checkout
 from autoreg.plan.runner import Runner
 from autoreg.source.tree import WorkTree

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 
 from autoreg.cxx.linker import Linker
-from autoreg.infer import meta
+from autoreg.infer.kernels import infer_meta_runs
 from autoreg.infer.runtime.world import World
 from autoreg.model.errors import UserError
 from autoreg.paddle import executor, fluid_ops, op_yaml, signatures
@@ -20,7 +20,7 @@ from autoreg.source.revision import RevisionTree
 _FOLDERS = (
     *((OPERATORS, folder, (".yaml",)) for folder in op_yaml.FOLDERS),
     *((OPERATORS, folder, (".cc",)) for folder in signatures.FOLDERS),
-    (OPERATORS, meta.FOLDER, (".h",)),
+    (OPERATORS, infer_meta_runs.FOLDER, (".h",)),
     (SHAPERS, fluid_ops.FOLDER, (".cc", *HEADERS)),
     (SHAPERS, executor.FOLDER, ("/" + executor.FILE_NAME,)),
 )

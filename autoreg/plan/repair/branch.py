@@ -11,7 +11,7 @@ from autoreg.model.answers import UNWRITTEN
 from autoreg.model.edits import Edit
 from autoreg.model.places import Span
 from autoreg.model.rules import OfAttribute
-from autoreg.model.supply import Verdict
+from autoreg.model.verdicts import Verdict
 from autoreg.paddle.executor import Branch, branches
 from autoreg.plan.repair.meta import Need
 

@@ -13,18 +13,18 @@ from dataclasses import dataclass
 
 from autoreg.cxx import lexer
 from autoreg.cxx.outline import Declaration
-from autoreg.infer import meta
-from autoreg.infer.inputs import by_operator_name
+from autoreg.infer.declared.reruns import depends_on
+from autoreg.infer.declared.verdicts import Output
+from autoreg.infer.kernels import infer_meta_runs
+from autoreg.infer.kernels.inputs import by_operator_name
 from autoreg.infer.runtime.world import World
-from autoreg.infer.supply.reruns import depends_on
-from autoreg.infer.supply.verdicts import Output
 from autoreg.model import phrases
 from autoreg.model.answers import DYNAMIC, Answer, Table
 from autoreg.model.edits import Change, Edit, splice
 from autoreg.model.operators import Shaper
 from autoreg.model.places import Span
 from autoreg.model.rules import OfInput
-from autoreg.model.supply import Supply, Verdict
+from autoreg.model.verdicts import Supply, Verdict
 from autoreg.plan import includes
 from autoreg.plan.repair import users
 from autoreg.plan.repair.rules import CONVERSION, Setter, UnwritableError, setter
@@ -105,7 +105,7 @@ def edited_world(runner: Runner, edits: Sequence[Edit]) -> World:
 
 def _candidate(world: World, need: Need, shaper: Shaper) -> Addition:
     output, kernel = need.output, need.output.runs[0]
-    bound = meta.bind(
+    bound = infer_meta_runs.bind(
         world, kernel.machine.target, output.registration.kernel, kernel.entry, shaper
     )
     if bound.definition is None or bound.definition.buffer.rows is not None:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from autoreg.infer.domain import terms
 from autoreg.infer.domain.values import Held
-from autoreg.infer.entry import Formal
-from autoreg.infer.meta import Bound
-from autoreg.infer.outcomes import Outcome
+from autoreg.infer.kernels.entry import Formal
+from autoreg.infer.kernels.infer_meta_runs import Bound
+from autoreg.infer.kernels.outcomes import Outcome
 from autoreg.model import dtypes, rules
 from autoreg.model.answers import Table
 from autoreg.model.dtypes import DType

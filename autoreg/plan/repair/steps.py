@@ -4,14 +4,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from autoreg.cxx.outline import Declaration
+from autoreg.infer.declared.verdicts import Output, branch_for
 from autoreg.infer.runtime.world import World
-from autoreg.infer.supply.verdicts import Output, branch_for
 from autoreg.model import phrases
 from autoreg.model.edits import Edit
 from autoreg.model.findings import Checked, Status
 from autoreg.model.operators import Shaper
 from autoreg.model.plans import Target
-from autoreg.model.supply import Supply, Verdict
+from autoreg.model.verdicts import Supply, Verdict
 from autoreg.paddle.executor import executor_file
 from autoreg.plan.repair.branch import branch_to_join, joining
 from autoreg.plan.repair.meta import Addition, Need, addition_for, edited_world, edits_for

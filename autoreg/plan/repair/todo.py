@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from autoreg.model import phrases
 from autoreg.model.dtypes import DType
-from autoreg.model.supply import Supply, Verdict
+from autoreg.model.verdicts import Supply, Verdict
 from autoreg.plan.repair.meta import Need
 
 _LONGEST_RULES = 200

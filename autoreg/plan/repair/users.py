@@ -6,22 +6,22 @@ from dataclasses import replace
 from functools import partial
 
 from autoreg.cxx.outline import Declaration, Kind
-from autoreg.infer import meta
+from autoreg.infer.declared.compare import Supplier, compare
+from autoreg.infer.declared.reruns import without_outputs
+from autoreg.infer.declared.verdicts import Output
 from autoreg.infer.domain import logic, terms
 from autoreg.infer.domain.terms import Value
 from autoreg.infer.domain.values import Held
-from autoreg.infer.entry import Given
+from autoreg.infer.kernels import infer_meta_runs
+from autoreg.infer.kernels.entry import Given
 from autoreg.infer.runtime.machine import GiveUp
 from autoreg.infer.runtime.world import World
-from autoreg.infer.supply.compare import Supplier, compare
-from autoreg.infer.supply.reruns import without_outputs
-from autoreg.infer.supply.verdicts import Output
 from autoreg.model import phrases
 from autoreg.model.answers import UNKNOWN, UNWRITTEN
 from autoreg.model.findings import Checked, Finding
 from autoreg.model.operators import Shaper
 from autoreg.model.places import Location
-from autoreg.model.supply import Verdict
+from autoreg.model.verdicts import Verdict
 from autoreg.plan.runner import Runner
 
 _UNCHANGED = Held(terms.UNDEFINED, written=False)
@@ -50,7 +50,9 @@ def first_harmed(
 
 def _with_callers(world: World, function: str) -> Iterator[str]:
     files = [
-        path for path in world.checkout.tree.files(meta.FOLDER) if path.endswith((".cc", ".h"))
+        path
+        for path in world.checkout.tree.files(infer_meta_runs.FOLDER)
+        if path.endswith((".cc", ".h"))
     ]
     world.checkout.tree.prefetch(files)
     found = [function]

@@ -10,7 +10,7 @@ from autoreg.infer.domain import terms
 from autoreg.infer.domain.state import State
 from autoreg.infer.domain.terms import Deps, Term, Value
 from autoreg.infer.domain.values import Held
-from autoreg.infer.entry import Entry, Given
+from autoreg.infer.kernels.entry import Entry, Given
 from autoreg.infer.runtime.machine import THOROUGH, Machine
 from autoreg.model.places import Evidence
 

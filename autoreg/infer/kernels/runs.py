@@ -10,9 +10,9 @@ from autoreg.cxx.conditions import UndecidedError
 from autoreg.cxx.limits import LimitError
 from autoreg.cxx.program import DamagedError
 from autoreg.infer.domain.scopes import Scope
-from autoreg.infer.entry import Entry, Given, enter
 from autoreg.infer.evaluate import functions
-from autoreg.infer.outcomes import Outcome
+from autoreg.infer.kernels.entry import Entry, Given, enter
+from autoreg.infer.kernels.outcomes import Outcome
 from autoreg.infer.runtime.call_sites import Site
 from autoreg.infer.runtime.machine import (
     GiveUp,

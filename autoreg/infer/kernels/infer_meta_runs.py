@@ -6,13 +6,13 @@ from functools import partial
 
 from autoreg.cxx import spelling
 from autoreg.cxx.outline import Declaration
-from autoreg.infer import meta_arguments, runs
 from autoreg.infer.domain import logic, terms
 from autoreg.infer.domain.scopes import Scope
 from autoreg.infer.domain.terms import Term, Value
 from autoreg.infer.domain.values import Functions, Held
-from autoreg.infer.entry import Entry, Formal, Given, entry_of
-from autoreg.infer.inputs import in_place
+from autoreg.infer.kernels import infer_meta_arguments, runs
+from autoreg.infer.kernels.entry import Entry, Formal, Given, entry_of
+from autoreg.infer.kernels.inputs import in_place
 from autoreg.infer.resolve import names
 from autoreg.infer.runtime.machine import GiveUp, Machine
 from autoreg.infer.runtime.world import Target, World
@@ -70,7 +70,9 @@ def bind(world: World, target: Target, kernel_name: str, kernel: Entry, shaper: 
     if entry is None:
         note = f"the source of `{shaper.infer_meta}` can't be found"
         raise GiveUp(Evidence(shaper.location, note))
-    return Bound(world, target, entry, meta_arguments.sources(entry, kernel, kernel_name, shaper))
+    return Bound(
+        world, target, entry, infer_meta_arguments.sources(entry, kernel, kernel_name, shaper)
+    )
 
 
 def find(world: World, target: Target, function: str) -> Entry | None:

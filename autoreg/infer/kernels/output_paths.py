@@ -9,7 +9,7 @@ from autoreg.infer.domain import logic, terms
 from autoreg.infer.domain.state import State
 from autoreg.infer.domain.terms import Term, Value
 from autoreg.infer.domain.values import Held
-from autoreg.infer.outcomes import Outcome
+from autoreg.infer.kernels.outcomes import Outcome
 
 _MOST_SPLITS = 100
 

@@ -6,8 +6,8 @@ operator's arguments, in the YAML or in a `KernelSignature`.
 
 from collections.abc import Iterator, Sequence
 
-from autoreg.infer.entry import Entry, Formal
-from autoreg.infer.inputs import by_operator_name
+from autoreg.infer.kernels.entry import Entry, Formal
+from autoreg.infer.kernels.inputs import by_operator_name
 from autoreg.model.operators import Shaper, Signature
 
 _ROLES = ("input", "attribute", "output")

@@ -7,10 +7,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property, partial
 
-from autoreg.infer import blocks, conclusions, inputs, meta, runs
 from autoreg.infer.domain.scopes import Scope
-from autoreg.infer.entry import Entry, Given, kernel_entry
-from autoreg.infer.outcomes import Outcome
+from autoreg.infer.kernels import blocks, conclusions, infer_meta_runs, inputs, runs
+from autoreg.infer.kernels.entry import Entry, Given, kernel_entry
+from autoreg.infer.kernels.outcomes import Outcome
 from autoreg.infer.runtime.machine import GiveUp, Machine
 from autoreg.infer.runtime.tracing import Tracer
 from autoreg.infer.runtime.world import Target, World
@@ -134,7 +134,7 @@ class Analyzer:
                 for output in outcome.entry.having("output"):
                     of_inputs.pop(output.name, None)
                 now = replace(given, contents=of_inputs)
-                found |= meta.initial_contents(
+                found |= infer_meta_runs.initial_contents(
                     self.world, target, registration.kernel, outcome.entry, now
                 )
             return replace(given, contents={**given.contents, **found}) if found else given

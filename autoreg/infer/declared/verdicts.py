@@ -3,23 +3,23 @@
 from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache, partial
 
-from autoreg.infer import meta
-from autoreg.infer.analyzer import Analyzer
+from autoreg.infer.declared.compare import Supplier, compare
+from autoreg.infer.declared.executor_branch import run_branch
 from autoreg.infer.domain import terms
 from autoreg.infer.domain.terms import Term, Value
 from autoreg.infer.domain.values import Held
-from autoreg.infer.entry import Entry, Formal, Given
-from autoreg.infer.inputs import by_operator_name
-from autoreg.infer.outcomes import Outcome
+from autoreg.infer.kernels import infer_meta_runs
+from autoreg.infer.kernels.analyzer import Analyzer
+from autoreg.infer.kernels.entry import Entry, Formal, Given
+from autoreg.infer.kernels.inputs import by_operator_name
+from autoreg.infer.kernels.outcomes import Outcome
 from autoreg.infer.runtime.machine import GiveUp
 from autoreg.infer.runtime.world import World
-from autoreg.infer.supply.branch import run_branch
-from autoreg.infer.supply.compare import Supplier, compare
 from autoreg.model.dtypes import DType
 from autoreg.model.operators import Shaper
 from autoreg.model.places import Evidence
 from autoreg.model.registrations import Registration
-from autoreg.model.supply import Supply, Verdict
+from autoreg.model.verdicts import Supply, Verdict
 from autoreg.paddle.executor import Branch, branches
 from autoreg.paddle.spelling import squeezed
 
@@ -91,7 +91,9 @@ class Output:
         """The shaper's InferMeta beside each run of the kernel. May raise GiveUp."""
         for kernel in self.runs:
             target = kernel.machine.target
-            bound = meta.bind(world, target, self.registration.kernel, kernel.entry, shaper)
+            bound = infer_meta_runs.bind(
+                world, target, self.registration.kernel, kernel.entry, shaper
+            )
             run = partial(_run_infer_meta, bound, kernel.entry.having("output")[self.index])
             yield kernel, Supplier(shaper.infer_meta or "", bound.entry.place, run)
 
@@ -128,7 +130,7 @@ def _branches(world: World) -> tuple[Branch, ...]:
     return branches(world.checkout.paddle or world.checkout.tree)
 
 
-def _run_infer_meta(bound: meta.Bound, output: Formal, given: Given) -> Value:
+def _run_infer_meta(bound: infer_meta_runs.Bound, output: Formal, given: Given) -> Value:
     contents = bound.run(given)
     if contents is None:
         return None

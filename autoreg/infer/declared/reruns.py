@@ -3,15 +3,15 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from autoreg.infer import inputs, runs
+from autoreg.infer.declared.cases import Case
 from autoreg.infer.domain import terms
 from autoreg.infer.domain.state import State
 from autoreg.infer.domain.terms import KERNEL, Value
 from autoreg.infer.domain.values import Held
-from autoreg.infer.entry import Given
-from autoreg.infer.outcomes import Outcome
+from autoreg.infer.kernels import inputs, runs
+from autoreg.infer.kernels.entry import Given
+from autoreg.infer.kernels.outcomes import Outcome
 from autoreg.infer.runtime.machine import THOROUGH
-from autoreg.infer.supply.cases import Case
 
 
 def without_outputs(kernel: Outcome) -> Given:

@@ -3,12 +3,7 @@
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 
-from autoreg.infer.domain import terms
-from autoreg.infer.domain.phrasing import spelled
-from autoreg.infer.domain.terms import KERNEL, Term, Value
-from autoreg.infer.entry import Given
-from autoreg.infer.outcomes import Outcome
-from autoreg.infer.supply.cases import (
+from autoreg.infer.declared.cases import (
     Case,
     Cases,
     Ends,
@@ -16,10 +11,15 @@ from autoreg.infer.supply.cases import (
     lacks_an_input,
     subterms,
 )
-from autoreg.infer.supply.reruns import following, in_case, pinned, without_outputs
+from autoreg.infer.declared.reruns import following, in_case, pinned, without_outputs
+from autoreg.infer.domain import terms
+from autoreg.infer.domain.phrasing import spelled
+from autoreg.infer.domain.terms import KERNEL, Term, Value
+from autoreg.infer.kernels.entry import Given
+from autoreg.infer.kernels.outcomes import Outcome
 from autoreg.model.dtypes import DType
 from autoreg.model.places import Evidence, Location
-from autoreg.model.supply import Supply, Verdict
+from autoreg.model.verdicts import Supply, Verdict
 
 _MOST_RERUNS = 100
 _RERUN_STEPS = 30_000  # a large kernel gets only as many reruns as take this many steps

@@ -9,8 +9,8 @@ from autoreg.infer.domain.state import State
 from autoreg.infer.domain.terms import Term, Value
 from autoreg.infer.domain.values import Cell, Native, Pointer
 from autoreg.infer.evaluate import statements
+from autoreg.infer.kernels.runs import guarded
 from autoreg.infer.models.macros import DIALECT
-from autoreg.infer.runs import guarded
 from autoreg.infer.runtime import tensor_dtypes
 from autoreg.infer.runtime.call_sites import Site
 from autoreg.infer.runtime.machine import GiveUp, Machine, PathEnds

@@ -8,14 +8,14 @@ from autoreg.cxx.lexer import blank_literals, decode, line_of
 from autoreg.cxx.outline import Kind
 from autoreg.cxx.statements import read_body
 from autoreg.cxx.syntax import Block
-from autoreg.infer import runs
 from autoreg.infer.domain import logic, terms
 from autoreg.infer.domain.scopes import Scope
 from autoreg.infer.domain.terms import Value
 from autoreg.infer.domain.values import Cell, Functions, Held, Native, new_tensor
-from autoreg.infer.entry import Formal, Given
 from autoreg.infer.evaluate import statements
-from autoreg.infer.meta import to_code
+from autoreg.infer.kernels import runs
+from autoreg.infer.kernels.entry import Formal, Given
+from autoreg.infer.kernels.infer_meta_runs import to_code
 from autoreg.infer.models.macros import DIALECT
 from autoreg.infer.runtime import tensor_dtypes
 from autoreg.infer.runtime.call_sites import Site

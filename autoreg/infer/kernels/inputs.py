@@ -6,8 +6,8 @@ from autoreg.infer.domain import terms
 from autoreg.infer.domain.state import State
 from autoreg.infer.domain.terms import Term, Value
 from autoreg.infer.domain.values import Held
-from autoreg.infer.entry import Entry, Formal
-from autoreg.infer.outcomes import Outcome
+from autoreg.infer.kernels.entry import Entry, Formal
+from autoreg.infer.kernels.outcomes import Outcome
 from autoreg.model import dtypes
 from autoreg.model.answers import Declared
 from autoreg.model.dtypes import DType

@@ -11,9 +11,9 @@ from autoreg.infer.domain.phrasing import condition_of, joined
 from autoreg.infer.domain.state import State
 from autoreg.infer.domain.terms import Term, Value
 from autoreg.infer.domain.values import Held
-from autoreg.infer.endings import Fork, Leaf, endings, leaves
-from autoreg.infer.entry import Formal
-from autoreg.infer.outcomes import Outcome
+from autoreg.infer.kernels.entry import Formal
+from autoreg.infer.kernels.outcomes import Outcome
+from autoreg.infer.kernels.output_paths import Fork, Leaf, endings, leaves
 from autoreg.model import rules
 from autoreg.model.answers import DYNAMIC, UNKNOWN, UNWRITTEN, Answer, Table
 from autoreg.model.dtypes import DType

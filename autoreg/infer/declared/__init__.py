@@ -1,0 +1,1 @@
+"""What InferMeta and the executor say of a dtype, compared with the kernel."""

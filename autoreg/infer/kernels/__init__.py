@@ -1,0 +1,1 @@
+"""Questions about a kernel or a block, and their answers."""

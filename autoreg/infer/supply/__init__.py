@@ -1,1 +1,0 @@
-"""Judging what supplies the executor with the dtype of an `UNDEFINED` output."""
