@@ -8,10 +8,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from autoreg.check.runner import Runner
 from autoreg.model.plans import Target
 from autoreg.paddle import names
 from autoreg.paddle.checkout import Checkout
-from autoreg.plan.runner import Runner
 from autoreg.source.open import open_tree
 
 if TYPE_CHECKING:

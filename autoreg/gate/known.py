@@ -8,11 +8,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
+from autoreg.check.runner import Runner
 from autoreg.gate.review import Review, alike, at_fault, review
 from autoreg.model.answers import UNKNOWN
 from autoreg.model.findings import Checked, Finding, Status
 from autoreg.model.registrations import Registration
-from autoreg.plan.runner import Runner
 
 Site = tuple[str, str, str, tuple[str, ...]]
 Subject = tuple[str, str, str, int]

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from autoreg.check.runner import Runner
 from autoreg.model.dtypes import DType
 from autoreg.model.errors import UserError
 from autoreg.model.findings import Checked, Finding, Status
 from autoreg.model.registrations import Registration
 from autoreg.paddle.suppressions import Suppression, suppressions_in
-from autoreg.plan.runner import Runner
 from autoreg.source.tree import Tree
 
 

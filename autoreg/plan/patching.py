@@ -4,13 +4,13 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cache
 
+from autoreg.check.runner import Runner
 from autoreg.model.plans import Target
 from autoreg.model.registrations import Registration
 from autoreg.plan import goals, remarks, undefined
 from autoreg.plan.cases import Case, is_editable, open_case
 from autoreg.plan.draft import Draft
 from autoreg.plan.editor import BlockEditor, Outcome
-from autoreg.plan.runner import Runner
 from autoreg.plan.verify import verify
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from autoreg.check.runner import Runner, Tick
 from autoreg.model.errors import UserError
 from autoreg.model.plans import Patch, Target
 from autoreg.paddle import blacklist as blacklists
@@ -11,7 +12,6 @@ from autoreg.plan.delisting import delist
 from autoreg.plan.draft import Draft
 from autoreg.plan.grouping import entangled
 from autoreg.plan.patching import Work, work_on
-from autoreg.plan.runner import Runner, Tick
 from autoreg.plan.verify import UnverifiedError
 
 DELISTING = "blacklist"  # the name of the patch that does nothing else

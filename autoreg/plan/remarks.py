@@ -2,13 +2,13 @@
 
 from collections.abc import Collection, Iterable, Iterator
 
+from autoreg.check.runner import Runner
 from autoreg.model import phrases
 from autoreg.model.findings import Checked, Status
 from autoreg.model.registrations import Registration
 from autoreg.plan.cases import Case, about
 from autoreg.plan.editor import Outcome
 from autoreg.plan.goals import corrections
-from autoreg.plan.runner import Runner
 from autoreg.plan.suggest import suggested_fix
 
 

@@ -7,6 +7,7 @@ keeps the operator away from it.
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 
+from autoreg.check.runner import Runner
 from autoreg.model import phrases
 from autoreg.model.answers import DYNAMIC
 from autoreg.model.findings import Checked, Finding
@@ -16,7 +17,6 @@ from autoreg.plan.cases import Case, about, ends_undefined, is_editable
 from autoreg.plan.draft import Draft
 from autoreg.plan.goals import corrections
 from autoreg.plan.repair.steps import repair
-from autoreg.plan.runner import Runner
 from autoreg.plan.suggest import suggested_fix
 
 Supplied = Collection[tuple[str, int]]  # kernels, each with the index of an output

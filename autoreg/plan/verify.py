@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 
+from autoreg.check.findings import against
+from autoreg.check.runner import Runner
 from autoreg.cxx.parser import count_errors
 from autoreg.model import phrases
 from autoreg.model.registrations import Registration
 from autoreg.plan.draft import Draft, successors
-from autoreg.plan.findings import against
 from autoreg.plan.goals import Goal, corrected, lines_of
-from autoreg.plan.runner import Runner
 
 
 class UnverifiedError(Exception):

@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from autoreg.check.disagreements import disagreements
 from autoreg.gate.review import Review
 from autoreg.model.findings import Checked, Disagreement, Finding, Status
 from autoreg.model.places import Evidence
 from autoreg.model.plans import Target
 from autoreg.model.reads import Read
 from autoreg.paddle.suppressions import Suppression
-from autoreg.plan.disagreements import disagreements
 from autoreg.plan.suggest import suggested_fix
 from autoreg.report.explanation import Side
 from autoreg.report.jsons import SCHEMA

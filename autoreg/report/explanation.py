@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from autoreg.check.disagreements import disagreements
 from autoreg.model import phrases
 from autoreg.model.findings import Checked, Finding
 from autoreg.model.plans import Target
 from autoreg.model.reads import Read
 from autoreg.paddle.suppressions import Suppression
-from autoreg.plan.disagreements import disagreements
 from autoreg.plan.suggest import suggested_fix
 from autoreg.report import diagnostics
 from autoreg.report.columns import aligned

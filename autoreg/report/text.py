@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
+from autoreg.check.disagreements import disagreements
 from autoreg.gate.review import Review
 from autoreg.model import phrases
 from autoreg.model.findings import Status
 from autoreg.model.verdicts import Verdict
-from autoreg.plan.disagreements import disagreements
 from autoreg.report import diagnostics
 from autoreg.report.diagnostics import Diagnostic
 

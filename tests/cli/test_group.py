@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from autoreg.plan.runner import Runner
+from autoreg.check.runner import Runner
 from tests.helpers import EXAMPLE, KERNELS, autoreg, kernel_source, shell, write_tree
 
 

@@ -2,6 +2,7 @@
 
 import textwrap
 
+from autoreg.check.runner import Runner
 from autoreg.cxx.parser import count_errors
 from autoreg.infer.kernels.analyzer import Analyzer
 from autoreg.model.answers import DYNAMIC, Answer, Inference, Output
@@ -11,7 +12,6 @@ from autoreg.model.rules import OfAttribute
 from autoreg.paddle.blacklist import NAME
 from autoreg.paddle.checkout import Checkout
 from autoreg.plan.planner import plan
-from autoreg.plan.runner import Runner
 from autoreg.source.tree import WorkTree
 from tests.helpers import write_tree
 

@@ -1,8 +1,8 @@
 import pytest
 
+from autoreg.check.disagreements import disagreements
+from autoreg.check.runner import Runner
 from autoreg.paddle.checkout import Checkout
-from autoreg.plan.disagreements import disagreements
-from autoreg.plan.runner import Runner
 from autoreg.plan.suggest import suggested_fix
 from autoreg.source.tree import WorkTree
 from tests.helpers import write_tree

@@ -1,6 +1,6 @@
 import pytest
 
-from autoreg.plan import runner
+from autoreg.check import runner
 from tests.helpers import write_tree
 from tests.speed.support import FILES, check
 

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from autoreg.plan import findings, runner
+from autoreg.check import findings, runner
 from autoreg.source import tree
 from tests.helpers import KERNELS, commit_all, git_init, kernel_file, replace_in, write_tree
 from tests.speed.support import (

@@ -5,9 +5,9 @@ import signal
 
 import pytest
 
+from autoreg.check import runner
+from autoreg.check.workers import spread
 from autoreg.model.errors import UserError
-from autoreg.plan import runner
-from autoreg.plan.workers import spread
 from tests.helpers import autoreg, git_init, replace_in
 from tests.speed.support import INNER, check, many_kernels, outcome
 

@@ -1,8 +1,8 @@
 import pytest
 
+from autoreg.check.runner import Runner
 from autoreg.model.verdicts import Verdict
 from autoreg.paddle.checkout import Checkout
-from autoreg.plan.runner import Runner
 from autoreg.source.tree import WorkTree
 from tests.helpers import autoreg, write_tree
 from tests.supply import trees

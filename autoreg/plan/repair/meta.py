@@ -11,6 +11,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from autoreg.check.runner import Runner
 from autoreg.cxx import lexer
 from autoreg.cxx.outline import Declaration
 from autoreg.infer.declared.reruns import depends_on
@@ -28,7 +29,6 @@ from autoreg.model.verdicts import Supply, Verdict
 from autoreg.plan import includes
 from autoreg.plan.repair import users
 from autoreg.plan.repair.rules import CONVERSION, Setter, UnwritableError, setter
-from autoreg.plan.runner import Runner
 
 _CONVERSION_HEADER = "paddle/phi/core/utils/data_type.h"
 _CHECK = re.compile(r"\s*PADDLE_ENFORCE\w*\s*\(")

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
+from autoreg.check.runner import Runner
 from autoreg.cxx.outline import Declaration
 from autoreg.infer.declared.verdicts import Output, branch_for
 from autoreg.infer.runtime.world import World
@@ -17,7 +18,6 @@ from autoreg.plan.repair.branch import branch_to_join, joining
 from autoreg.plan.repair.meta import Addition, Need, addition_for, edited_world, edits_for
 from autoreg.plan.repair.rules import UnwritableError
 from autoreg.plan.repair.todo import todos
-from autoreg.plan.runner import Runner
 
 
 @dataclass(slots=True)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
+from autoreg.check.runner import Runner
 from autoreg.cxx.outline import Declaration, Kind
 from autoreg.infer.declared.compare import Supplier, compare
 from autoreg.infer.declared.reruns import without_outputs
@@ -22,7 +23,6 @@ from autoreg.model.findings import Checked, Finding
 from autoreg.model.operators import Shaper
 from autoreg.model.places import Location
 from autoreg.model.verdicts import Verdict
-from autoreg.plan.runner import Runner
 
 _UNCHANGED = Held(terms.UNDEFINED, written=False)
 _HARMLESS = (Verdict.AGREES, Verdict.UNSET)

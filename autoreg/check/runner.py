@@ -7,13 +7,13 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property, partial
 from typing import TypeVar
 
+from autoreg.check.cache.recall import Memory
+from autoreg.check.findings import check_one
+from autoreg.check.workers import spread
 from autoreg.infer.kernels.analyzer import Analyzer
 from autoreg.model.findings import Checked
 from autoreg.model.registrations import Registration
 from autoreg.paddle.checkout import Checkout
-from autoreg.plan.findings import check_one
-from autoreg.plan.memory.memory import Memory
-from autoreg.plan.workers import spread
 
 Tick = Callable[[int, int], None]  # called with how many are done, and how many there are
 _Item = TypeVar("_Item")

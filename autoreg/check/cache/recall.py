@@ -4,15 +4,15 @@ from collections.abc import Callable, Collection, Container, Iterable, Sequence
 from itertools import islice
 from typing import Any
 
+from autoreg.check.cache.ledger import OPERATORS, SHAPERS, THIS_RUN, WRAPPERS, Ledger, Record
+from autoreg.check.cache.ledger_file import Saved, folder_needs
+from autoreg.check.findings import has_failed
 from autoreg.infer.runtime.world import World
 from autoreg.model.findings import Checked, Finding
 from autoreg.model.places import Evidence
 from autoreg.model.registrations import Registration
 from autoreg.paddle.checkout import DATA_TYPE_HEADER
 from autoreg.paddle.registry import Scan
-from autoreg.plan.findings import has_failed
-from autoreg.plan.memory.ledger import OPERATORS, SHAPERS, THIS_RUN, WRAPPERS, Ledger, Record
-from autoreg.plan.memory.saved import Saved, folder_needs
 from autoreg.source import codec
 
 _SCANS_WORTH_SAVING = 20

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 
+from autoreg.check.cache.ledger import OPERATORS, SHAPERS, UNRESOLVED, WRAPPERS, Ledger
 from autoreg.cxx.linker import Linker
 from autoreg.infer.kernels import infer_meta_runs
 from autoreg.infer.runtime.world import World
@@ -11,7 +12,6 @@ from autoreg.paddle import executor, fluid_ops, op_yaml, signatures
 from autoreg.paddle.checkout import DATA_TYPE_HEADER
 from autoreg.paddle.layout import HEADERS
 from autoreg.paddle.survey import Sketch, Survey
-from autoreg.plan.memory.ledger import OPERATORS, SHAPERS, UNRESOLVED, WRAPPERS, Ledger
 from autoreg.source import cache
 from autoreg.source.digests import Digests
 from autoreg.source.revision import RevisionTree

@@ -1,0 +1,1 @@
+"""From tables to faults, in workers and with a cache."""
