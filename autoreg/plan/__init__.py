@@ -1,1 +1,1 @@
-"""From tables to findings to verified byte edits."""
+"""From faults to verified byte edits."""

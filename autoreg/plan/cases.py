@@ -9,7 +9,7 @@ from autoreg.model.findings import Checked, Finding, Status
 from autoreg.model.plans import Entry, Progress, Target
 from autoreg.model.registrations import Form, Registration
 from autoreg.paddle.suppressions import suppression_of
-from autoreg.plan.goals import corrections
+from autoreg.plan.blocks.goals import corrections
 from autoreg.source.tree import Tree
 
 

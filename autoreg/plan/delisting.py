@@ -6,7 +6,7 @@ from autoreg.cxx import lexer
 from autoreg.model.edits import Edit
 from autoreg.model.places import Span
 from autoreg.paddle.blacklist import Blacklist, Item
-from autoreg.plan.draft import Draft
+from autoreg.plan.edits.draft import Draft
 
 
 def delist(draft: Draft, names: Collection[str]) -> None:

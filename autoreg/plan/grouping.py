@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from autoreg.plan.hunks import touched_rows
+from autoreg.plan.edits.hunks import touched_rows
 from autoreg.plan.patching import Work
 
 

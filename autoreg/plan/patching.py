@@ -7,10 +7,11 @@ from functools import cache
 from autoreg.check.runner import Runner
 from autoreg.model.plans import Target
 from autoreg.model.registrations import Registration
-from autoreg.plan import goals, remarks, undefined
+from autoreg.plan import remarks, undefined
+from autoreg.plan.blocks import goals
+from autoreg.plan.blocks.editor import BlockEditor, Outcome
 from autoreg.plan.cases import Case, is_editable, open_case
-from autoreg.plan.draft import Draft
-from autoreg.plan.editor import BlockEditor, Outcome
+from autoreg.plan.edits.draft import Draft
 from autoreg.plan.verify import verify
 
 

@@ -9,7 +9,7 @@ from autoreg.paddle import blacklist as blacklists
 from autoreg.paddle.suppressions import suppression_of
 from autoreg.plan.cases import Case
 from autoreg.plan.delisting import delist
-from autoreg.plan.draft import Draft
+from autoreg.plan.edits.draft import Draft
 from autoreg.plan.grouping import entangled
 from autoreg.plan.patching import Work, work_on
 from autoreg.plan.verify import UnverifiedError

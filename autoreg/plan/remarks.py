@@ -6,10 +6,10 @@ from autoreg.check.runner import Runner
 from autoreg.model import phrases
 from autoreg.model.findings import Checked, Status
 from autoreg.model.registrations import Registration
+from autoreg.plan.blocks.editor import Outcome
+from autoreg.plan.blocks.goals import corrections
+from autoreg.plan.blocks.suggest import suggested_fix
 from autoreg.plan.cases import Case, about
-from autoreg.plan.editor import Outcome
-from autoreg.plan.goals import corrections
-from autoreg.plan.suggest import suggested_fix
 
 
 def unedited_todo(checked: Checked, outcome: Outcome, tighten: bool) -> Iterator[str]:

@@ -13,11 +13,11 @@ from autoreg.model.answers import DYNAMIC
 from autoreg.model.findings import Checked, Finding
 from autoreg.model.verdicts import Verdict
 from autoreg.paddle.checkout import Checkout
+from autoreg.plan.blocks.goals import corrections
+from autoreg.plan.blocks.suggest import suggested_fix
 from autoreg.plan.cases import Case, about, ends_undefined, is_editable
-from autoreg.plan.draft import Draft
-from autoreg.plan.goals import corrections
+from autoreg.plan.edits.draft import Draft
 from autoreg.plan.repair.steps import repair
-from autoreg.plan.suggest import suggested_fix
 
 Supplied = Collection[tuple[str, int]]  # kernels, each with the index of an output
 

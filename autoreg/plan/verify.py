@@ -7,8 +7,8 @@ from autoreg.check.runner import Runner
 from autoreg.cxx.parser import count_errors
 from autoreg.model import phrases
 from autoreg.model.registrations import Registration
-from autoreg.plan.draft import Draft, successors
-from autoreg.plan.goals import Goal, corrected, lines_of
+from autoreg.plan.blocks.goals import Goal, corrected, lines_of
+from autoreg.plan.edits.draft import Draft, successors
 
 
 class UnverifiedError(Exception):

@@ -10,7 +10,7 @@ from autoreg.model.places import Evidence
 from autoreg.model.plans import Target
 from autoreg.model.reads import Read
 from autoreg.paddle.suppressions import Suppression
-from autoreg.plan.suggest import suggested_fix
+from autoreg.plan.blocks.suggest import suggested_fix
 from autoreg.report.explanation import Side
 from autoreg.report.jsons import SCHEMA
 

@@ -10,7 +10,7 @@ from autoreg.model.places import Evidence, Location
 from autoreg.model.registrations import Registration
 from autoreg.model.verdicts import Supply
 from autoreg.paddle.suppressions import Suppression
-from autoreg.plan.suggest import suggested_fix
+from autoreg.plan.blocks.suggest import suggested_fix
 
 UNUSED_IGNORE = "unused-ignore"
 NOTE = "note"

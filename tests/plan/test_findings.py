@@ -3,7 +3,7 @@ import pytest
 from autoreg.check.disagreements import disagreements
 from autoreg.check.runner import Runner
 from autoreg.paddle.checkout import Checkout
-from autoreg.plan.suggest import suggested_fix
+from autoreg.plan.blocks.suggest import suggested_fix
 from autoreg.source.tree import WorkTree
 from tests.helpers import write_tree
 from tests.plan.support import FILE, registration, runner_for, setter

@@ -2,7 +2,7 @@ import pytest
 
 from autoreg.model.plans import Target
 from autoreg.paddle.blacklist import NAME
-from autoreg.plan import editor
+from autoreg.plan.blocks import editor
 from autoreg.plan.planner import default_targets, plan
 from tests.helpers import write_tree
 from tests.plan.support import (

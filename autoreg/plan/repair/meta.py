@@ -26,7 +26,7 @@ from autoreg.model.operators import Shaper
 from autoreg.model.places import Span
 from autoreg.model.rules import OfInput
 from autoreg.model.verdicts import Supply, Verdict
-from autoreg.plan import includes
+from autoreg.plan.edits import includes
 from autoreg.plan.repair import users
 from autoreg.plan.repair.rules import CONVERSION, Setter, UnwritableError, setter
 

@@ -11,7 +11,7 @@ from autoreg.infer.kernels.outcomes import Outcome
 from autoreg.model import dtypes, rules
 from autoreg.model.answers import Table
 from autoreg.model.dtypes import DType
-from autoreg.plan.lines import KEY
+from autoreg.plan.blocks.lines import KEY
 
 CONVERSION = "phi::TransToPhiDataType"
 

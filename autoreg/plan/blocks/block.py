@@ -10,7 +10,7 @@ from functools import cached_property
 from autoreg.cxx import directives, lexer
 from autoreg.model import dtypes
 from autoreg.model.dtypes import DType
-from autoreg.plan.lines import INDENT, condition
+from autoreg.plan.blocks.lines import INDENT, condition
 
 _SETTER = re.compile(r"\s*(?:\.|->)\s*SetDataType\s*\(")
 _SUBJECT = re.compile(r"kernel\s*->\s*(In|Out)putAt\s*\(\s*([^()]*?)\s*\)")

@@ -12,7 +12,7 @@ from autoreg.cxx import lexer
 from autoreg.model.edits import Edit, splice
 from autoreg.model.errors import UserError
 from autoreg.model.places import Span
-from autoreg.plan.hunks import with_line_end_at
+from autoreg.plan.edits.hunks import with_line_end_at
 from autoreg.source.tree import Tree
 
 _PADDLE_STYLE = b"BasedOnStyle: Google\nBinPackArguments: false\nBinPackParameters: false\n"

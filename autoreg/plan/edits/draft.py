@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from autoreg.model.edits import Change, Edit, splice
 from autoreg.model.registrations import Registration
 from autoreg.paddle.checkout import Checkout
-from autoreg.plan.formatting import formatted
-from autoreg.plan.hunks import narrowed
+from autoreg.plan.edits.formatting import formatted
+from autoreg.plan.edits.hunks import narrowed
 
 
 class Draft:

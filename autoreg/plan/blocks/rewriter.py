@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from autoreg.model.answers import Declared
 from autoreg.model.dtypes import DType, to_enum
-from autoreg.plan.block import Block, Branch, Setter
-from autoreg.plan.goals import Cell, Goal, lines_of
-from autoreg.plan.lines import Line, argument_for, simplest
+from autoreg.plan.blocks.block import Block, Branch, Setter
+from autoreg.plan.blocks.goals import Cell, Goal, lines_of
+from autoreg.plan.blocks.lines import Line, argument_for, simplest
 
 # How a block would read: for each goal, once per variant that its registration then has.
 Reader = Callable[[Block], Sequence[Sequence[Declared]]]

@@ -5,8 +5,8 @@ from functools import cache
 from autoreg.model.dtypes import DType
 from autoreg.model.findings import Checked, Finding, Status
 from autoreg.model.registrations import Form
-from autoreg.plan.goals import corrections
-from autoreg.plan.lines import simplest
+from autoreg.plan.blocks.goals import corrections
+from autoreg.plan.blocks.lines import simplest
 
 
 def suggested_fix(checked: Checked, finding: Finding) -> str | None:

@@ -10,11 +10,11 @@ from autoreg.model.answers import Declared
 from autoreg.model.edits import Edit
 from autoreg.model.places import Span
 from autoreg.model.registrations import Registration
-from autoreg.plan.block import Block
-from autoreg.plan.draft import Draft, successors
-from autoreg.plan.goals import Goal, reconciled
-from autoreg.plan.includes import TYPE_TRAITS, include_header, needs_type_traits
-from autoreg.plan.rewriter import Rewriter
+from autoreg.plan.blocks.block import Block
+from autoreg.plan.blocks.goals import Goal, reconciled
+from autoreg.plan.blocks.rewriter import Rewriter
+from autoreg.plan.edits.draft import Draft, successors
+from autoreg.plan.edits.includes import TYPE_TRAITS, include_header, needs_type_traits
 
 
 @dataclass(slots=True)

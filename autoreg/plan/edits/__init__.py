@@ -1,0 +1,1 @@
+"""Byte edits, and a checkout that has them applied."""
