@@ -7,12 +7,13 @@ from typing import BinaryIO, Literal
 
 import click
 
+from autoreg import trackers
 from autoreg.cli import streams
 from autoreg.cli.delivery import Delivery, delivery_options
 from autoreg.cli.options import Session, common_options, format_option
 from autoreg.model.errors import UserError
 from autoreg.model.plans import Entry, Progress, Target
-from autoreg.paddle import names, trackers
+from autoreg.paddle import names
 from autoreg.plan.planner import default_targets, plan
 from autoreg.report import entries
 from autoreg.report.progress import progress_bar

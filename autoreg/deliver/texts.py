@@ -17,7 +17,7 @@ from autoreg.model.plans import Patch
 from autoreg.paddle.checkout import Checkout
 
 if TYPE_CHECKING:
-    from autoreg.paddle.unit_tests import UnitTests
+    from autoreg.paddle.operators.unit_tests import UnitTests
 
 STATIC_BUILD = "FLAGS_new_executor_static_build=1"
 
@@ -84,7 +84,7 @@ class Texts:
 
     @cached_property
     def _unit_tests(self) -> UnitTests:
-        from autoreg.paddle.unit_tests import UnitTests  # libcst is slow to import
+        from autoreg.paddle.operators.unit_tests import UnitTests  # libcst is slow to import
 
         return UnitTests(self._checkout.tree)
 

@@ -8,7 +8,7 @@ from autoreg.model.dtypes import DType
 from autoreg.model.errors import UserError
 from autoreg.model.findings import Checked, Finding, Status
 from autoreg.model.registrations import Registration
-from autoreg.paddle.suppressions import Suppression, suppressions_in
+from autoreg.paddle.kernels.suppressions import Suppression, suppressions_in
 from autoreg.source.tree import Tree
 
 

@@ -13,15 +13,15 @@ from autoreg.model import dtypes
 from autoreg.model.edits import Change, Edit
 from autoreg.model.errors import UserError
 from autoreg.model.registrations import Registration
-from autoreg.paddle import layout
-from autoreg.paddle.blacklist import Blacklist, find_blacklist, read_blacklist
-from autoreg.paddle.layout import find_root
-from autoreg.paddle.registry import Registry
-from autoreg.paddle.units import Units
+from autoreg.paddle.executor.blacklist import Blacklist, find_blacklist, read_blacklist
+from autoreg.paddle.kernels import layout
+from autoreg.paddle.kernels.layout import find_root
+from autoreg.paddle.kernels.registry import Registry
+from autoreg.paddle.kernels.units import Units
 from autoreg.source.tree import Overlay, Tree, WorkTree
 
 if TYPE_CHECKING:
-    from autoreg.paddle.operators import Operators
+    from autoreg.paddle.operators.links import Operators
 
 __all__ = ["Checkout", "find_root"]
 
@@ -89,7 +89,7 @@ class Checkout:
 
     @cached_property
     def operators(self) -> Operators:
-        from autoreg.paddle.operators import Operators
+        from autoreg.paddle.operators.links import Operators
 
         return Operators(self.paddle or self.tree)
 

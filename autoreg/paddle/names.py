@@ -13,7 +13,7 @@ from types import MappingProxyType
 from autoreg.model.errors import UserError
 from autoreg.model.plans import Target
 from autoreg.paddle.checkout import Checkout
-from autoreg.paddle.spelling import misspelt, nearest, squeezed
+from autoreg.paddle.operators.spelling import misspelt, nearest, squeezed
 
 _NO_ALIASES: Mapping[str, str] = MappingProxyType({})
 

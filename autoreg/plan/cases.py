@@ -8,7 +8,7 @@ from autoreg.model.answers import DYNAMIC, UNKNOWN
 from autoreg.model.findings import Checked, Finding, Status
 from autoreg.model.plans import Entry, Progress, Target
 from autoreg.model.registrations import Form, Registration
-from autoreg.paddle.suppressions import suppression_of
+from autoreg.paddle.kernels.suppressions import suppression_of
 from autoreg.plan.blocks.goals import corrections
 from autoreg.source.tree import Tree
 

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from autoreg.cxx import lexer
 from autoreg.model.edits import Edit
 from autoreg.model.places import Span
-from autoreg.paddle.blacklist import Blacklist, Item
+from autoreg.paddle.executor.blacklist import Blacklist, Item
 from autoreg.plan.edits.draft import Draft
 
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from autoreg.check.runner import Runner, Tick
 from autoreg.model.errors import UserError
 from autoreg.model.plans import Patch, Target
-from autoreg.paddle import blacklist as blacklists
-from autoreg.paddle.suppressions import suppression_of
+from autoreg.paddle.executor import blacklist as blacklists
+from autoreg.paddle.kernels.suppressions import suppression_of
 from autoreg.plan.cases import Case
 from autoreg.plan.delisting import delist
 from autoreg.plan.edits.draft import Draft

@@ -9,7 +9,7 @@ from autoreg.model.findings import Checked, Disagreement, Finding, Status
 from autoreg.model.places import Evidence, Location
 from autoreg.model.registrations import Registration
 from autoreg.model.verdicts import Supply
-from autoreg.paddle.suppressions import Suppression
+from autoreg.paddle.kernels.suppressions import Suppression
 from autoreg.plan.blocks.suggest import suggested_fix
 
 UNUSED_IGNORE = "unused-ignore"

@@ -9,7 +9,7 @@ from autoreg.model import phrases
 from autoreg.model.findings import Checked, Finding
 from autoreg.model.plans import Target
 from autoreg.model.reads import Read
-from autoreg.paddle.suppressions import Suppression
+from autoreg.paddle.kernels.suppressions import Suppression
 from autoreg.plan.blocks.suggest import suggested_fix
 from autoreg.report import diagnostics
 from autoreg.report.columns import aligned

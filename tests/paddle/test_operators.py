@@ -1,7 +1,7 @@
 import pytest
 
 from autoreg.model.operators import Mode
-from autoreg.paddle.operators import Operators
+from autoreg.paddle.operators.links import Operators
 from autoreg.source.tree import WorkTree
 from tests.helpers import write_tree
 

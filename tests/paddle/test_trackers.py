@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from autoreg.model.errors import UserError
-from autoreg.paddle.trackers import read_tracker
+from autoreg.trackers import read_tracker
 
 SAMPLES = Path(__file__).parent / "trackers"
 OPEN = ["top_k", "unique", "arg_sort", "logical_and", "logical_or", "histogram"]

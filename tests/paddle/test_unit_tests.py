@@ -2,7 +2,7 @@
 
 import pytest
 
-from autoreg.paddle.unit_tests import UnitTests
+from autoreg.paddle.operators.unit_tests import UnitTests
 from autoreg.source.tree import WorkTree
 from tests.helpers import write_tree
 

@@ -9,8 +9,8 @@ from autoreg.model.answers import DYNAMIC, Answer, Inference, Output
 from autoreg.model.places import Evidence
 from autoreg.model.plans import Target
 from autoreg.model.rules import OfAttribute
-from autoreg.paddle.blacklist import NAME
 from autoreg.paddle.checkout import Checkout
+from autoreg.paddle.executor.blacklist import NAME
 from autoreg.plan.planner import plan
 from autoreg.source.tree import WorkTree
 from tests.helpers import write_tree

@@ -1,7 +1,7 @@
 import pytest
 
 from autoreg.model.plans import Target
-from autoreg.paddle.blacklist import NAME
+from autoreg.paddle.executor.blacklist import NAME
 from autoreg.plan.blocks import editor
 from autoreg.plan.planner import default_targets, plan
 from tests.helpers import write_tree

@@ -8,10 +8,11 @@ from autoreg.cxx.linker import Linker
 from autoreg.infer.kernels import infer_meta_runs
 from autoreg.infer.runtime.world import World
 from autoreg.model.errors import UserError
-from autoreg.paddle import executor, fluid_ops, op_yaml, signatures
 from autoreg.paddle.checkout import DATA_TYPE_HEADER
-from autoreg.paddle.layout import HEADERS
-from autoreg.paddle.survey import Sketch, Survey
+from autoreg.paddle.executor import branches
+from autoreg.paddle.kernels.layout import HEADERS
+from autoreg.paddle.kernels.survey import Sketch, Survey
+from autoreg.paddle.operators import fluid_ops, op_yaml, signatures
 from autoreg.source import cache
 from autoreg.source.digests import Digests
 from autoreg.source.revision import RevisionTree
@@ -22,7 +23,7 @@ _FOLDERS = (
     *((OPERATORS, folder, (".cc",)) for folder in signatures.FOLDERS),
     (OPERATORS, infer_meta_runs.FOLDER, (".h",)),
     (SHAPERS, fluid_ops.FOLDER, (".cc", *HEADERS)),
-    (SHAPERS, executor.FOLDER, ("/" + executor.FILE_NAME,)),
+    (SHAPERS, branches.FOLDER, ("/" + branches.FILE_NAME,)),
 )
 _WORTH_BORROWING = 20  # files whose findings were lost
 

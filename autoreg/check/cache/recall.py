@@ -12,7 +12,7 @@ from autoreg.model.findings import Checked, Finding
 from autoreg.model.places import Evidence
 from autoreg.model.registrations import Registration
 from autoreg.paddle.checkout import DATA_TYPE_HEADER
-from autoreg.paddle.registry import Scan
+from autoreg.paddle.kernels.registry import Scan
 from autoreg.source import codec
 
 _SCANS_WORTH_SAVING = 20

@@ -22,7 +22,7 @@ from autoreg.infer.runtime.call_sites import Site
 from autoreg.infer.runtime.machine import Machine, PathEnds
 from autoreg.infer.runtime.world import Target, World
 from autoreg.model.places import Evidence, Location
-from autoreg.paddle.executor import Branch
+from autoreg.paddle.executor.branches import Branch
 
 Lookup = Callable[[str], Formal | None]  # the kernel's parameter for an argument's legacy name
 

@@ -20,8 +20,8 @@ from autoreg.model.operators import Shaper
 from autoreg.model.places import Evidence
 from autoreg.model.registrations import Registration
 from autoreg.model.verdicts import Supply, Verdict
-from autoreg.paddle.executor import Branch, branches
-from autoreg.paddle.spelling import squeezed
+from autoreg.paddle.executor.branches import Branch, branches
+from autoreg.paddle.operators.spelling import squeezed
 
 _WORST_FIRST = (
     Verdict.BYPASSED,

@@ -12,7 +12,7 @@ from autoreg.model.edits import Edit
 from autoreg.model.places import Span
 from autoreg.model.rules import OfAttribute
 from autoreg.model.verdicts import Verdict
-from autoreg.paddle.executor import Branch, branches
+from autoreg.paddle.executor.branches import Branch, branches
 from autoreg.plan.repair.meta import Need
 
 

@@ -13,7 +13,7 @@ from autoreg.model.findings import Checked, Status
 from autoreg.model.operators import Shaper
 from autoreg.model.plans import Target
 from autoreg.model.verdicts import Supply, Verdict
-from autoreg.paddle.executor import executor_file
+from autoreg.paddle.executor.branches import executor_file
 from autoreg.plan.repair.branch import branch_to_join, joining
 from autoreg.plan.repair.meta import Addition, Need, addition_for, edited_world, edits_for
 from autoreg.plan.repair.rules import UnwritableError

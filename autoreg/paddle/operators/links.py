@@ -10,11 +10,11 @@ from functools import cached_property
 from typing import TypeVar
 
 from autoreg.model.operators import Mode, Operator, Shaper, Signature
-from autoreg.paddle.fluid_ops import FluidOps
-from autoreg.paddle.op_compat import Compat
-from autoreg.paddle.op_yaml import Definitions
-from autoreg.paddle.signatures import Signatures
-from autoreg.paddle.spelling import squeezed
+from autoreg.paddle.operators.fluid_ops import FluidOps
+from autoreg.paddle.operators.op_compat import Compat
+from autoreg.paddle.operators.op_yaml import Definitions
+from autoreg.paddle.operators.signatures import Signatures
+from autoreg.paddle.operators.spelling import squeezed
 from autoreg.source.tree import Tree
 
 _T = TypeVar("_T")

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from autoreg.paddle.trackers.listing import END_IMAGE, END_STRUCK, IMAGE, STRUCK, Item, Known
+from autoreg.trackers.listing import END_IMAGE, END_STRUCK, IMAGE, STRUCK, Item, Known
 
 _TICK = re.compile(r"[✅✔✓☑☒√🟣]|\[[xX]\]|:(?:white_check_mark|heavy_check_mark):")
 _CROSS = re.compile(r"[❌✗✘×☐⬜🚧]|\[ \]|:x:")

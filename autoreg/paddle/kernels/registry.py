@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from autoreg.model.dtypes import DType
 from autoreg.model.registrations import Form, Registration
-from autoreg.paddle.layout import HEADERS
-from autoreg.paddle.registrations import Scanner
-from autoreg.paddle.survey import Sketch, Survey, survey, updated
-from autoreg.paddle.units import Units
+from autoreg.paddle.kernels.layout import HEADERS
+from autoreg.paddle.kernels.registrations import Scanner
+from autoreg.paddle.kernels.survey import Sketch, Survey, survey, updated
+from autoreg.paddle.kernels.units import Units
 
 
 class Scan(NamedTuple):

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from autoreg.model.errors import UserError
-from autoreg.paddle.forms import PLUGIN_MACROS
+from autoreg.paddle.kernels.forms import PLUGIN_MACROS
 from autoreg.source.tree import Tree
 
 HEADERS = (".h", ".hpp", ".cuh", ".inc")

@@ -15,7 +15,7 @@ from contextlib import suppress
 from pathlib import PurePosixPath
 
 from autoreg.model.errors import UserError
-from autoreg.paddle.python_source import Class, Module, last_name, strings
+from autoreg.paddle.operators.python_source import Class, Module, last_name, strings
 from autoreg.source.tree import Tree
 
 _ROOTS = ("test", "tests", "python", "backends")

@@ -9,8 +9,8 @@ from autoreg.cxx.conditions import build_of
 from autoreg.cxx.directives import Macro
 from autoreg.model import dtypes
 from autoreg.model.places import Guard
-from autoreg.paddle.forms import PHI_MACROS, form_of
-from autoreg.paddle.units import Unit, Units
+from autoreg.paddle.kernels.forms import PHI_MACROS, form_of
+from autoreg.paddle.kernels.units import Unit, Units
 
 _from_cpp = cache(dtypes.from_cpp)
 

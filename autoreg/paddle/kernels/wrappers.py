@@ -13,8 +13,8 @@ from autoreg.cxx import lexer, limits
 from autoreg.cxx.directives import Macro
 from autoreg.cxx.macros import parameter_names, substitute
 from autoreg.model.places import Span
-from autoreg.paddle.brackets import bracket_at
-from autoreg.paddle.forms import PHI_MACROS, form_of
+from autoreg.paddle.kernels.brackets import bracket_at
+from autoreg.paddle.kernels.forms import PHI_MACROS, form_of
 
 _NAME = re.compile(r"\w+(?:\s*##\s*\w+)*")
 

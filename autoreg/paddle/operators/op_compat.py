@@ -7,7 +7,7 @@
 
 import re
 
-from autoreg.paddle.op_yaml import Entry, entries, mapping, yaml_files
+from autoreg.paddle.operators.op_yaml import Entry, entries, mapping, yaml_files
 from autoreg.source.tree import Tree
 
 _OPERATORS = re.compile(r"^(?:- +op| +backward) *:(.*(?:,\s*\n.*)*)", re.MULTILINE)

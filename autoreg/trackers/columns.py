@@ -3,8 +3,8 @@
 import re
 
 from autoreg.model.errors import UserError
-from autoreg.paddle.trackers.cells import read_names, says_done, says_open, visible
-from autoreg.paddle.trackers.listing import Item, Known, Row, Table
+from autoreg.trackers.cells import read_names, says_done, says_open, visible
+from autoreg.trackers.listing import Item, Known, Row, Table
 
 _NAME_TITLE = re.compile(
     r"(?:(?:phi|paddle)[ _-]?)?(?:op|operator|kernel|api)s?(?:[ _-]?(?:name|type|list)s?)?"

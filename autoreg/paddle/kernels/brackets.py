@@ -17,7 +17,7 @@ from autoreg.cxx import lexer
 from autoreg.cxx.conditions import build_of
 from autoreg.cxx.limits import LimitError
 from autoreg.model.places import Guard
-from autoreg.paddle.units import Unit
+from autoreg.paddle.kernels.units import Unit
 
 MOST_VARIANTS = 256
 

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from functools import cache
 
 from autoreg.model.errors import UserError
-from autoreg.paddle.trackers import columns
-from autoreg.paddle.trackers.cells import read_names, visible
-from autoreg.paddle.trackers.listing import Item, Known, Listing, Row, Table
-from autoreg.paddle.trackers.markup import plain_text, read_markdown
-from autoreg.paddle.trackers.saved import tracker_text
-from autoreg.paddle.trackers.sheets import find_header, read_sheet
+from autoreg.trackers import columns
+from autoreg.trackers.cells import read_names, visible
+from autoreg.trackers.decoding import tracker_text
+from autoreg.trackers.listing import Item, Known, Listing, Row, Table
+from autoreg.trackers.markup import plain_text, read_markdown
+from autoreg.trackers.sheets import find_header, read_sheet
 
 _COMMENT = re.compile(r"\s*(?:#|//|```|~~~|sep=)")
 _MAX_QUOTE = 80

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from io import StringIO
 
 from autoreg.model.errors import UserError
-from autoreg.paddle.trackers.columns import has_name_title, is_title, known_names
-from autoreg.paddle.trackers.listing import Known, Row, Table
-from autoreg.paddle.trackers.markup import plain_text
+from autoreg.trackers.columns import has_name_title, is_title, known_names
+from autoreg.trackers.listing import Known, Row, Table
+from autoreg.trackers.markup import plain_text
 
 _DELIMITERS = "\t,;|，"
 

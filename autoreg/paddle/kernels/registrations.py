@@ -13,11 +13,11 @@ from autoreg.model.dtypes import DType
 from autoreg.model.edits import Edit
 from autoreg.model.places import Evidence, Guard, Span
 from autoreg.model.registrations import Form, Registration, Wrapper
-from autoreg.paddle.brackets import MOST_VARIANTS, Bracket, merged, read_bracket
-from autoreg.paddle.forms import ALL_DTYPE, MACRO_PATTERN, Head, form_of, head_of
-from autoreg.paddle.scope import Scope
-from autoreg.paddle.units import Units
-from autoreg.paddle.wrappers import Call, Unwrapper, arguments_of
+from autoreg.paddle.kernels.brackets import MOST_VARIANTS, Bracket, merged, read_bracket
+from autoreg.paddle.kernels.forms import ALL_DTYPE, MACRO_PATTERN, Head, form_of, head_of
+from autoreg.paddle.kernels.scope import Scope
+from autoreg.paddle.kernels.units import Units
+from autoreg.paddle.kernels.wrappers import Call, Unwrapper, arguments_of
 
 _CUT_SHORT = "the registration doesn't end: the file is truncated, or nests beyond the limit"
 

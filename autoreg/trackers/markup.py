@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 from markdown_it import MarkdownIt
 
-from autoreg.paddle.trackers.listing import END_IMAGE, END_STRUCK, IMAGE, STRUCK, Row, Table
+from autoreg.trackers.listing import END_IMAGE, END_STRUCK, IMAGE, STRUCK, Row, Table
 
 _MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 _RULER = re.compile(r"(?=.*\|)(?=.*-)[\s|:-]+")

@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from autoreg.model.registrations import Form
-from autoreg.paddle.forms import PHI_MACROS, form_of
-from autoreg.paddle.layout import HEADERS
-from autoreg.paddle.scope import wrappers_among
-from autoreg.paddle.units import Units
+from autoreg.paddle.kernels.forms import PHI_MACROS, form_of
+from autoreg.paddle.kernels.layout import HEADERS
+from autoreg.paddle.kernels.scope import wrappers_among
+from autoreg.paddle.kernels.units import Units
 from autoreg.source.tree import Tree
 
 _MENTION = re.compile(rb"_KERNEL(\w*)(?:\s*\(\s*(\w+)\s*,)?")

@@ -1,0 +1,1 @@
+"""The static executor's blacklist and its branches."""

@@ -1,0 +1,1 @@
+"""Operators: their YAML, names, signatures and unit tests."""
