@@ -5,8 +5,8 @@ from autoreg.model.verdicts import Verdict
 from autoreg.paddle.checkout import Checkout
 from autoreg.source.tree import WorkTree
 from tests.helpers import autoreg, write_tree
-from tests.supply import trees
-from tests.supply.trees import BY_ATTRIBUTE, BY_CODE, BY_FLAG, BY_INPUT, BY_PRESENCE, pick
+from tests.infer.declared import trees
+from tests.infer.declared.trees import BY_ATTRIBUTE, BY_CODE, BY_FLAG, BY_INPUT, BY_PRESENCE, pick
 
 AGREES, UNSET, DISAGREES = Verdict.AGREES, Verdict.UNSET, Verdict.DISAGREES
 SET = "index->set_dtype(dtype);"

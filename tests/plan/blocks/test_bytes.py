@@ -3,8 +3,8 @@
 import pytest
 
 from tests.helpers import write_tree
+from tests.plan.blocks.test_wrappers import FIXED, PLAIN, USES
 from tests.plan.support import FILE, assert_rewrites, patched, registration, setter
-from tests.plan.test_wrappers import FIXED, PLAIN, USES
 
 BOOL = {"op": ["bool"]}
 BEFORE, AFTER = registration().encode(), registration(setter(0, "BOOL")).encode()

@@ -12,8 +12,8 @@ from autoreg.model.findings import Status
 from autoreg.model.places import Location
 from autoreg.model.rules import Condition, Either, Fixed, OfAttribute
 from autoreg.source import cache, codec, tree
+from tests.check.support import ALL, INNER, check
 from tests.helpers import replace_in
-from tests.speed.support import ALL, INNER, check
 
 DAMAGE = {
     "empty": lambda data: b"",

@@ -7,8 +7,7 @@ import pytest
 
 from autoreg.check import findings, runner
 from autoreg.source import tree
-from tests.helpers import KERNELS, commit_all, git_init, kernel_file, replace_in, write_tree
-from tests.speed.support import (
+from tests.check.support import (
     ALL,
     FILES,
     HELPER,
@@ -22,6 +21,7 @@ from tests.speed.support import (
     function,
     include,
 )
+from tests.helpers import KERNELS, commit_all, git_init, kernel_file, replace_in, write_tree
 
 WRAPPER = f"{KERNELS}/register.h"
 FLUID = """

@@ -1,8 +1,8 @@
 import pytest
 
 from autoreg.check import runner
+from tests.check.support import FILES, check
 from tests.helpers import write_tree
-from tests.speed.support import FILES, check
 
 
 @pytest.fixture

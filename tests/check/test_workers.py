@@ -8,8 +8,8 @@ import pytest
 from autoreg.check import runner
 from autoreg.check.workers import spread
 from autoreg.model.errors import UserError
+from tests.check.support import INNER, check, many_kernels, outcome
 from tests.helpers import autoreg, git_init, replace_in
-from tests.speed.support import INNER, check, many_kernels, outcome
 
 
 def in_workers(monkeypatch, action):

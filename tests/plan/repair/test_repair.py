@@ -1,8 +1,8 @@
 import pytest
 
 from tests.helpers import autoreg, write_tree
-from tests.supply import trees
-from tests.supply.trees import (
+from tests.infer.declared import trees
+from tests.infer.declared.trees import (
     BY_ATTRIBUTE,
     BY_CODE,
     BY_FLAG,
