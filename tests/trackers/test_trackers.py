@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from autoreg.model.errors import UserError
 from autoreg.trackers import read_tracker
 
-SAMPLES = Path(__file__).parent / "trackers"
+SAMPLES = Path(__file__).parent / "saved"
 OPEN = ["top_k", "unique", "arg_sort", "logical_and", "logical_or", "histogram"]
 KNOWN = {*OPEN, "accuracy", "nms", "abs", "topk", "sum", "max", "size", "qr", "lu"}
 
