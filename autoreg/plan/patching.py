@@ -7,11 +7,12 @@ from functools import cache
 from autoreg.check.runner import Runner
 from autoreg.model.plans import Target
 from autoreg.model.registrations import Registration
-from autoreg.plan import remarks, undefined
+from autoreg.plan import remarks
 from autoreg.plan.blocks import goals
 from autoreg.plan.blocks.editor import BlockEditor, Outcome
 from autoreg.plan.cases import Case, is_editable, open_case
 from autoreg.plan.edits.draft import Draft
+from autoreg.plan.executor import undefined
 from autoreg.plan.verify import verify
 
 

@@ -1,1 +1,1 @@
-"""Edits to InferMeta and to the executor, and to-dos where none is safe."""
+"""Edits to InferMeta, and to the kernels and the YAML that go with them."""

@@ -14,10 +14,10 @@ from autoreg.model.operators import Shaper
 from autoreg.model.plans import Target
 from autoreg.model.verdicts import Supply, Verdict
 from autoreg.paddle.executor.branches import executor_file
-from autoreg.plan.repair.branch import branch_to_join, joining
+from autoreg.plan.executor.branch import branch_to_join, joining
+from autoreg.plan.executor.todo import todos
 from autoreg.plan.repair.meta import Addition, Need, addition_for, edited_world, edits_for
 from autoreg.plan.repair.rules import UnwritableError
-from autoreg.plan.repair.todo import todos
 
 
 @dataclass(slots=True)

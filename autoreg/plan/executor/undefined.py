@@ -17,7 +17,7 @@ from autoreg.plan.blocks.goals import corrections
 from autoreg.plan.blocks.suggest import suggested_fix
 from autoreg.plan.cases import Case, about, ends_undefined, is_editable
 from autoreg.plan.edits.draft import Draft
-from autoreg.plan.repair.steps import repair
+from autoreg.plan.executor.steps import repair
 
 Supplied = Collection[tuple[str, int]]  # kernels, each with the index of an output
 

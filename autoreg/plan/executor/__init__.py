@@ -1,0 +1,1 @@
+"""Edits that give the static executor the dtype of an `UNDEFINED` output."""
