@@ -30,9 +30,31 @@ class Target:
     guess: str | None = None
 
 
+class Subject(StrEnum):
+    """What an edit changes."""
+
+    REGISTRATION = "registration"
+    INFER_META = "infermeta"  # the function, its header, and the YAML or functor that names it
+    KERNEL = "kernel"
+    EXECUTOR = "executor"  # its `op_type` chain
+    INFER_SHAPE = "infershape"  # a hand-written method, edited or migrated
+
+
+@dataclass(frozen=True, slots=True)
+class Alteration:
+    """One thing that a patch changes. `text` says what, in a sentence without its full stop."""
+
+    subject: Subject
+    text: str
+
+
 @dataclass(frozen=True, slots=True)
 class Entry:
-    """The outcome for one name. `checked` is the state before any edit."""
+    """The outcome for one name. `checked` is the state before any edit.
+
+    `alterations` leave out the blacklist. `doubts` are what a reviewer has to settle before the
+    patch is merged; any makes its pull request a draft.
+    """
 
     target: Target
     status: Progress
@@ -40,6 +62,8 @@ class Entry:
     todo: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     checked: tuple[Checked, ...] = ()
+    alterations: tuple[Alteration, ...] = ()
+    doubts: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from autoreg.model import phrases
 from autoreg.model.answers import DYNAMIC, UNKNOWN
 from autoreg.model.findings import Checked, Finding, Status
-from autoreg.model.plans import Entry, Progress, Target
+from autoreg.model.plans import Alteration, Entry, Progress, Target
 from autoreg.model.registrations import Form, Registration
 from autoreg.paddle.kernels.suppressions import suppression_of
 from autoreg.plan.blocks.goals import corrections
@@ -15,12 +15,18 @@ from autoreg.source.tree import Tree
 
 @dataclass(slots=True)
 class Case:
-    """Any `todo` keeps an operator on the blacklist. `edited` says that code changes for it."""
+    """Any `todo` keeps an operator on the blacklist. `edited` says that code changes for it.
+
+    `leftovers` are to-dos too, but of faults that the static executor doesn't meet.
+    """
 
     target: Target
     checked: Sequence[Checked]
     todo: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    leftovers: list[str] = field(default_factory=list)
+    alterations: list[Alteration] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)
     edited: bool = False
 
     @property
@@ -28,12 +34,21 @@ class Case:
         return bool(self.target.listed) and not self.todo
 
     def entry(self) -> Entry:
-        if self.edited or self.delists:
-            status = Progress.PARTIAL if self.todo else Progress.READY
+        todo = tuple(dict.fromkeys([*self.todo, *self.leftovers]))
+        if self.edited or self.alterations or self.delists:
+            status = Progress.PARTIAL if todo else Progress.READY
         else:
-            status = Progress.BLOCKED if self.todo else Progress.NOTHING
-        todo, notes = tuple(dict.fromkeys(self.todo)), tuple(dict.fromkeys(self.notes))
-        return Entry(self.target, status, self.delists, todo, notes, tuple(self.checked))
+            status = Progress.BLOCKED if todo else Progress.NOTHING
+        return Entry(
+            self.target,
+            status,
+            self.delists,
+            todo,
+            notes=tuple(dict.fromkeys(self.notes)),
+            checked=tuple(self.checked),
+            alterations=tuple(dict.fromkeys(self.alterations)),
+            doubts=tuple(dict.fromkeys(self.doubts)),
+        )
 
 
 def open_case(tree: Tree, target: Target, checked: Sequence[Checked]) -> Case:

@@ -40,7 +40,7 @@ def work_on(runner: Runner, targets: Sequence[Target], tighten: bool) -> Work:
     for case in cases:
         for checked in (each for each in case.checked if is_editable(checkout.tree, each)):
             goal = outcome.met.get(checked.registration)
-            case.edited |= bool(goal and goal.changes)
+            case.alterations += remarks.block_alterations(checked, goal) if goal else ()
             case.todo += undefined.withheld_todo(checkout, checked, supplied)
             case.todo += remarks.unedited_todo(checked, outcome, tighten)
             case.notes += remarks.block_notes(checked, outcome, tighten)

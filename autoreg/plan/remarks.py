@@ -5,11 +5,23 @@ from collections.abc import Collection, Iterable, Iterator
 from autoreg.check.runner import Runner
 from autoreg.model import phrases
 from autoreg.model.findings import Checked, Status
+from autoreg.model.plans import Alteration, Subject
 from autoreg.model.registrations import Registration
 from autoreg.plan.blocks.editor import Outcome
-from autoreg.plan.blocks.goals import corrections
+from autoreg.plan.blocks.goals import Goal, corrections
 from autoreg.plan.blocks.suggest import suggested_fix
 from autoreg.plan.cases import Case, about
+
+
+def block_alterations(checked: Checked, goal: Goal) -> Iterator[Alteration]:
+    title, changed = phrases.title(checked.registration), {index for index, _ in goal.changes}
+    for finding in (each for each in checked.findings if each.index in changed):
+        if finding.surplus:
+            text = f"{title} no longer registers an output {finding.index}, which it doesn't have"
+        else:
+            cells = {dtype: goal.cells[finding.index, dtype] for dtype in finding.registered}
+            text = f"{title} registers `{finding.name}` as {phrases.registered(cells)}"
+        yield Alteration(Subject.REGISTRATION, text)
 
 
 def unedited_todo(checked: Checked, outcome: Outcome, tighten: bool) -> Iterator[str]:
