@@ -8,7 +8,7 @@ from functools import cached_property, partial
 from typing import TypeVar
 
 from autoreg.check.cache.recall import Memory
-from autoreg.check.findings import check_one
+from autoreg.check.statuses import check_one
 from autoreg.check.workers import spread
 from autoreg.infer.kernels.analyzer import Analyzer
 from autoreg.model.findings import Checked

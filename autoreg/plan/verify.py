@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from autoreg.check.findings import against
+from autoreg.check.statuses import against
 from autoreg.check.runner import Runner
 from autoreg.cxx.parser import count_errors
 from autoreg.model import phrases

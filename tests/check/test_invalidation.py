@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from autoreg.check import findings, runner
+from autoreg.check import runner, statuses
 from autoreg.source import tree
 from tests.check.support import (
     ALL,
@@ -185,7 +185,7 @@ def test_a_failed_analysis_is_unknown_and_is_not_kept(root, redone, monkeypatch)
         raise MemoryError("none left")
 
     with monkeypatch.context() as patch:
-        patch.setattr(findings, "_check", failing)
+        patch.setattr(statuses, "_check", failing)
         code, output, _ = check(root)
     assert code == 0
     assert "the analysis failed with MemoryError" in output

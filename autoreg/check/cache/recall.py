@@ -6,7 +6,7 @@ from typing import Any
 
 from autoreg.check.cache.ledger import OPERATORS, SHAPERS, THIS_RUN, WRAPPERS, Ledger, Record
 from autoreg.check.cache.ledger_file import Saved, folder_needs
-from autoreg.check.findings import has_failed
+from autoreg.check.statuses import has_failed
 from autoreg.infer.runtime.world import World
 from autoreg.model.findings import Checked, Finding
 from autoreg.model.places import Evidence
