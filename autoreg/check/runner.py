@@ -8,11 +8,12 @@ from functools import cached_property, partial
 from typing import TypeVar
 
 from autoreg.check.cache.recall import Memory
-from autoreg.check.statuses import check_one
+from autoreg.check.pipeline import check_one
 from autoreg.check.workers import spread
 from autoreg.infer.kernels.analyzer import Analyzer
 from autoreg.model.findings import Checked
 from autoreg.model.registrations import Registration
+from autoreg.model.settings import DEFAULT_SETTINGS, Settings
 from autoreg.paddle.checkout import Checkout
 
 Tick = Callable[[int, int], None]  # called with how many are done, and how many there are
@@ -26,10 +27,17 @@ _TASKS_PER_JOB = 150  # each one wakes the parent process
 
 
 class Runner:
-    def __init__(self, checkout: Checkout, jobs: int = 1, cache: bool = True) -> None:
+    def __init__(
+        self,
+        checkout: Checkout,
+        jobs: int = 1,
+        cache: bool = True,
+        settings: Settings = DEFAULT_SETTINGS,
+    ) -> None:
         self.checkout = checkout
         self.jobs = jobs
         self.cache = cache
+        self.settings = settings
         self._is_inner = False  # part of a larger piece of work, which does the bookkeeping
 
     @cached_property
@@ -38,16 +46,16 @@ class Runner:
 
     @cached_property
     def _memory(self) -> Memory:
-        return Memory(self.analyzer.world, self.cache)
+        return Memory(self.analyzer.world, self.settings, self.cache)
 
     def check(
         self, registrations: Iterable[Registration] | None = None, progress: Tick | None = None
     ) -> list[Checked]:
-        """The findings of `registrations` in their order; by default, those of the whole tree."""
+        """The findings of `registrations` in their order; by default, of all that are covered."""
         memory = self._memory  # first, as it knows the registrations too
         if registrations is None:
             self._check_new_files(progress)
-            registrations = self.checkout.registrations()
+            registrations = filter(self.settings.covers, self.checkout.registrations())
         asked = list(registrations)
         found = list(map(memory.recall, asked))
         by_file: dict[str, dict[Registration, None]] = {}
@@ -105,10 +113,11 @@ class Runner:
 
     def _analyse_files(self, paths: Sequence[str]) -> None:
         for path in paths:
-            self._analyse(self.checkout.registry.listed_in(path), keep_runs=False)
+            listed = self.checkout.registry.listed_in(path)
+            self._analyse(list(filter(self.settings.covers, listed)), keep_runs=False)
 
     def _analyse(self, registrations: Sequence[Registration], keep_runs: bool = True) -> None:
-        self._memory.trace(partial(check_one, self.analyzer), registrations)
+        self._memory.trace(partial(check_one, self.analyzer, self.settings.codes), registrations)
         if not keep_runs:
             self.analyzer.forget_runs()
         gc.collect(0)  # much cheaper now, while the runs' garbage is in the processor's cache
@@ -120,7 +129,7 @@ class Runner:
 
     def edited(self, checkout: Checkout) -> Runner:
         """A runner for an edited form of this checkout. It stays in this process, uncached."""
-        other = Runner(checkout, jobs=1, cache=False)
+        other = Runner(checkout, jobs=1, cache=False, settings=self.settings)
         other.analyzer = self.analyzer.edited(checkout)
         other._is_inner = True
         return other

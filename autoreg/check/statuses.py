@@ -1,65 +1,33 @@
 """Compares what a kernel produces with what its block says."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from autoreg.infer.declared import verdicts
-from autoreg.infer.kernels.analyzer import Analyzer
 from autoreg.model import phrases
 from autoreg.model.answers import DYNAMIC, UNKNOWN, UNWRITTEN, Answer, Declared, Output
 from autoreg.model.dtypes import DType
-from autoreg.model.errors import UserError
 from autoreg.model.findings import Checked, Finding, Status
 from autoreg.model.places import Evidence, Location
 from autoreg.model.registrations import Registration
 
+Findings = tuple[Finding, ...]
 _GRAVEST_FIRST = (Status.WRONG, Status.MISSING, Status.UNKNOWN, Status.IMPRECISE, Status.OK)
-_FAILED = "the analysis failed with"
 _OUTPUT_AT = re.compile(r"\bOutputAt\s*\(\s*(\d+)[uUlL]*\s*\)")
 
 
-def check_one(analyzer: Analyzer, registration: Registration) -> Checked:
-    """A finding for each output. A failure of the analysis makes this registration `unknown`."""
-    if registration.problem:
-        return _lost(registration, registration.problem)
-    if not registration.form.has_outputs:
-        return Checked(registration, ())
-    try:
-        return _check(analyzer, registration)
-    except UserError:
-        raise
-    except Exception as error:
-        note = f"{_FAILED} {type(error).__name__}: {error}"
-        return _lost(registration, Evidence(registration.location, note))
-
-
-def has_failed(checked: Checked) -> bool:
-    """Whether the analysis broke off through no fault of the kernel's."""
-    return checked.problem is not None and checked.problem.note.startswith(_FAILED)
-
-
-def _check(analyzer: Analyzer, registration: Registration) -> Checked:
-    inference = analyzer.infer(registration)
-    declared = analyzer.read_block(registration)
-    if inference.problem:
-        return _lost(registration, inference.problem, declared)
-    findings = [
-        _with_supply(analyzer, registration, _compare(registration, output, declared))
-        for output in inference.outputs
-    ]
-    findings += _surplus(registration, declared, len(inference.outputs))
-    return Checked(registration, tuple(findings), inference.parameters)
+def compare(registration: Registration, outputs: Sequence[Output], declared: Declared) -> Findings:
+    """A finding for each output, and for each index that the block uses past the last."""
+    findings = [_compare(registration, output, declared) for output in outputs]
+    return (*findings, *_surplus(registration, declared, len(outputs)))
 
 
 def against(checked: Checked, declared: Declared) -> Checked:
-    """The findings that the same code has if its block says `declared`."""
-    registration = checked.registration
+    """The statuses that the same code has if its block says `declared`. No rule is run."""
     if checked.problem:
         return checked
     outputs = [Output(f.index, f.name, f.inferred) for f in checked.findings if not f.surplus]
-    findings = [_compare(registration, output, declared) for output in outputs]
-    return replace(checked, findings=(*findings, *_surplus(registration, declared, len(outputs))))
+    return replace(checked, findings=compare(checked.registration, outputs, declared))
 
 
 def _compare(registration: Registration, output: Output, declared: Declared) -> Finding:
@@ -96,13 +64,6 @@ def _status(dtype: DType, answer: Answer, line: str | None) -> Status:
     return Status.WRONG if line else Status.MISSING
 
 
-def _with_supply(analyzer: Analyzer, registration: Registration, finding: Finding) -> Finding:
-    if not (dtypes := finding.undefined_for):
-        return finding
-    output = verdicts.Output(analyzer, registration, finding.index, dtypes)
-    return replace(finding, supply=output.judge(analyzer.world))
-
-
 def _surplus(registration: Registration, declared: Declared, count: int) -> Iterator[Finding]:
     """`OutputAt(2)` in the block of a kernel with two outputs, whatever is set on it."""
     used = {*declared.outputs, *map(int, _OUTPUT_AT.findall(registration.block_text))}
@@ -127,7 +88,7 @@ def _line_of(registration: Registration, index: int) -> Location:
     return Location(start.file, start.line + text.count("\n", 0, next(offsets, 0)))
 
 
-def _lost(
+def lost(
     registration: Registration, problem: Evidence, declared: Declared | None = None
 ) -> Checked:
     """Outputs that can't even be counted: one `unknown` stands for them, plus those with lines."""

@@ -6,6 +6,7 @@ from enum import StrEnum
 
 from autoreg.model.answers import DYNAMIC, Parameter, Table
 from autoreg.model.dtypes import DType
+from autoreg.model.faults import Fault
 from autoreg.model.places import Evidence
 from autoreg.model.registrations import Registration
 from autoreg.model.verdicts import Supply
@@ -29,6 +30,7 @@ class Finding:
 
     `status` is the gravest of `cells`, which has a status per kernel dtype. An index that the
     block uses and the kernel doesn't have is `surplus`, and nothing is inferred for it.
+    `faults` has all that the selected rules found, in this and the other declarations.
     """
 
     index: int
@@ -40,6 +42,7 @@ class Finding:
     supply: Supply | None = None
     cells: Mapping[DType, Status] = field(default_factory=dict)
     surplus: bool = False
+    faults: tuple[Fault, ...] = ()
 
     @property
     def undefined_for(self) -> list[DType]:
@@ -55,13 +58,15 @@ class Finding:
 class Checked:
     """A registration with a finding per output. `problem` says why its outputs aren't known.
 
-    With a problem, every finding is `unknown`, and there is at least one.
+    With a problem, every finding is `unknown`, and there is at least one. If the analysis
+    `broke_off`, the problem is no fault of the kernel's, and another run may not have it.
     """
 
     registration: Registration
     findings: tuple[Finding, ...]
     parameters: tuple[Parameter, ...] = ()
     problem: Evidence | None = None
+    broke_off: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -18,6 +18,7 @@ from autoreg.paddle.kernels import layout
 from autoreg.paddle.kernels.layout import find_root
 from autoreg.paddle.kernels.registry import Registry
 from autoreg.paddle.kernels.units import Units
+from autoreg.paddle.readers import Readers
 from autoreg.source.tree import Overlay, Tree, WorkTree
 
 if TYPE_CHECKING:
@@ -92,6 +93,10 @@ class Checkout:
         from autoreg.paddle.operators.links import Operators
 
         return Operators(self.paddle or self.tree)
+
+    @cached_property
+    def readers(self) -> Readers:
+        return Readers(self.paddle or self.tree, self.operators)
 
     def edited(self, changes: Iterable[Change]) -> Checkout:
         """This checkout as it would be after `changes` to its C++ files."""

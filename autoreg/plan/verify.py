@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from autoreg.check.statuses import against
 from autoreg.check.runner import Runner
+from autoreg.check.statuses import against
 from autoreg.cxx.parser import count_errors
 from autoreg.model import phrases
 from autoreg.model.registrations import Registration

@@ -12,14 +12,14 @@ from itertools import chain
 from operator import attrgetter
 from typing import Any
 
-from autoreg.model import answers, findings, places, registrations, rules, verdicts
+from autoreg.model import answers, faults, findings, places, registrations, rules, verdicts
 
 _MAKERS: dict[str, Callable[..., Any]] = {
     "tuple": lambda *parts: parts,
     "dict": lambda *parts: dict(zip(parts[::2], parts[1::2], strict=True)),
     **{
         name: kind
-        for module in (answers, findings, places, registrations, rules, verdicts)
+        for module in (answers, faults, findings, places, registrations, rules, verdicts)
         for name, kind in vars(module).items()
         if isinstance(kind, type) and kind.__module__.startswith("autoreg.model.")
     },

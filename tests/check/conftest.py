@@ -16,9 +16,9 @@ def redone(monkeypatch):
     analysed = set()
     check_one = runner.check_one
 
-    def counting(analyzer, registration):
+    def counting(analyzer, codes, registration):
         analysed.add(registration.kernel)
-        return check_one(analyzer, registration)
+        return check_one(analyzer, codes, registration)
 
     def run(root, *arguments):
         expected = check(root, "--no-cache", *arguments)

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from autoreg.check import runner, statuses
+from autoreg.check import pipeline, runner
 from autoreg.source import tree
 from tests.check.support import (
     ALL,
@@ -167,9 +167,9 @@ def test_a_file_that_is_edited_and_restored_during_a_run(root, redone, monkeypat
     redone(root, "plain")
     check_one = runner.check_one
 
-    def meddling(analyzer, registration):
+    def meddling(*arguments):
         write_tree(root, {INNER: FILES[INNER].replace("int64_t", "bool")})
-        checked = check_one(analyzer, registration)
+        checked = check_one(*arguments)
         write_tree(root, {INNER: FILES[INNER]})
         return checked
 
@@ -185,7 +185,7 @@ def test_a_failed_analysis_is_unknown_and_is_not_kept(root, redone, monkeypatch)
         raise MemoryError("none left")
 
     with monkeypatch.context() as patch:
-        patch.setattr(statuses, "_check", failing)
+        patch.setattr(pipeline, "_compared", failing)
         code, output, _ = check(root)
     assert code == 0
     assert "the analysis failed with MemoryError" in output

@@ -8,6 +8,8 @@ from autoreg.cxx.linker import Linker
 from autoreg.infer.kernels import infer_meta_runs
 from autoreg.infer.runtime.world import World
 from autoreg.model.errors import UserError
+from autoreg.model.settings import Settings
+from autoreg.paddle import readers
 from autoreg.paddle.checkout import DATA_TYPE_HEADER
 from autoreg.paddle.executor import branches
 from autoreg.paddle.kernels.layout import HEADERS
@@ -22,6 +24,7 @@ _FOLDERS = (
     *((OPERATORS, folder, (".yaml",)) for folder in op_yaml.FOLDERS),
     *((OPERATORS, folder, (".cc",)) for folder in signatures.FOLDERS),
     (OPERATORS, infer_meta_runs.FOLDER, (".h",)),
+    *((OPERATORS, path, (".cc",)) for path in readers.FILES),
     (SHAPERS, fluid_ops.FOLDER, (".cc", *HEADERS)),
     (SHAPERS, branches.FOLDER, ("/" + branches.FILE_NAME,)),
 )
@@ -41,13 +44,14 @@ def folder_needs(paths: Iterable[str]) -> set[str]:
 class Saved:
     """A checkout has one entry for its work tree and one for its commits. Each draws on both."""
 
-    def __init__(self, world: World) -> None:
+    def __init__(self, world: World, settings: Settings) -> None:
         self._world = world
         self._checkout = checkout = world.checkout
         self._trees = [tree for tree in (checkout.tree, checkout.paddle) if tree]
         self._digests = [Digests(tree) for tree in self._trees]
         where = [os.path.realpath(tree.root) for tree in self._trees]
-        self._keys = [repr((where, checkout.is_plugin, kind)) for kind in ("work tree", "commit")]
+        subject = where, checkout.is_plugin, sorted(map(str, settings.codes)), settings.shortcuts
+        self._keys = [repr((*subject, kind)) for kind in ("work tree", "commit")]
         self._is_commit = isinstance(checkout.tree, RevisionTree)
         if self._is_commit:
             self._keys.reverse()
@@ -95,7 +99,8 @@ class Saved:
         checkout = self._checkout
         tree = checkout.paddle or checkout.tree
         searched = (p for _, at, endings in _FOLDERS for p in tree.files(at) if p.endswith(endings))
-        return {DATA_TYPE_HEADER, *checkout.sources(), *self._world.sources(), *searched}
+        named = DATA_TYPE_HEADER, *readers.FILES
+        return {*named, *checkout.sources(), *self._world.sources(), *searched}
 
     def _bring_up_to_date(self, ledger: Ledger) -> tuple[bool, int]:
         """Whether anything has changed, and how many files have lost their findings."""

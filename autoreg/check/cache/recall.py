@@ -6,11 +6,11 @@ from typing import Any
 
 from autoreg.check.cache.ledger import OPERATORS, SHAPERS, THIS_RUN, WRAPPERS, Ledger, Record
 from autoreg.check.cache.ledger_file import Saved, folder_needs
-from autoreg.check.statuses import has_failed
 from autoreg.infer.runtime.world import World
 from autoreg.model.findings import Checked, Finding
 from autoreg.model.places import Evidence
 from autoreg.model.registrations import Registration
+from autoreg.model.settings import Settings
 from autoreg.paddle.checkout import DATA_TYPE_HEADER
 from autoreg.paddle.kernels.registry import Scan
 from autoreg.source import codec
@@ -22,10 +22,10 @@ Traced = tuple[Checked, tuple[str, ...]]  # with the units and searches that it 
 class Memory:
     """A worker hands its `news` to the parent, which `learn`s them. So does a lone process."""
 
-    def __init__(self, world: World, cached: bool) -> None:
+    def __init__(self, world: World, settings: Settings, cached: bool) -> None:
         self._world = world
         self._registry = world.checkout.registry
-        self._saved = Saved(world) if cached else None
+        self._saved = Saved(world, settings) if cached else None
         self._ledger = self._saved.load() if self._saved else Ledger()
         self._is_saved = not self._saved or self._saved.is_current
         self._known: dict[Registration, Traced] = {}
@@ -140,7 +140,7 @@ class Memory:
         needs = {OPERATORS, *(need for _, own in found for need in own)}
         if any(operators.has_read_shapers(checked.registration.kernel) for checked, _ in found):
             needs.add(SHAPERS)
-        if any(has_failed(checked) for checked, _ in found):
+        if any(checked.broke_off for checked, _ in found):
             needs.add(THIS_RUN)
         return Record(sorted(needs), codec.encode(tuple(found)))
 
@@ -155,7 +155,12 @@ class Memory:
 
 
 def _evidence(finding: Finding) -> tuple[Evidence, ...]:
-    return finding.evidence + (finding.supply.evidence if finding.supply else ())
+    of_faults = (
+        piece
+        for fault in finding.faults
+        for piece in (Evidence(fault.location, fault.note), *fault.evidence)
+    )
+    return (*finding.evidence, *(finding.supply.evidence if finding.supply else ()), *of_faults)
 
 
 def _is_inside(path: str) -> bool:

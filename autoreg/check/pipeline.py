@@ -1,0 +1,46 @@
+"""From one registration to its findings: the two tables, the supplier, then every selected rule."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+from autoreg.check import rules, statuses
+from autoreg.infer.declared import verdicts
+from autoreg.infer.kernels.analyzer import Analyzer
+from autoreg.model.errors import UserError
+from autoreg.model.faults import Code
+from autoreg.model.findings import Checked, Finding
+from autoreg.model.places import Evidence
+from autoreg.model.registrations import Registration
+
+
+def check_one(analyzer: Analyzer, codes: Collection[Code], registration: Registration) -> Checked:
+    """A finding for each output. A failure of the analysis makes this registration `unknown`."""
+    try:
+        return rules.apply(analyzer, _compared(analyzer, registration), codes)
+    except UserError:
+        raise
+    except Exception as error:
+        note = f"the analysis failed with {type(error).__name__}: {error}"
+        checked = statuses.lost(registration, Evidence(registration.location, note))
+        return rules.apply(analyzer, replace(checked, broke_off=True), {Code.UNKNOWN} & {*codes})
+
+
+def _compared(analyzer: Analyzer, registration: Registration) -> Checked:
+    if registration.problem:
+        return statuses.lost(registration, registration.problem)
+    if not registration.form.has_outputs:
+        return Checked(registration, ())
+    inference = analyzer.infer(registration)
+    declared = analyzer.read_block(registration)
+    if inference.problem:
+        return statuses.lost(registration, inference.problem, declared)
+    findings = statuses.compare(registration, inference.outputs, declared)
+    supplied = tuple(_with_supply(analyzer, registration, finding) for finding in findings)
+    return Checked(registration, supplied, inference.parameters)
+
+
+def _with_supply(analyzer: Analyzer, registration: Registration, finding: Finding) -> Finding:
+    if not (dtypes := finding.undefined_for):
+        return finding
+    output = verdicts.Output(analyzer, registration, finding.index, dtypes)
+    return replace(finding, supply=output.judge(analyzer.world))
