@@ -6,6 +6,7 @@ from dataclasses import replace
 from autoreg.check import rules, statuses
 from autoreg.infer.declared import verdicts
 from autoreg.infer.kernels.analyzer import Analyzer
+from autoreg.model.causes import Cause
 from autoreg.model.errors import UserError
 from autoreg.model.faults import Code
 from autoreg.model.findings import Checked, Finding
@@ -21,13 +22,13 @@ def check_one(analyzer: Analyzer, codes: Collection[Code], registration: Registr
         raise
     except Exception as error:
         note = f"the analysis failed with {type(error).__name__}: {error}"
-        checked = statuses.lost(registration, Evidence(registration.location, note))
-        return rules.apply(analyzer, replace(checked, broke_off=True), {Code.UNKNOWN} & {*codes})
+        checked = statuses.lost(registration, Evidence(registration.location, note, Cause.FAILURE))
+        return rules.apply(analyzer, checked, {Code.UNKNOWN} & {*codes})
 
 
 def _compared(analyzer: Analyzer, registration: Registration) -> Checked:
     if registration.problem:
-        return statuses.lost(registration, registration.problem)
+        return statuses.lost(registration, replace(registration.problem, cause=Cause.DAMAGED))
     if not registration.form.has_outputs:
         return Checked(registration, ())
     inference = analyzer.infer(registration)

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from autoreg.model.answers import DYNAMIC, Parameter, Table
+from autoreg.model.causes import Cause
+from autoreg.model.drift import Drift
 from autoreg.model.dtypes import DType
 from autoreg.model.faults import Fault
 from autoreg.model.places import Evidence
@@ -45,6 +47,13 @@ class Finding:
     faults: tuple[Fault, ...] = ()
 
     @property
+    def cause(self) -> Cause | None:
+        """Why the output is `unknown`, if it is."""
+        if self.status is not Status.UNKNOWN:
+            return None
+        return self.evidence[0].cause if self.evidence else Cause.NOT_FOLLOWED
+
+    @property
     def undefined_for(self) -> list[DType]:
         """The kernel dtypes for which the output gets storage and is, or has to be, `UNDEFINED`."""
         return [
@@ -58,15 +67,19 @@ class Finding:
 class Checked:
     """A registration with a finding per output. `problem` says why its outputs aren't known.
 
-    With a problem, every finding is `unknown`, and there is at least one. If the analysis
-    `broke_off`, the problem is no fault of the kernel's, and another run may not have it.
+    With a problem, every finding is `unknown`, and there is at least one.
     """
 
     registration: Registration
     findings: tuple[Finding, ...]
     parameters: tuple[Parameter, ...] = ()
     problem: Evidence | None = None
-    broke_off: bool = False
+    drift: Drift | None = None
+
+    @property
+    def broke_off(self) -> bool:
+        """Whether the analysis failed through no fault of the kernel's."""
+        return self.problem is not None and self.problem.cause is Cause.FAILURE
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from autoreg.model.causes import Cause
+
 
 @dataclass(frozen=True, slots=True, order=True)
 class Location:
@@ -23,10 +25,11 @@ class Span:
 
 @dataclass(frozen=True, slots=True)
 class Evidence:
-    """One reason for an answer."""
+    """One reason for an answer. `cause` has a meaning only where it explains an `unknown`."""
 
     location: Location
     note: str
+    cause: Cause = Cause.NOT_FOLLOWED
 
     def __str__(self) -> str:
         return f"{self.location}: {self.note}"

@@ -8,21 +8,16 @@ import dataclasses
 import marshal
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache
+from importlib import import_module
 from itertools import chain
 from operator import attrgetter
 from typing import Any
 
-from autoreg.model import answers, faults, findings, places, registrations, rules, verdicts
+from autoreg import model
 
-_MAKERS: dict[str, Callable[..., Any]] = {
+_BUILT_IN: dict[str, Callable[..., Any]] = {
     "tuple": lambda *parts: parts,
     "dict": lambda *parts: dict(zip(parts[::2], parts[1::2], strict=True)),
-    **{
-        name: kind
-        for module in (answers, faults, findings, places, registrations, rules, verdicts)
-        for name, kind in vars(module).items()
-        if isinstance(kind, type) and kind.__module__.startswith("autoreg.model.")
-    },
 }
 _ATOMS = (str, int, bool, type(None))
 _PLAIN_FORMAT = 2  # later ones give equal tables different bytes, by which objects are shared
@@ -56,8 +51,19 @@ def decode(data: bytes) -> Any:
     part = table.__getitem__
     for position, row in enumerate(table):
         if type(row) is tuple:
-            table[position] = _MAKERS[row[0]](*map(part, row[1]))
+            table[position] = _maker(row[0])(*map(part, row[1]))
     return table[-1]
+
+
+@cache
+def _maker(name: str) -> Callable[..., Any]:
+    if name in _BUILT_IN:
+        return _BUILT_IN[name]
+    module, _, kind = name.partition(".")
+    maker = getattr(import_module(f"{model.__name__}.{module}"), kind)
+    if not isinstance(maker, type) or not maker.__module__.startswith(model.__name__):
+        raise TypeError(f"{name} is no class of the model")
+    return maker
 
 
 @cache
@@ -67,9 +73,10 @@ def _reader(kind: type[Any]) -> tuple[str, Callable[[Any], Iterable[object]]]:
         return "tuple", iter
     if issubclass(kind, Mapping):
         return "dict", lambda value: chain.from_iterable(value.items())
-    if kind not in _MAKERS.values():
+    package, _, module = kind.__module__.rpartition(".")
+    if package != model.__name__:
         raise TypeError(f"{kind.__name__} is no class of the model")
     is_enum = not dataclasses.is_dataclass(kind)
     names = ["value"] if is_enum else [field.name for field in dataclasses.fields(kind)]
     get = attrgetter(*names)
-    return kind.__name__, get if len(names) > 1 else lambda value: (get(value),)
+    return f"{module}.{kind.__name__}", get if len(names) > 1 else lambda value: (get(value),)
