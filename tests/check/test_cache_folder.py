@@ -109,5 +109,5 @@ def test_a_value_has_the_same_bytes_after_a_round_trip():
 def test_only_the_model_is_built():
     with pytest.raises(TypeError):
         codec.encode(Path("x"))
-    with pytest.raises(KeyError):
-        codec.decode(marshal.dumps(["x", ("dataclass", (0,))]))
+    with pytest.raises(TypeError, match="no class of the model"):
+        codec.decode(marshal.dumps(["x", ("places.dataclass", (0,))]))
