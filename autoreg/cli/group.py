@@ -1,7 +1,8 @@
 """The `autoreg` command: finds a subcommand, and turns its outcome into an exit status."""
 
-import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from typing import Any, NoReturn
 
@@ -13,7 +14,7 @@ from autoreg.model.errors import UserError
 # Each is the click command of that name in the module of that name, and returns its exit status.
 COMMANDS = ("explain", "check", "patch", "batch")
 
-BAD_INPUT = 2
+FAILED = 2
 INTERRUPTED = 130
 BROKEN_PIPE = 141
 
@@ -30,39 +31,55 @@ class Commands(click.Group):
         command: click.Command = getattr(import_module(f"autoreg.cli.{cmd_name}"), cmd_name)
         return command
 
+    # Click would exit with 1 for some of what these two raise, so they are guarded inside it.
+    def make_context(self, *args: Any, **kwargs: Any) -> click.Context:
+        with _exit_statuses():
+            return super().make_context(*args, **kwargs)
+
     def invoke(self, ctx: click.Context) -> Any:
-        """Catches what click would report as status 1, which here means that findings remain."""
-        try:
+        with _exit_statuses():
             return super().invoke(ctx)
-        except KeyboardInterrupt:
-            streams.note("autoreg: interrupted")
-            return INTERRUPTED
-        except BrokenPipeError:
-            # Python flushes stdout once more as it exits, and would complain then.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            return BROKEN_PIPE
 
     def main(self, *args: Any, **kwargs: Any) -> NoReturn:
-        streams.tolerate_any_encoding()
-        if sys.stdout is None:
-            sys.exit(_refuse("standard output is closed"))
-        try:
-            status = super().main(*args, **{**kwargs, "standalone_mode": False})
-        except click.exceptions.NoArgsIsHelpError as error:
-            error.show()
-            status = BAD_INPUT
-        except click.ClickException as error:
-            status = _refuse(" ".join(error.format_message().split()))
-        except (UserError, OSError) as error:
-            status = _refuse(str(error))
-        except click.Abort:
-            status = INTERRUPTED
-        sys.exit(status or 0)
+        with _exit_statuses():
+            streams.prepare()
+            sys.exit(super().main(*args, **{**kwargs, "standalone_mode": False}) or 0)
 
 
-def _refuse(reason: str) -> int:
-    streams.note(f"autoreg: error: {reason}")
-    return BAD_INPUT
+@contextmanager
+def _exit_statuses() -> Iterator[None]:
+    """Whatever goes wrong, the status is not 1, which means that findings remain."""
+    try:
+        yield
+    except click.exceptions.Exit:
+        raise
+    except (Exception, KeyboardInterrupt) as error:
+        sys.exit(_report(error))
+
+
+def _report(error: BaseException) -> int:
+    # Ctrl-C during an import may arrive as the cause of another error.
+    if any(isinstance(each, KeyboardInterrupt) for each in (error, error.__cause__)):
+        streams.note("autoreg: interrupted")
+        return INTERRUPTED
+    match error:
+        case BrokenPipeError():
+            streams.abandon(sys.stdout)
+            return BROKEN_PIPE
+        case click.exceptions.NoArgsIsHelpError():
+            streams.note(*error.format_message().splitlines())
+        case click.ClickException():
+            streams.note(f"autoreg: error: {' '.join(error.format_message().split())}")
+        case UserError() | OSError():
+            streams.note(f"autoreg: error: {error}")
+        case MemoryError():
+            streams.note("autoreg: error: out of memory; try --jobs 1, or name fewer kernels")
+        case _:
+            import traceback
+
+            streams.note(*"".join(traceback.format_exception(error)).splitlines())
+            streams.note("autoreg: internal error; please report it with the lines above")
+    return FAILED
 
 
 @click.group("autoreg", cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -71,5 +88,5 @@ def main() -> None:
     """Infer the output dtypes of PaddlePaddle's kernels, and correct their registrations.
 
     Exit status: 0 all is well or all was done; 1 findings remain, or something is left for a
-    person; 2 bad usage or input.
+    person; 2 bad usage or input, or the run itself failed.
     """

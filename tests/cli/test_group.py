@@ -5,9 +5,13 @@ import subprocess
 import sys
 
 import pytest
+from click.testing import CliRunner
 
 from autoreg.check.runner import Runner
+from autoreg.cli import main
 from tests.helpers import EXAMPLE, KERNELS, autoreg, kernel_source, shell, write_tree
+
+ON_LINUX = pytest.mark.skipif(sys.platform != "linux", reason="needs its devices or file names")
 
 
 def test_version():
@@ -52,16 +56,65 @@ def test_ctrl_c_is_not_taken_for_findings(monkeypatch):
     assert (run.code, run.stderr) == (130, "autoreg: interrupted\n")
 
 
-def test_a_closed_pipe_is_left_in_silence():
+def test_ctrl_c_before_the_command_line_is_loaded(tmp_path):
+    write_tree(tmp_path, {"click.py": "raise KeyboardInterrupt"})
+    done = shell(f"{sys.executable} -m autoreg check", tmp_path)
+    assert (done.returncode, done.stderr) == (130, "")
+
+
+def test_a_broken_installation_is_not_taken_for_findings(tmp_path):
+    write_tree(tmp_path, {"click.py": "import a_module_that_is_gone"})
+    done = shell(f"{sys.executable} -m autoreg check", tmp_path)
+    assert done.returncode == 2 and "a_module_that_is_gone" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("error", "cause", "code", "last_line"),
+    [
+        (MemoryError(), None, 2, "autoreg: error: out of memory"),
+        (KeyError("a bug"), None, 2, "autoreg: internal error"),
+        (RuntimeError("in an import"), KeyboardInterrupt(), 130, "autoreg: interrupted"),
+    ],
+)
+def test_a_crash_is_not_taken_for_findings(monkeypatch, error, cause, code, last_line):
+    def crash(*_, **__):
+        raise error from cause
+
+    monkeypatch.setattr(Runner, "check", crash)
+    result = CliRunner().invoke(main, ["check", "--repo", str(EXAMPLE)])
+    assert result.exit_code == code
+    assert result.stderr.splitlines()[-1].startswith(last_line)
+
+
+@pytest.mark.parametrize(
+    ("line", "code"),
+    [
+        ("check allclose 2>&-", 0),
+        ("check topq 2>&-", 2),
+        ("check allclose <&-", 0),
+        ("batch - --dry-run <&-", 2),
+        ("check allclose >&-", 2),
+        pytest.param("check allclose 2>/dev/full", 0, marks=ON_LINUX),
+        pytest.param("check topk >/dev/full", 2, marks=ON_LINUX),
+    ],
+)
+def test_a_closed_or_full_stream_is_no_crash(line, code):
+    done = shell(f"autoreg {line}", EXAMPLE)
+    assert (done.returncode, done.stdout) == (code, "")
+    assert "Traceback" not in done.stderr
+
+
+@pytest.mark.parametrize("arguments", [["check", "topk", "--repo", EXAMPLE], ["--help"]])
+def test_a_closed_pipe_is_left_in_silence(arguments):
     reader, writer = os.pipe()
     os.close(reader)
-    command = [sys.executable, "-m", "autoreg", "check", "topk", "--repo", EXAMPLE]
+    command = [sys.executable, "-m", "autoreg", *arguments]
     done = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE)
     os.close(writer)
     assert (done.returncode, done.stderr) == (141, b"")
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a file name")
+@ON_LINUX
 def test_any_path_prints_on_any_terminal(tmp_path):
     name = os.fsdecode("中".encode() + b"\xff.cc")
     source = kernel_source("count", "dev_ctx.template Alloc<int>(out);")
