@@ -8,15 +8,17 @@ import click
 
 from autoreg.cli import streams
 from autoreg.cli.config import CHECK_FORMATS
-from autoreg.cli.options import Session, common_options, format_option
+from autoreg.cli.options import Session, codes_option, common_options, format_option
 from autoreg.cli.selection import check_selected, is_path
 from autoreg.gate import baseline, known
 from autoreg.gate.review import Review, review
 from autoreg.model import phrases
+from autoreg.model.faults import Code
 from autoreg.model.findings import Checked
 from autoreg.report import check_json, diagnostics, github, jsons, text
 from autoreg.report.progress import progress_bar
 
+_FAILING = frozenset({Code.MISSING, Code.WRONG})
 _FILE = click.Path(dir_okay=False, path_type=Path)
 
 
@@ -30,6 +32,7 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
     help="Report only findings that this baseline doesn't have.",
 )
 @click.option("--write-baseline", type=_FILE, help="Record the findings as a baseline.")
+@codes_option("--fail-on", "Exit with 1 on these codes. Default: missing,wrong.")
 @format_option(CHECK_FORMATS)
 @common_options
 def check(
@@ -38,6 +41,7 @@ def check(
     since: str | None,
     baseline_file: Path | None,
     write_baseline: Path | None,
+    fail_on: frozenset[Code] | None,
     output_format: str,
 ) -> int:
     """Compare what kernels produce with what they register.
@@ -59,7 +63,7 @@ def check(
         reviewed = known.since(reviewed, earlier)
     _print(reviewed, output_format, by_name=any(not is_path(session, word) for word in words))
     streams.note(text.summary(len(checked), reviewed))
-    return int(reviewed.fails)
+    return int(reviewed.fails(fail_on or _FAILING))
 
 
 def _write_baseline(

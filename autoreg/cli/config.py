@@ -15,6 +15,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NoReturn
 
+from autoreg.cli.codes import parse_codes
 from autoreg.model.errors import UserError
 
 FILE_NAME = ".autoreg.toml"
@@ -23,6 +24,7 @@ CHECK_FORMATS = ("text", "json", "sarif", "github")
 FORMATS = ("text", "json")
 
 # What a value may be: a type, or one of some words. A Path is relative to the file.
+# A list holds strings, and one string stands for a list of it.
 Kind = type | tuple[str, ...]
 
 _COMMON: dict[str, Kind] = {
@@ -30,19 +32,24 @@ _COMMON: dict[str, Kind] = {
     "alias": dict,
     "jobs": int,
     "no-cache": bool,
+    "no-shortcuts": bool,
     "format": FORMATS,
 }
-_DELIVERY: dict[str, Kind] = {"tighten": bool, "templates": Path, "issue": int}
+_SCOPE: dict[str, Kind] = {"select": list, "backend": list}
+_GATE: dict[str, Kind] = {"baseline": Path, "since": str, "fail-on": list}
+_DELIVERY: dict[str, Kind] = {**_SCOPE, "tighten": bool, "templates": Path, "issue": int}
 _TABLES: dict[str, dict[str, Kind]] = {
     "explain": _COMMON,
     "patch": {**_COMMON, **_DELIVERY},
     "batch": {**_COMMON, **_DELIVERY, "blacklist": ("each", "separate"), "column": str},
-    "check": {**_COMMON, "format": CHECK_FORMATS, "baseline": Path, "since": str},
+    "check": {**_COMMON, **_SCOPE, **_GATE, "format": CHECK_FORMATS},
 }
 _TOP = {key: kind for table in _TABLES.values() for key, kind in table.items()}
+_CODE_KEYS = ("select", "fail-on")
 _DESCRIPTIONS: dict[Kind, str] = {
     Path: "a path in quotes",
     str: "a string",
+    list: "a string, or a list of strings",
     int: "a positive integer",
     bool: "true or false",
     dict: 'a table of OLD = "NEW"',
@@ -99,13 +106,24 @@ def _read_table(path: Path, name: str, table: Mapping[str, Any]) -> dict[str, An
         if key not in kinds:
             _refuse_key(place, spelling, [*kinds] if name else [*kinds, *_TABLES])
         kind = kinds[key]
+        if kind is list and _fits(value, str):
+            value = [value]
         if not _fits(value, kind):
             expected = f"one of {', '.join(kind)}" if isinstance(kind, tuple) else None
             raise UserError(
                 f"{place} `{spelling}` must be {expected or _DESCRIPTIONS[kind]}, not {value!r}"
             )
+        if key in _CODE_KEYS:
+            _require_codes(f"{place} `{spelling}`", value)
         values[key] = str(path.parent / value) if kind is Path else value
     return values
+
+
+def _require_codes(place: str, lists: list[str]) -> None:
+    try:
+        parse_codes(lists)
+    except UserError as error:
+        raise UserError(f"{place}: {error}") from None
 
 
 def _refuse_key(place: str, key: str, known: list[str]) -> NoReturn:
@@ -121,6 +139,8 @@ def _fits(value: Any, kind: Kind) -> bool:
         return value in kind
     if kind is dict:
         return isinstance(value, dict) and all(_fits(new, str) for new in value.values())
+    if kind is list:
+        return isinstance(value, list) and bool(value) and all(_fits(each, str) for each in value)
     if kind is int:
         return type(value) is int and value > 0
     if kind in (str, Path):

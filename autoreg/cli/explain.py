@@ -5,7 +5,7 @@ from dataclasses import replace
 import click
 
 from autoreg.cli import streams
-from autoreg.cli.options import Session, common_options, format_option
+from autoreg.cli.options import Session, format_option, session_options
 from autoreg.gate.review import review
 from autoreg.model.errors import UserError
 from autoreg.model.findings import Checked
@@ -19,7 +19,7 @@ from autoreg.report.parameter import parameter_lines
 @click.argument("name")
 @click.option("--param", metavar="NAME", help="Show where each backend reads this parameter.")
 @format_option()
-@common_options
+@session_options
 def explain(session: Session, name: str, param: str | None, output_format: str) -> int:
     """Show a kernel's backends side by side, with the reasons for each output's dtype.
 

@@ -1,4 +1,4 @@
-"""The options that every command takes."""
+"""The options that several commands take."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -9,10 +9,14 @@ from typing import Any
 import click
 
 from autoreg.cli import config
+from autoreg.cli.codes import parse_codes
 from autoreg.cli.session import Session
+from autoreg.model.errors import UserError
+from autoreg.model.faults import Code
+from autoreg.model.settings import Settings
 from autoreg.paddle.checkout import find_root
 
-__all__ = ["Session", "common_options", "format_option"]
+__all__ = ["Session", "codes_option", "common_options", "format_option", "session_options"]
 
 Command = Callable[..., int]
 
@@ -41,6 +45,20 @@ def _read_aliases(ctx: click.Context, _: click.Parameter, pairs: Sequence[str]) 
             raise click.BadParameter(f"expected OLD=NEW, not {pair!r}")
         aliases[old] = new
     return aliases
+
+
+def _read_codes(
+    _: click.Context, __: click.Parameter, lists: Sequence[str]
+) -> frozenset[Code] | None:
+    try:
+        return parse_codes(lists) or None
+    except UserError as error:
+        raise click.BadParameter(str(error)) from None
+
+
+def codes_option(flag: str, meaning: str) -> Callable[[Command], Command]:
+    """An option whose value is a set of codes, or None if it isn't given."""
+    return click.option(flag, multiple=True, metavar="CODES", callback=_read_codes, help=meaning)
 
 
 def _usable_cores() -> int:
@@ -80,14 +98,37 @@ _OPTIONS = (
         help="Worker processes. Default: one per core.",
     ),
     click.option("--no-cache", is_flag=True, help="Neither read nor write the cache."),
+    click.option(
+        "--no-shortcuts", is_flag=True, help="Evaluate every statement and call. Much slower."
+    ),
+)
+_SCOPE_OPTIONS = (
+    codes_option("--select", "Look only for these codes, or their beginnings. Default: all."),
+    click.option(
+        "--backend", multiple=True, metavar="NAME", help="Only this backend. May be repeated."
+    ),
 )
 
 
 def common_options(command: Command) -> Command:
-    """Add the common options, and pass them to `command` as its first argument, a Session."""
+    """`session_options`, and those that narrow a run to some codes and backends."""
+    decorated = session_options(command)
+    for option in reversed(_SCOPE_OPTIONS):
+        decorated = option(decorated)
+    return decorated
+
+
+def session_options(command: Command) -> Command:
+    """Add the options of every command, and pass them as its first argument, a Session."""
 
     @wraps(command)
     def with_session(**options: Any) -> int:
+        selected = options.pop("select", None)
+        settings = Settings(
+            codes=selected or frozenset(Code),
+            backends=frozenset(options.pop("backend", ())),
+            shortcuts=not options.pop("no_shortcuts"),
+        )
         session = Session(
             root=options.pop("repo"),
             rev=options.pop("rev"),
@@ -96,7 +137,10 @@ def common_options(command: Command) -> Command:
             jobs=options.pop("jobs") or _usable_cores(),
             cache=not options.pop("no_cache"),
             config=click.get_current_context().obj,
+            settings=settings,
+            selected=selected or frozenset(),
         )
+        session.require_backends()
         return command(session, **options)
 
     decorated: Command = with_session

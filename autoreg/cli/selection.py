@@ -35,7 +35,8 @@ def check_selected(
     if not words or "" in paths:
         return session.runner.check(progress=progress)
     checkout = session.checkout
-    wanted = checkout.registrations({kernel for target in targets for kernel in target.kernels})
+    kernels = {kernel for target in targets for kernel in target.kernels}
+    wanted = list(filter(session.settings.covers, checkout.registrations(kernels)))
     checked = session.runner.check(wanted, progress=progress) if wanted else []
     if paths:
         files = {file for path in paths for file in checkout.tree.files(path) or [path]}
@@ -55,10 +56,13 @@ def _in_checkout(session: Session, word: str) -> str:
     for path in paths:
         if not path or tree.exists(path) or tree.files(path) or os.path.lexists(tree.root / path):
             return path
-    for path in paths:
-        if _may_be_deleted(session.root, path):
-            return path
-    raise UserError(f"{word}: no such file in the checkout {session.root}, or in its history")
+    absent = f"{word}: no such file in the checkout {session.root}"
+    try:
+        return next(path for path in paths if _was_committed(session.root, path))
+    except StopIteration:
+        raise UserError(f"{absent}, or in its history") from None
+    except UserError as error:
+        raise UserError(f"{absent}, and git can't tell if it was deleted: {error}") from None
 
 
 def _below(root: Path, path: Path) -> str | None:
@@ -70,9 +74,6 @@ def _below(root: Path, path: Path) -> str | None:
     return None
 
 
-def _may_be_deleted(root: Path, path: str) -> bool:
+def _was_committed(root: Path, path: str) -> bool:
     """Tells a file that a change deletes from a typing mistake, which must not pass the gate."""
-    try:
-        return bool(run_git(root, "rev-list", "-1", "--all", "--", f":(literal){path}"))
-    except UserError:  # with no history to ask, it may well be
-        return True
+    return bool(run_git(root, "rev-list", "-1", "--all", "--", f":(literal){path}"))

@@ -1,11 +1,12 @@
 """Checked registrations, with the ignore comments of their files applied."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from autoreg.check.runner import Runner
 from autoreg.model.dtypes import DType
 from autoreg.model.errors import UserError
+from autoreg.model.faults import STATUS_CODES, Code
 from autoreg.model.findings import Checked, Finding, Status
 from autoreg.model.registrations import Registration
 from autoreg.paddle.kernels.suppressions import Suppression, suppressions_in
@@ -28,9 +29,14 @@ class Review:
                 if finding.status is not Status.OK and checked.registration not in self.ignored:
                     yield checked, finding
 
-    @property
-    def fails(self) -> bool:
-        return any(finding.status.fails for _, finding in self.findings())
+    def fails(self, codes: Collection[Code]) -> bool:
+        return any(
+            fault.code in codes
+            for checked in self.checked
+            for finding in checked.findings
+            for fault in finding.faults
+            if checked.registration not in self.ignored or fault.code not in STATUS_CODES
+        )
 
 
 def alike(one: Status, other: Status) -> bool:

@@ -5,6 +5,7 @@ from typing import Any
 
 from autoreg.check.disagreements import disagreements
 from autoreg.gate.review import Review
+from autoreg.model.faults import STATUS_CODES, Fault
 from autoreg.model.findings import Checked, Disagreement, Finding, Status
 from autoreg.model.places import Evidence
 from autoreg.model.plans import Target
@@ -104,6 +105,9 @@ def _output(checked: Checked, finding: Finding, comment: Suppression | None) -> 
         "inferred": {dtype: answer.value for dtype, answer in answers},
         "registered": dict(finding.registered),
         "evidence": _evidence(finding.evidence),
+        "faults": [
+            _fault(each) for each in finding.faults if not comment or each.code not in STATUS_CODES
+        ],
     }
     if rules := {dtype: str(answer.rule) for dtype, answer in answers if answer.rule}:
         entry["rules"] = rules
@@ -122,6 +126,24 @@ def _output(checked: Checked, finding: Finding, comment: Suppression | None) -> 
     elif fix := suggested_fix(checked, finding):
         entry["fix"] = fix
     return entry
+
+
+def _fault(fault: Fault) -> Json:
+    entry: Json = {
+        "code": fault.code,
+        "impact": fault.impact,
+        "file": fault.location.file,
+        "line": fault.location.line,
+        "note": fault.note,
+    }
+    extras = {
+        "dtypes": fault.dtypes,
+        "operator": fault.operator,
+        "function": fault.function,
+        "suspects_kernel": fault.suspects_kernel,
+        "evidence": _evidence(fault.evidence),
+    }
+    return entry | {key: value for key, value in extras.items() if value}
 
 
 def _comment(comment: Suppression) -> Json:

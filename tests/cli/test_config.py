@@ -50,6 +50,8 @@ def test_aliases_add_up(run):
         ("no_cache = 1", "`no_cache` must be true or false"),
         ("[patch]\nformat = 'sarif'", "must be one of text, json"),
         ("alias = {a = 1}", "`alias` must be a table"),
+        ("select = 'mising'", "`select`: no code begins with 'mising'"),
+        ("backend = []", "`backend` must be a string, or a list of strings"),
         ("jobs =", "is not valid TOML"),
     ],
 )

@@ -6,7 +6,16 @@ import pytest
 import yaml
 
 from tests.gate.trees import reported
-from tests.helpers import EXAMPLE, KERNELS, PROJECT, autoreg, commit_all, replace_in, write_tree
+from tests.helpers import (
+    EXAMPLE,
+    KERNELS,
+    PROJECT,
+    autoreg,
+    commit_all,
+    copy_example,
+    replace_in,
+    write_tree,
+)
 
 
 def checked(root, *words):
@@ -53,6 +62,14 @@ def test_a_deleted_file_passes_but_a_mistyped_one_is_refused(example):
     commit_all(example)
     assert reported(example, f"{KERNELS}/cpu/abs_kernel.cc") == []
     assert "no such file" in autoreg("check", f"{KERNELS}/cpu/abz.cc", repo=example).error
+
+
+def test_a_mistyped_path_is_refused_where_git_cannot_be_asked(tmp_path, monkeypatch):
+    root, mistyped = copy_example(tmp_path / "tree"), f"{KERNELS}/cpu/abz.cc"
+    assert "not a git repository" in autoreg("check", mistyped, repo=root).error
+    monkeypatch.setenv("PATH", str(tmp_path))
+    error = autoreg("check", mistyped, repo=root).error
+    assert "no such file" in error and "cannot run git" in error
 
 
 def test_a_file_outside_the_checkout_is_refused():
