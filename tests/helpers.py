@@ -115,6 +115,7 @@ def autoreg(*arguments, repo=None, stdin=None):
     """Run the command line. An exception that escapes it fails the test."""
     words = [*map(str, arguments), *(["--repo", str(repo)] if repo else [])]
     result = CliRunner().invoke(main, words, input=stdin, catch_exceptions=False)
+    assert "Traceback (most recent call last)" not in result.stderr, result.stderr
     return Run(result.exit_code, result.stdout_bytes, result.stderr)
 
 

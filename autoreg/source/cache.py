@@ -63,8 +63,11 @@ def _prune(folder: Path) -> None:
 
 @cache
 def code_version() -> str:
-    """Changes with autoreg's source, with Python, and when a parser is installed anew."""
-    digest = hashlib.sha256(sys.version.encode())
+    """Changes with autoreg's source, with Python, and when a parser is installed anew.
+
+    Paths are kept as text, so it changes with the locale's encoding of file names too.
+    """
+    digest = hashlib.sha256(f"{sys.version} {sys.getfilesystemencoding()}".encode())
     for path in sorted(map(str, Path(__file__).parent.parent.rglob("*.py"))):
         with open(path, "rb") as file:
             digest.update(file.read())
