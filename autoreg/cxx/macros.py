@@ -10,7 +10,9 @@ from autoreg.cxx.directives import Macro
 from autoreg.cxx.lexer import tokens
 from autoreg.model.places import Location
 
-_PIECE = re.compile(r'"(?:[^"\\\n]|\\.)*"|(,\s*)?##\s*|(?<!\s)\s++(?=##)|(#\s*)?(\w+)')
+# A body as `substitute` reads it: blanks are pieces too, except those that an operator swallows.
+_PIECE = re.compile(r"""\s*+(##)\s*|(#)\s*(?=\w)|("(?:[^"\\\n]|\\.)*"|,\s*+(?=##)|\w+|\s+|.)""")
+_NOWHERE = Location("", 0)
 
 
 class Token(NamedTuple):
@@ -24,21 +26,13 @@ def substitute(macro: Macro, arguments: Sequence[str]) -> str:
 
     Line ends stay, except those beside a `##`.
     """
-    names = parameter_names(macro)
     values = [" ".join(argument.split()) for argument in arguments]
     if _is_variadic(macro):
-        values[len(names) - 1 :] = [", ".join(values[len(names) - 1 :])]
-    bound = dict(zip(names, values, strict=False))
-
-    def replace(match: re.Match[str]) -> str:
-        comma, quoted, word = match.groups()
-        if word in bound:
-            return _quote(bound[word]) if quoted else bound[word]
-        if word or match[0].startswith('"'):
-            return match[0]
-        return comma if comma and values and values[-1] else ""
-
-    return _PIECE.sub(replace, macro.body)
+        last = len(parameter_names(macro)) - 1
+        values[last:] = [", ".join(values[last:])]
+    body = [Token("".join(piece), _NOWHERE) for piece in _PIECE.findall(macro.body)]
+    given = [[Token(value, _NOWHERE)] if value else [] for value in values]
+    return "".join(token.text for token in _filled(macro, body, given, lambda same: same))
 
 
 def tokenize(text: str, place: Callable[[int], Location]) -> list[Token]:
@@ -73,7 +67,9 @@ class Expander:
                     pending.clear()
                 continue
             hidden = token.hidden | {macro.name}
-            body = self._replace(macro, arguments, depth)
+            body = _filled(
+                macro, _body(macro), arguments, lambda each: self.expand(each, depth + 1)
+            )
             self._produced += len(body) + 1
             if self._produced > limits.MACRO_TOKENS or len(hidden) + depth > limits.MACRO_DEPTH:
                 raise limits.LimitError(f"macro {macro.name} expands beyond the limit")
@@ -83,37 +79,43 @@ class Expander:
             ]
         return done
 
-    def _replace(self, macro: Macro, arguments: list[list[Token]], depth: int) -> list[Token]:
-        body = _body(macro)
-        names = parameter_names(macro)
-        bound = dict(zip(names, arguments + [[]] * len(names), strict=False))
-        expanded: dict[str, list[Token]] = {}
-        result: list[Token] = []
-        left = False  # whether the operand before a `##` gave any token
-        for position, token in enumerate(body):
-            before = body[position - 1].text if position else ""
-            after = body[position + 1].text if position + 1 < len(body) else ""
-            if token.text == "##" or (token.text == "#" and after in bound):
-                continue
-            if token.text not in bound:
-                piece = [token]
-            elif before == "#":
-                spelled = " ".join(word.text for word in bound[token.text])
-                piece = [Token(_quote(spelled), token.place)]
-            elif "##" in (before, after):
-                piece = bound[token.text]
-            else:
-                if token.text not in expanded:
-                    expanded[token.text] = self.expand(bound[token.text], depth + 1)
-                piece = expanded[token.text]
-            if len(piece) == 1:
-                piece = [Token(piece[0].text, token.place, piece[0].hidden)]
-            if before == "##" and left:
-                _paste(result, piece)
-            else:
-                result += piece
-                left = bool(piece)
-        return result
+
+def _filled(
+    macro: Macro,
+    body: list[Token],
+    arguments: list[list[Token]],
+    expand: Callable[[list[Token]], list[Token]],
+) -> list[Token]:
+    """`body` with the arguments put in. `expand` is for those that no `#` or `##` takes."""
+    names = parameter_names(macro)
+    bound = dict(zip(names, arguments + [[]] * len(names), strict=False))
+    expanded: dict[str, list[Token]] = {}
+    result: list[Token] = []
+    left = False  # whether the operand before a `##` gave any token
+    for position, token in enumerate(body):
+        before = body[position - 1].text if position else ""
+        after = body[position + 1].text if position + 1 < len(body) else ""
+        if token.text == "##" or (token.text == "#" and after in bound):
+            continue
+        if token.text not in bound:
+            piece = [token]
+        elif before == "#":
+            spelled = " ".join(word.text for word in bound[token.text])
+            piece = [Token(_quote(spelled), token.place)]
+        elif "##" in (before, after):
+            piece = bound[token.text]
+        else:
+            if token.text not in expanded:
+                expanded[token.text] = expand(bound[token.text])
+            piece = expanded[token.text]
+        if len(piece) == 1:
+            piece = [Token(piece[0].text, token.place, piece[0].hidden)]
+        if before == "##" and left:
+            _paste(result, piece)
+        else:
+            result += piece
+            left = bool(piece)
+    return result
 
 
 @lru_cache(maxsize=1024)
@@ -124,7 +126,7 @@ def _body(macro: Macro) -> list[Token]:
 
 def _paste(result: list[Token], piece: list[Token]) -> None:
     """Apply `##`. After a comma it only drops that comma when nothing follows."""
-    if result[-1].text == ",":
+    if result[-1].text.rstrip() == ",":
         result[-1:] = [result[-1], *piece] if piece else []
     elif piece:
         result[-1:] = [Token(result[-1].text + piece[0].text, result[-1].place), *piece[1:]]

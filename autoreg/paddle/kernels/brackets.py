@@ -17,7 +17,7 @@ from autoreg.cxx import lexer
 from autoreg.cxx.conditions import build_of
 from autoreg.cxx.limits import LimitError
 from autoreg.model.places import Guard
-from autoreg.paddle.kernels.units import Unit
+from autoreg.paddle.kernels.units import ScannedFile
 
 MOST_VARIANTS = 256
 
@@ -42,7 +42,9 @@ class Bracket:
         return self.start + len(self.text)
 
 
-def read_bracket(unit: Unit, start: int, opener: str, guards: tuple[Guard, ...]) -> list[Bracket]:
+def read_bracket(
+    unit: ScannedFile, start: int, opener: str, guards: tuple[Guard, ...]
+) -> list[Bracket]:
     """The `(...)` or `{...}` that follows `start`, once for each way through the `#if`s in it."""
     plain, directive = bracket_at(unit.code, start, opener, guards), unit.directive_after(start)
     if plain.closed and (directive is None or directive[0] >= plain.end):
@@ -83,7 +85,9 @@ def merged(guards: tuple[Guard, ...], more: tuple[Guard, ...]) -> tuple[Guard, .
     return tuple(dict.fromkeys(guards + more))
 
 
-def _ways_on(unit: Unit, directive: tuple[int, int]) -> Iterator[tuple[int, tuple[Guard, ...]]]:
+def _ways_on(
+    unit: ScannedFile, directive: tuple[int, int]
+) -> Iterator[tuple[int, tuple[Guard, ...]]]:
     """Where compiling goes on after a directive, and under which conditions."""
     start, end = directive
     for group in unit.directives.groups:

@@ -10,7 +10,7 @@ from autoreg.cxx.directives import Macro
 from autoreg.model import dtypes
 from autoreg.model.places import Guard
 from autoreg.paddle.kernels.forms import PHI_MACROS, form_of
-from autoreg.paddle.kernels.units import Unit, Units
+from autoreg.paddle.kernels.units import ScannedFile, Units
 
 _from_cpp = cache(dtypes.from_cpp)
 
@@ -34,7 +34,9 @@ def wrappers_among(macros: Sequence[Macro], known: Iterable[str]) -> set[str]:
 class Scope:
     """`shared` gives, for each wrapper macro that a header defines, those headers."""
 
-    def __init__(self, units: Units, unit: Unit, shared: Mapping[str, Sequence[str]]) -> None:
+    def __init__(
+        self, units: Units, unit: ScannedFile, shared: Mapping[str, Sequence[str]]
+    ) -> None:
         self._units = units
         self._unit = unit
         self.shared = shared
@@ -90,7 +92,7 @@ class Scope:
         distinct = {" ".join((using or typedef).split()) for using, typedef in meanings}
         return distinct.pop() if len(distinct) == 1 else None
 
-    def _headers_with(self, name: str) -> Iterator[Unit]:
+    def _headers_with(self, name: str) -> Iterator[ScannedFile]:
         """Included headers that mention `name`; for a wrapper, failing that, its only header."""
         word = name.encode("latin-1")
         paths = [path for path in self._included if word in self._units.tree.read(path)]

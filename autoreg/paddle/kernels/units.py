@@ -1,19 +1,19 @@
 """Source files as the scanner sees them: masked text, directives, and what they include."""
 
 import bisect
-import posixpath
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 
 from autoreg.cxx import directives, lexer
 from autoreg.cxx.files import SourceFile
+from autoreg.cxx.includes import locate
 from autoreg.model.places import Location
 from autoreg.source.tree import Tree
 
 _INCLUDE = re.compile(rb'#[ \t]*include[ \t]*["<]([^">\r\n]+)')
 
 
-class Unit:
+class ScannedFile:
     """One file. `code` has comments and line splices blanked, and literals defused.
 
     `problem` says why nothing in the file can be trusted.
@@ -56,12 +56,12 @@ class Units:
     def __init__(self, tree: Tree, include_roots: Callable[[str], Sequence[str]]) -> None:
         self.tree = tree
         self._include_roots = include_roots
-        self._units: dict[str, Unit] = {}
+        self._units: dict[str, ScannedFile] = {}
         self.sought: dict[str, set[str]] = {}
 
-    def __getitem__(self, path: str) -> Unit:
+    def __getitem__(self, path: str) -> ScannedFile:
         if path not in self._units:
-            self._units[path] = Unit(path, self.tree.read(path))
+            self._units[path] = ScannedFile(path, self.tree.read(path))
         return self._units[path]
 
     def masked(self, path: str) -> SourceFile | None:
@@ -70,23 +70,18 @@ class Units:
 
     def included_by(self, path: str) -> list[str]:
         """The headers that `path` reaches, nearest first."""
-        reached, seen = [path], {path}
-        sought = self.sought[path] = set()
+        reached, roots = [path], self._include_roots(path)
+        seen, sought = {path}, {path}
+
+        def exists(header: str) -> bool:
+            sought.add(header)
+            return self.tree.exists(header)
+
         for current in reached:
-            for header in self._includes(current, self._include_roots(path), sought):
-                if header not in seen:
+            for name in _INCLUDE.findall(self.tree.read(current)):
+                found = locate(name.decode(errors="replace"), current, roots, exists)
+                if found and (header := self.tree.canonical(found)) not in seen:
                     seen.add(header)
                     reached.append(header)
-        sought |= seen
+        self.sought[path] = sought | seen
         return reached[1:]
-
-    def _includes(self, path: str, roots: Sequence[str], sought: set[str]) -> Iterator[str]:
-        for name in _INCLUDE.findall(self.tree.read(path)):
-            for folder in (posixpath.dirname(path), *roots):
-                header = posixpath.normpath(posixpath.join(folder, name.decode(errors="replace")))
-                if header.startswith(("..", "/")):
-                    continue
-                sought.add(header)
-                if self.tree.exists(header):
-                    yield self.tree.canonical(header)
-                    break
