@@ -11,10 +11,10 @@ from autoreg.cxx.buffer import Buffer
 from autoreg.cxx.lexer import WORD
 from autoreg.cxx.lowering import Lowering, read_expression
 from autoreg.cxx.parser import parse
-from autoreg.cxx.syntax import Form, Statement
+from autoreg.cxx.syntax import Statement, StatementForm
 from autoreg.model.places import Location
 
-_NOTHING = syntax.Block(())
+_NOTHING = syntax.Compound(())
 _NOWHERE = Location("", 0)
 _LOCAL_TYPES = ("struct_specifier", "class_specifier", "enum_specifier")
 _FUNCTION_POINTER = re.compile(r"\(\s*\*\s*(?:const\s+)?(\w+)\s*\)\s*\(")
@@ -63,7 +63,7 @@ def _statement(lowering: Lowering, node: Node) -> Statement:
     return Statement(text, declares, partial(_form, lowering, node))
 
 
-def _form(lowering: Lowering, node: Node) -> Form:
+def _form(lowering: Lowering, node: Node) -> StatementForm:
     lower = _LOWER.get(node.type)
     damaged = node.has_error and any(child.is_error for child in node.children)
     if lower is None or (damaged and lower is not _block):
@@ -82,13 +82,13 @@ def _body(lowering: Lowering, node: Node, field: str = "body") -> Statement:
     return _child(lowering, node, field) or Statement("", False, lambda: _NOTHING)
 
 
-def _block(lowering: Lowering, node: Node) -> Form:
+def _block(lowering: Lowering, node: Node) -> StatementForm:
     if lowering.offset(node) in lowering.emptied:
         return _form(*_filled(lowering, node))
-    return syntax.Block(tuple(map(lowering.statement, node.named_children)))
+    return syntax.Compound(tuple(map(lowering.statement, node.named_children)))
 
 
-def _expression(lowering: Lowering, node: Node) -> Form:
+def _expression(lowering: Lowering, node: Node) -> StatementForm:
     found = node.named_children
     if not found:
         return _NOTHING
@@ -119,7 +119,7 @@ def _variable(lowering: Lowering, kind: str, node: Node) -> syntax.Variable | No
     return variable
 
 
-def _declaration(lowering: Lowering, node: Node) -> Form:
+def _declaration(lowering: Lowering, node: Node) -> StatementForm:
     declarators = node.children_by_field_name("declarator")
     if not declarators:
         return _NOTHING
@@ -134,24 +134,24 @@ def _declaration(lowering: Lowering, node: Node) -> Form:
     return syntax.Evaluate(lowering.unparsed(node))
 
 
-def _alias(lowering: Lowering, node: Node) -> Form:
+def _alias(lowering: Lowering, node: Node) -> StatementForm:
     name, kind = spelling.alias(lowering.text(node))
     return syntax.Alias(name, kind)
 
 
-def _local_type(lowering: Lowering, node: Node) -> Form:
+def _local_type(lowering: Lowering, node: Node) -> StatementForm:
     text = lowering.text(node) + ";"
     return syntax.LocalType(lowering.buffer.excerpt(lowering.offset(node), text))
 
 
-def _namespace_alias(lowering: Lowering, node: Node) -> Form:
+def _namespace_alias(lowering: Lowering, node: Node) -> StatementForm:
     word = lowering.text(node.children[1])
     target = spelling.name(lowering.text(node).partition("=")[2].strip("; \r\n"))
     is_new = target is not None and target.parts[0].word != word
     return syntax.NamespaceAlias(word, target) if target and is_new else _NOTHING
 
 
-def _using(lowering: Lowering, node: Node) -> Form:
+def _using(lowering: Lowering, node: Node) -> StatementForm:
     words = lowering.text(node).rstrip(";").split()
     name = spelling.name(words[-1])
     return syntax.Import(name, words[1] == "namespace") if name else _NOTHING
@@ -178,7 +178,7 @@ def _check_chain(node: Node | None) -> None:
     raise limits.LimitError(f"this `if` nests more than {limits.ELSE_IFS} `else if`")
 
 
-def _if(lowering: Lowering, node: Node) -> Form:
+def _if(lowering: Lowering, node: Node) -> StatementForm:
     _check_chain(node)
     arms = _body(lowering, node, "consequence"), _child(lowering, node, "alternative")
     if build := _BUILD.match(lowering.text(node)):
@@ -186,7 +186,7 @@ def _if(lowering: Lowering, node: Node) -> Form:
     return syntax.If(*_condition(lowering, node), *arms)
 
 
-def _loop(lowering: Lowering, node: Node) -> Form:
+def _loop(lowering: Lowering, node: Node) -> StatementForm:
     setup, element, test = _child(lowering, node, "initializer"), None, None
     if node.type == "while_statement":
         setup, test = _condition(lowering, node)
@@ -201,15 +201,15 @@ def _loop(lowering: Lowering, node: Node) -> Form:
     return syntax.Loop(setup, element, test, body, update, runs_first, lowering.place(node))
 
 
-def _switch(lowering: Lowering, node: Node) -> Form:
-    cases: list[syntax.Case] = []
+def _switch(lowering: Lowering, node: Node) -> StatementForm:
+    cases: list[syntax.SwitchCase] = []
     inner, block = _filled(lowering, node.named_children[-1])
     for child in block.named_children:
         if child.type == "case_statement":
             label = child.child_by_field_name("value")
             statements = child.named_children[1 if label else 0 :]
             test = inner.test(label) if label else None
-            cases.append(syntax.Case(test, tuple(map(inner.statement, statements))))
+            cases.append(syntax.SwitchCase(test, tuple(map(inner.statement, statements))))
         elif cases and not child.has_error:
             cases[-1].statements += (inner.statement(child),)
         else:
@@ -217,21 +217,21 @@ def _switch(lowering: Lowering, node: Node) -> Form:
     return syntax.Switch(_condition(lowering, node)[1], tuple(cases))
 
 
-def _return(lowering: Lowering, node: Node) -> Form:
+def _return(lowering: Lowering, node: Node) -> StatementForm:
     found = node.named_children
     return syntax.Return(lowering.expression(found[0]) if found else None, lowering.place(node))
 
 
-def _jump(lowering: Lowering, node: Node) -> Form:
+def _jump(lowering: Lowering, node: Node) -> StatementForm:
     return syntax.Jump(node.children[0].type, lowering.place(node))
 
 
-def _try(lowering: Lowering, node: Node) -> Form:
+def _try(lowering: Lowering, node: Node) -> StatementForm:
     """A handler may run instead of the body."""
     return _catching(lowering, node, node.named_children[1:])
 
 
-def _catching(lowering: Lowering, node: Node, handlers: list[Node]) -> Form:
+def _catching(lowering: Lowering, node: Node, handlers: list[Node]) -> StatementForm:
     if not handlers:
         return _body(lowering, node).form
     caught = syntax.Test(lowering.expression(None), "catch (...)", lowering.place(handlers[0]))
@@ -239,7 +239,7 @@ def _catching(lowering: Lowering, node: Node, handlers: list[Node]) -> Form:
     return syntax.If(None, caught, _body(lowering, handlers[0]), rest)
 
 
-_LOWER: dict[str, Callable[[Lowering, Node], Form]] = {
+_LOWER: dict[str, Callable[[Lowering, Node], StatementForm]] = {
     **dict.fromkeys(("for_statement", "for_range_loop", "while_statement", "do_statement"), _loop),
     **dict.fromkeys(("break_statement", "continue_statement", "goto_statement"), _jump),
     **dict.fromkeys(("static_assert_declaration", "statement_identifier"), lambda *_: _NOTHING),

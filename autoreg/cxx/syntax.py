@@ -170,7 +170,7 @@ class Unparsed(Expression):
     place: Location
 
 
-class Form:
+class StatementForm:
     """What kind of statement a Statement is."""
 
     __slots__ = ()
@@ -181,21 +181,21 @@ class Statement(Mentions):
 
     __slots__ = ("_build", "_form", "declares")
 
-    def __init__(self, text: str, declares: bool, build: Callable[[], Form]) -> None:
+    def __init__(self, text: str, declares: bool, build: Callable[[], StatementForm]) -> None:
         super().__init__(text)
         self.declares = declares  # it may add names to the enclosing scope
         self._build = build
-        self._form: Form | None = None
+        self._form: StatementForm | None = None
 
     @property
-    def form(self) -> Form:
+    def form(self) -> StatementForm:
         if self._form is None:
             self._form = self._build()
         return self._form
 
 
 @node
-class Block(Form):
+class Compound(StatementForm):
     statements: tuple[Statement, ...]
 
 
@@ -211,18 +211,18 @@ class Variable:
 
 
 @node
-class Declare(Form):
+class Declare(StatementForm):
     variables: tuple[Variable, ...]
 
 
 @node
-class Alias(Form):
+class Alias(StatementForm):
     name: str
     type: TypeName
 
 
 @node
-class Import(Form):
+class Import(StatementForm):
     """`using a::b;`, or `using namespace a;`."""
 
     name: Name
@@ -230,25 +230,25 @@ class Import(Form):
 
 
 @node
-class NamespaceAlias(Form):
+class NamespaceAlias(StatementForm):
     name: str
     target: Name
 
 
 @node
-class LocalType(Form):
+class LocalType(StatementForm):
     """The text of a struct, class or enum that is defined in a function."""
 
     buffer: Buffer
 
 
 @node
-class Evaluate(Form):
+class Evaluate(StatementForm):
     value: Expression
 
 
 @node
-class If(Form):
+class If(StatementForm):
     setup: Statement | None
     test: Test
     then: Statement
@@ -256,7 +256,7 @@ class If(Form):
 
 
 @node
-class BuildIf(Form):
+class BuildIf(StatementForm):
     """An arm of an `#if` group that holds whole statements. It opens no scope."""
 
     guard: Guard
@@ -266,7 +266,7 @@ class BuildIf(Form):
 
 
 @node
-class Loop(Form):
+class Loop(StatementForm):
     """`element` is the variable of a range loop; its `value` is the range."""
 
     setup: Statement | None
@@ -279,7 +279,7 @@ class Loop(Form):
 
 
 @node
-class Case:
+class SwitchCase:
     """`label` is None for `default`."""
 
     label: Test | None
@@ -287,18 +287,18 @@ class Case:
 
 
 @node
-class Switch(Form):
+class Switch(StatementForm):
     subject: Test
-    cases: tuple[Case, ...]
+    cases: tuple[SwitchCase, ...]
 
 
 @node
-class Return(Form):
+class Return(StatementForm):
     value: Expression | None
     place: Location
 
 
 @node
-class Jump(Form):
+class Jump(StatementForm):
     keyword: str  # break, continue or goto
     place: Location

@@ -13,7 +13,7 @@ from autoreg.infer.domain import logic, terms
 from autoreg.infer.domain.terms import KERNEL, UNDEFINED, Term, Value
 from autoreg.infer.domain.values import Held
 
-Case = dict[Term, Value]
+ArgumentCase = dict[Term, Value]
 
 _VARIABLES = frozenset(["attr", "given", "input", "."])
 _OPERATORS = frozenset(["!", "&&", "==", "<", "?", "proto", "from_proto"])
@@ -54,7 +54,9 @@ class Cases:
         for term in (term for content in contents for term in subterms(content)):
             self._note(term)
 
-    def search(self, case: Case, open_in: Callable[[Case], list[Term] | None]) -> Iterator[Case]:
+    def search(
+        self, case: ArgumentCase, open_in: Callable[[ArgumentCase], list[Term] | None]
+    ) -> Iterator[ArgumentCase]:
         """The complete cases below `case`. `open_in` gives the variables left, or None to prune."""
         self._visited += 1
         if self._visited > _MOST_CASES:
@@ -66,7 +68,7 @@ class Cases:
             for value in self._domain(variable, case):
                 yield from self.search({**case, variable: value}, open_in)
 
-    def ends(self, content: Value, case: Case, held: Held | None = None) -> Ends:
+    def ends(self, content: Value, case: ArgumentCase, held: Held | None = None) -> Ends:
         if isinstance(content, Held):
             return self.ends(content.dtype, case, content) if content.written else Ends(unset=True)
         if isinstance(content, Term) and content.op == "?":
@@ -78,7 +80,7 @@ class Cases:
             return Ends(unset=True)
         return Ends({dtype: held}, deciding=list(self._open(dtype, case)))
 
-    def truth(self, condition: Value, case: Case) -> bool | None:
+    def truth(self, condition: Value, case: ArgumentCase) -> bool | None:
         if not isinstance(condition, Term):
             return bool(condition)
         op, args = condition.op, condition.args
@@ -98,7 +100,7 @@ class Cases:
         value = self._value(condition, case)
         return bool(value) if isinstance(value, int) else None
 
-    def _choice(self, choice: Term, case: Case, held: Held | None) -> Ends:
+    def _choice(self, choice: Term, case: ArgumentCase, held: Held | None) -> Ends:
         condition, *arms = choice.args
         if (verdict := self.truth(condition, case)) is not None:
             return self.ends(arms[not verdict], case, held)
@@ -112,7 +114,7 @@ class Cases:
             [*own, *then.others, *otherwise.others],
         )
 
-    def _value(self, value: Value, case: Case) -> Value:
+    def _value(self, value: Value, case: ArgumentCase) -> Value:
         if not isinstance(value, Term):
             return value
         if value.op in ("proto", "from_proto"):
@@ -125,7 +127,7 @@ class Cases:
             return case.get(KERNEL if value in self._assumed else value, value)
         return value
 
-    def _open(self, value: Value, case: Case) -> Iterator[Term]:
+    def _open(self, value: Value, case: ArgumentCase) -> Iterator[Term]:
         if not isinstance(value, Term) or value in self._assumed:
             return
         if value.op in _VARIABLES and value not in case:
@@ -144,7 +146,7 @@ class Cases:
                 if isinstance(variable, Term) and terms.is_constant(constant):
                     self._compared[variable][constant] = None
 
-    def _domain(self, variable: Term, case: Case) -> Iterable[Value]:
+    def _domain(self, variable: Term, case: ArgumentCase) -> Iterable[Value]:
         compared = list(self._compared[variable])
         if variable.op == "input" or variable in self._dtype_attributes:
             return dict.fromkeys([*self._dtypes, *compared, case[KERNEL]])
@@ -170,10 +172,10 @@ def subterms(value: Value) -> Iterator[Term]:
             yield each
 
 
-def lacks_an_input(case: Case, inputs: Collection[str]) -> bool:
+def lacks_an_input(case: ArgumentCase, inputs: Collection[str]) -> bool:
     return any(case.get(terms.argument("given", name)) is False for name in inputs)
 
 
-def _is_absent(dtype: Value, case: Case) -> bool:
+def _is_absent(dtype: Value, case: ArgumentCase) -> bool:
     """Whether this is the dtype of an optional input that isn't there."""
     return isinstance(dtype, Term) and dtype.op == "input" and lacks_an_input(case, dtype.args)

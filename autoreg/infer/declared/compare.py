@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 
 from autoreg.infer.declared.cases import (
-    Case,
+    ArgumentCase,
     Cases,
     Ends,
     TooManyCasesError,
@@ -59,7 +59,7 @@ class _Comparison:
         assumed = {
             terms.argument("input", n) for n in self._inputs if kernel.machine.inputs.may_assume(n)
         }
-        self._cases = Cases(self._both, kernel.machine.dtype_attributes, assumed)
+        self._cases = Cases(self._both, kernel.machine.inputs.dtype_attributes, assumed)
 
     def verdict(self) -> tuple[Verdict, list[Evidence]]:
         where = self._supplier.location
@@ -76,25 +76,27 @@ class _Comparison:
         writes = [write for each in ends for write in _writes(each)]
         return Verdict.AGREES, writes or [Evidence(where, "gives the same dtype")]
 
-    def _starts(self) -> list[Case]:
+    def _starts(self) -> list[ArgumentCase]:
         present = terms.argument("given", self._output.name)
         return [{KERNEL: terms.dtype(dtype), present: True} for dtype in self._dtypes]
 
-    def _likeliest(self) -> list[Case]:
+    def _likeliest(self) -> list[ArgumentCase]:
         """The cases in which every input has the kernel's dtype make the most telling examples."""
         found = [term for each in self._both for term in subterms(each) if term.op == "input"]
         whole = [term for term in found if term.args[0] in self._inputs]
         return [case | dict.fromkeys(whole, case[KERNEL]) for case in self._starts() if whole]
 
     def _faults(
-        self, test: Callable[[Case, Ends, Ends], list[Term] | None], starts: list[Case]
-    ) -> Iterator[tuple[Case, Ends, Ends]]:
+        self,
+        test: Callable[[ArgumentCase, Ends, Ends], list[Term] | None],
+        starts: list[ArgumentCase],
+    ) -> Iterator[tuple[ArgumentCase, Ends, Ends]]:
         """The cases that `test` finds, and finds again when both sides are run on just that case.
 
         Symbolic contents forget the paths that throw, so a case may be one that can't come about.
         """
 
-        def ends(both: tuple[Value, Value], case: Case) -> tuple[Ends, Ends]:
+        def ends(both: tuple[Value, Value], case: ArgumentCase) -> tuple[Ends, Ends]:
             return self._cases.ends(both[0], case), self._cases.ends(both[1], case)
 
         for start in starts:
@@ -103,14 +105,14 @@ class _Comparison:
                 if again and test(case, *(found := ends(again, case))) is not None:
                     yield self._essence(case), *found
 
-    def _differ(self, _: Case, made: Ends, given: Ends) -> list[Term] | None:
+    def _differ(self, _: ArgumentCase, made: Ends, given: Ends) -> list[Term] | None:
         """None where no dtypes can differ, and else the variables that may still settle that."""
         dtypes = {*made.dtypes, *given.dtypes}
         if not made.dtypes or not given.dtypes or len(dtypes) == 1:
             return None
         return [*made.deciding, *given.deciding, *given.others, *made.others]
 
-    def _is_unset(self, case: Case, made: Ends, given: Ends) -> list[Term] | None:
+    def _is_unset(self, case: ArgumentCase, made: Ends, given: Ends) -> list[Term] | None:
         """An output that goes with a missing optional input, and isn't written, is missing too."""
         if not given.unset and all(map(terms.is_constant, given.dtypes)):
             return None
@@ -118,7 +120,7 @@ class _Comparison:
             return [*given.others, *given.deciding, *made.others] if made.dtypes else None
         return [*given.others, *given.deciding] or ([] if given.unset else None)
 
-    def _again(self, case: Case) -> tuple[Value, Value] | None:
+    def _again(self, case: ArgumentCase) -> tuple[Value, Value] | None:
         """Both contents when run on just this case. None if either side throws."""
         pins = frozenset(each for each in case.items() if each[0].op != ".")
         if len(pins) == len(self._starts()[0]):
@@ -132,10 +134,10 @@ class _Comparison:
             self._reruns[pins] = (made, supplied) if made else None
         return self._reruns[pins]
 
-    def _essence(self, case: Case) -> Case:
+    def _essence(self, case: ArgumentCase) -> ArgumentCase:
         """The case without the variables that change neither side's dtypes."""
 
-        def results(case: Case) -> object:
+        def results(case: ArgumentCase) -> object:
             made, given = (self._cases.ends(each, case) for each in self._both)
             return given.unset, set(given.dtypes), set(made.dtypes if given.dtypes else ())
 
@@ -144,7 +146,9 @@ class _Comparison:
             case = fewer if results(fewer) == results(case) else case
         return case
 
-    def _difference(self, case: Case, made: Ends, given: Ends) -> tuple[Verdict, list[Evidence]]:
+    def _difference(
+        self, case: ArgumentCase, made: Ends, given: Ends
+    ) -> tuple[Verdict, list[Evidence]]:
         where = self._supplier.location
         for dtype in (*given.dtypes, *made.dtypes):
             if isinstance(dtype, Term) and dtype.op == "lost":
@@ -174,7 +178,7 @@ def _word(value: Value) -> str:
     return str(value.args[-1] if isinstance(value, Term) else value).lower()
 
 
-def _when(case: Case, with_dtype: bool = False) -> str:
+def _when(case: ArgumentCase, with_dtype: bool = False) -> str:
     """` when `flag` is true and `weights` is absent`."""
     dtype, _, *chosen = case.items()
     parts = [f"the kernel's dtype is {_word(dtype[1])}"] if with_dtype else []

@@ -7,20 +7,21 @@ from autoreg.cxx.buffer import Buffer
 from autoreg.cxx.lexer import blank_literals, decode, line_of
 from autoreg.cxx.outline import Kind
 from autoreg.cxx.statements import read_body
-from autoreg.cxx.syntax import Block
+from autoreg.cxx.syntax import Compound
 from autoreg.infer.domain import logic, terms
 from autoreg.infer.domain.scopes import Scope
 from autoreg.infer.domain.terms import Value
-from autoreg.infer.domain.values import Cell, Functions, Held, Native, new_tensor
+from autoreg.infer.domain.values import Cell, Functions, Held, new_tensor
 from autoreg.infer.evaluate import statements
 from autoreg.infer.kernels import runs
 from autoreg.infer.kernels.entry import Formal, Given
 from autoreg.infer.kernels.infer_meta_runs import to_code
-from autoreg.infer.models.macros import DIALECT
 from autoreg.infer.runtime import tensor_dtypes
-from autoreg.infer.runtime.call_sites import Site
-from autoreg.infer.runtime.machine import Machine, PathEnds
-from autoreg.infer.runtime.world import Target, World
+from autoreg.infer.runtime.call_sites import CallSite, NativeObject
+from autoreg.infer.runtime.focus import Focus
+from autoreg.infer.runtime.machine import Machine
+from autoreg.infer.runtime.signals import PathEnds
+from autoreg.infer.runtime.world import BuildTarget, World
 from autoreg.model.places import Evidence, Location
 from autoreg.paddle.executor.branches import Branch
 
@@ -40,14 +41,14 @@ auto InferDTypeFromAttr = [](auto& op, auto& context, auto name) {
 }
 
 
-class _Arguments(Native):
+class _Arguments(NativeObject):
     """Stands for both `op` and `runtime_ctx`."""
 
     def __init__(self, lookup: Lookup, given: Given) -> None:
         self._lookup = lookup
         self._given = given
 
-    def call(self, m: Machine, site: Site) -> Value:
+    def call(self, m: Machine, site: CallSite) -> Value:
         name = next(iter(site.values), None)
         formal = self._lookup(name) if isinstance(name, str) else None
         if formal and formal.role == "attribute" and site.word == "Attr":
@@ -67,12 +68,12 @@ class _Arguments(Native):
         value = self._given.values.get(formal.name, terms.argument("attr", formal.name))
         if formal.type.name != "DataType":
             return value
-        m.dtype_attributes.add(value)
+        m.inputs.declare_dtype_attribute(value)
         return to_code(value)
 
 
 def run_branch(
-    world: World, target: Target, branch: Branch, op_type: str, lookup: Lookup, given: Given
+    world: World, target: BuildTarget, branch: Branch, op_type: str, lookup: Lookup, given: Given
 ) -> Value:
     """What the branch leaves as the output's dtype, in a Held. None if it throws."""
     span = branch.body
@@ -83,8 +84,8 @@ def run_branch(
     prelude = _PRIMITIVES + "".join(v for k, v in _WITHOUT_SOURCE.items() if k not in scope.names)
     text = decode(world.read(span.file))
     place = Location(span.file, line_of(text, span.start))
-    m = Machine(world, target, scope)
-    m.place, m.eager = place, True
+    m = runs.new_machine(world, target, scope, Focus(eager=True))
+    m.move_to(place)
 
     def run() -> None:
         _execute(m, prelude.replace("\n", " "), place)
@@ -96,7 +97,7 @@ def run_branch(
         runs.guarded(m, run)
     except PathEnds:
         return None
-    m.place = branch.location
+    m.move_to(branch.location)
     why = Evidence(branch.location, "this branch gives the dtype, in place of InferMeta")
     return Held(
         logic.mapped(m.read(result), lambda each: tensor_dtypes.as_dtype(m, each)), True, why
@@ -114,8 +115,8 @@ def _bind_helpers(world: World, scope: Scope) -> None:
 
 def _execute(m: Machine, code: str, place: Location) -> None:
     """Run statements in the Machine's own scope."""
-    buffer = preprocess.clean(Buffer(blank_literals(f"{{{code}}}"), place), DIALECT)
+    buffer = preprocess.clean(Buffer(blank_literals(f"{{{code}}}"), place), m.program.dialect)
     block = read_body(buffer).form
-    assert isinstance(block, Block)
+    assert isinstance(block, Compound)
     for statement in block.statements:
         statements.execute(m, statement)

@@ -3,15 +3,15 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from autoreg.infer.declared.cases import Case
+from autoreg.infer.declared.cases import ArgumentCase
 from autoreg.infer.domain import terms
-from autoreg.infer.domain.state import State
+from autoreg.infer.domain.state import PathState
 from autoreg.infer.domain.terms import KERNEL, Value
 from autoreg.infer.domain.values import Held
 from autoreg.infer.kernels import inputs, runs
 from autoreg.infer.kernels.entry import Given
 from autoreg.infer.kernels.outcomes import Outcome
-from autoreg.infer.runtime.machine import THOROUGH
+from autoreg.infer.runtime.focus import THOROUGH
 
 
 def without_outputs(kernel: Outcome) -> Given:
@@ -51,7 +51,7 @@ def depends_on(kernel: Outcome, name: str) -> bool:
     return is_read or ("input", name) in kernel.deps
 
 
-def pinned(given: Given, case: Case, with_inputs: bool = True) -> Given:
+def pinned(given: Given, case: ArgumentCase, with_inputs: bool = True) -> Given:
     """`given`, with the case's attributes, presences and input dtypes as constants."""
     held = {name: Held(dtype, True) for name, dtype in _of(case, "input").items() if with_inputs}
     present = {name: bool(value) for name, value in _of(case, "given").items()}
@@ -59,7 +59,7 @@ def pinned(given: Given, case: Case, with_inputs: bool = True) -> Given:
     return Given({**given.contents, **held}, _of(case, "attr"), present, wanted)
 
 
-def in_case(kernel: Outcome, index: int, case: Case) -> Value:
+def in_case(kernel: Outcome, index: int, case: ArgumentCase) -> Value:
     """What an output holds in just this case. None if the kernel throws in it.
 
     The inputs keep their names, and their dtypes are facts, so that typed reads are recorded.
@@ -77,7 +77,7 @@ def in_case(kernel: Outcome, index: int, case: Case) -> Value:
         )
     if (outcome := kernel.reruns[key]).state is None:
         return None
-    m, start = outcome.machine, State(frozenset(dtypes), {}, facts)
+    m, start = outcome.machine, PathState(frozenset(dtypes), {}, facts)
     for name, dtype in _of(case, "input").items():
         reads = [leaf for _, read, _ in m.inputs.typed_reads[name] for leaf in terms.leaves(read)]
         known = [start.constant(each) for each in reads]
@@ -86,7 +86,7 @@ def in_case(kernel: Outcome, index: int, case: Case) -> Value:
     return outcome.contents[index]
 
 
-def _of(case: Case, op: str) -> dict[str, Value]:
+def _of(case: ArgumentCase, op: str) -> dict[str, Value]:
     return {term.args[0]: value for term, value in case.items() if term.op == op}
 
 

@@ -10,10 +10,10 @@ from autoreg.infer.domain.terms import Term, Value
 from autoreg.infer.domain.values import Held
 from autoreg.infer.kernels import infer_meta_runs
 from autoreg.infer.kernels.analyzer import Analyzer
-from autoreg.infer.kernels.entry import Entry, Formal, Given
+from autoreg.infer.kernels.entry import EntryPoint, Formal, Given
 from autoreg.infer.kernels.inputs import by_operator_name
 from autoreg.infer.kernels.outcomes import Outcome
-from autoreg.infer.runtime.machine import GiveUp
+from autoreg.infer.runtime.signals import GiveUp
 from autoreg.infer.runtime.world import World
 from autoreg.model.dtypes import DType
 from autoreg.model.operators import Shaper
@@ -103,7 +103,9 @@ class Output:
         except GiveUp as error:
             return Supply(Verdict.CANT_TELL, name, (error.evidence,))
 
-    def _parameter(self, world: World, kernel: Entry, op_type: str, legacy: str) -> Formal | None:
+    def _parameter(
+        self, world: World, kernel: EntryPoint, op_type: str, legacy: str
+    ) -> Formal | None:
         operators = world.checkout.operators
         if operator := operators.static_definition(op_type, self.registration.kernel):
             name = operators.argument(operator, legacy)

@@ -147,7 +147,7 @@ def _pruned(value: Value, condition: Term, holds: bool) -> Value:
     """An arm of a choice, without the inner tests that the choice itself decides."""
     if type(value) is not Term or value.op != "?":
         return value
-    test, *arms = value.args
+    test, arms = value.args[0], terms.arms(value)
     if test == condition:
         return arms[not holds]
     for at, arm in enumerate(arms):

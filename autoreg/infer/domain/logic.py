@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from autoreg.infer.domain import terms
 from autoreg.infer.domain.choices import merge
-from autoreg.infer.domain.terms import KERNEL, Condition, Term, Value
+from autoreg.infer.domain.terms import KERNEL, Predicate, Term, Value
 from autoreg.infer.domain.values import UNKNOWN, Closure, Functions, Pointer, Tensor, Type
 from autoreg.model.dtypes import ALL_DTYPES, DType
 
@@ -41,7 +41,7 @@ _FOLD: dict[str, Callable[[int, int], int]] = {
 }
 
 
-def truth(value: Value) -> Condition:
+def truth(value: Value) -> Predicate:
     if type(value) is Term:
         if value.op == "?":
             return terms.select(value.args[0], truth(value.args[1]), truth(value.args[2]))
@@ -76,11 +76,12 @@ def from_proto(code: Value) -> Value:
     if code.op == "?":
         return mapped(code, from_proto)
     if code.op == "proto":
-        return code.args[0]
+        inner: Value = code.args[0]
+        return inner
     return terms.compound("from_proto", code) if code.op == "attr" else code
 
 
-def equal(left: Value, right: Value) -> Condition:
+def equal(left: Value, right: Value) -> Predicate:
     if type(left) is Term and type(right) is Term and left.op == right.op == "?":
         if left == right:
             return True
@@ -115,7 +116,7 @@ def equal(left: Value, right: Value) -> Condition:
     return terms.opaque(terms.deps_of((left, right)))
 
 
-def _equal_term(left: Term, right: Value) -> Condition:
+def _equal_term(left: Term, right: Value) -> Predicate:
     if left == right and left.op != "lost":
         return True
     if left.op == "proto" and (isinstance(right, int) or terms.is_op(right, "proto")):
@@ -152,7 +153,7 @@ def _enum_of(name: Term) -> str:
     return first.partition("_")[0] if first.isupper() and "_" in first else ""
 
 
-def same_type(left: Type, right: Type) -> Condition:
+def same_type(left: Type, right: Type) -> Predicate:
     if UNKNOWN in (left.name, right.name):
         return terms.opaque(left.deps | right.deps)
     if left.name != right.name or left.pointers != right.pointers:
@@ -162,7 +163,7 @@ def same_type(left: Type, right: Type) -> Condition:
             for each in (left, right)
         )
         return unresolved and terms.opaque()
-    result: Condition = True
+    result: Predicate = True
     for one, other in zip(left.arguments or (), right.arguments or (), strict=False):
         result = terms.both(result, equal(one, other))
     return result
@@ -182,7 +183,7 @@ def binary(symbol: str, left: Value, right: Value) -> Value:
     return terms.opaque(terms.deps_of((left, right)))
 
 
-def _less(left: Value, right: Value) -> Condition:
+def _less(left: Value, right: Value) -> Predicate:
     if isinstance(left, int) and isinstance(right, int):
         return left < right
     if type(left) is Term and left.op == "?":
@@ -200,7 +201,7 @@ def by_dtype(dtype: Value, function: Callable[[DType], Value], moves_only: bool 
     def apply(each: Value) -> Value:
         if type(each) is Term and each.op == "dtype":
             return each if each is terms.UNDEFINED else function(each.args[0])
-        groups: dict[Value, Condition] = {}
+        groups: dict[Value, Predicate] = {}
         for name in ALL_DTYPES:
             if (result := function(name)) != terms.dtype(name):
                 groups[result] = terms.either(

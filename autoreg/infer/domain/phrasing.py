@@ -3,8 +3,8 @@
 import re
 
 from autoreg.infer.domain import terms
+from autoreg.infer.domain.conditions_seen import ConditionsSeen
 from autoreg.infer.domain.terms import Term, Value
-from autoreg.infer.runtime.machine import Machine
 from autoreg.model import dtypes
 from autoreg.model.places import Location
 from autoreg.model.rules import Condition
@@ -12,14 +12,16 @@ from autoreg.model.rules import Condition
 _COMPARISON = re.compile(r"([\w.:>()-]+) ([=!]=) ([\w.:>()-]+)")
 
 
-def condition_of(m: Machine, condition: Term, fallback: Location) -> Condition:
+def condition_of(log: ConditionsSeen, condition: Term, fallback: Location) -> Condition:
     """In the kernel's own parameter names where that is possible, and else as the source has it."""
-    tests = [m.tests[each] for each in (condition, *terms.atoms(condition)) if each in m.tests]
+    tests = [
+        log.sources[each] for each in (condition, *terms.atoms(condition)) if each in log.sources
+    ]
     place = tests[0].place if tests else fallback
     names = terms.names_in(condition.deps)
     if exact := spelled(condition):
         return Condition(exact, names, place, exact=True)
-    return Condition(_as_written(m, condition), names, place)
+    return Condition(_as_written(log, condition), names, place)
 
 
 def joined(left: Condition, operator: str, right: Condition) -> Condition:
@@ -31,18 +33,22 @@ def joined(left: Condition, operator: str, right: Condition) -> Condition:
     return Condition(text, names, left.location, left.exact and right.exact)
 
 
-def _as_written(m: Machine, condition: Term) -> str:
-    if condition in m.tests and condition not in m.operands:
-        return m.tests[condition].text
+def _as_written(log: ConditionsSeen, condition: Term) -> str:
+    if condition in log.sources and condition not in log.operands:
+        return log.sources[condition].text
     negated = terms.negation(condition)
-    if isinstance(negated, Term) and negated in m.tests and negated not in m.operands:
-        return _opposite(m.tests[negated].text)
+    if isinstance(negated, Term) and negated in log.sources and negated not in log.operands:
+        return _opposite(log.sources[negated].text)
     if condition.op == "!":
-        return _opposite(_as_written(m, condition.args[0]))
+        return _opposite(_as_written(log, condition.args[0]))
     if condition.op == "&&":
-        parts = (spelled(each) or _as_written(m, each) for each in condition.args)
+        parts = (spelled(each) or _as_written(log, each) for each in condition.args)
         return " && ".join(dict.fromkeys(f"({part})" if "||" in part else part for part in parts))
-    return f"part of ({m.tests[condition].text})" if condition in m.tests else "a run-time value"
+    return (
+        f"part of ({log.sources[condition].text})"
+        if condition in log.sources
+        else "a run-time value"
+    )
 
 
 def _opposite(text: str) -> str:

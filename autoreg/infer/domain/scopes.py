@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from typing import TypeAlias, final
 
 from autoreg.cxx import syntax
 from autoreg.cxx.outline import Declaration
@@ -12,17 +13,24 @@ from autoreg.infer.domain.values import Instance, Type
 from autoreg.model.dtypes import DType
 from autoreg.model.places import Guard
 
-METHOD = object()  # in `names`: a method of `this`, to be looked up in its class
+
+@final
+class OwnMethod:
+    """A method of `this`, to be looked up in its class."""
+
+
+METHOD = OwnMethod()
+Binding: TypeAlias = "Value | OwnMethod | LocalAlias | PerBuild | syntax.Name"
 
 
 @dataclass(slots=True, eq=False)
 class Scope:
-    """`names` holds Cells for variables, and values for template parameters and aliases.
+    """`names` holds Cells for variables, values for template parameters, a Name for a namespace.
 
     Inside a class, `owner` is its type and `definition` the specialisation that was chosen.
     """
 
-    names: dict[str, Value]
+    names: dict[str, Binding]
     unit: Unit
     namespace: Path
     owner: Type | None = None
@@ -30,11 +38,17 @@ class Scope:
     this: Instance | None = None
     opened: tuple[Path, ...] = ()  # by `using namespace` in a block
 
+    def value(self, word: str) -> Value:
+        """The variable, template argument or local type that a name is bound to, if it is one."""
+        bound = self.names.get(word)
+        return None if isinstance(bound, (OwnMethod, LocalAlias, PerBuild, syntax.Name)) else bound
+
     def child(self) -> Scope:
         names, unit, namespace = self.names.copy(), self.unit, self.namespace
         return Scope(names, unit, namespace, self.owner, self.definition, self.this, self.opened)
 
 
+@final
 @dataclass(slots=True, eq=False)
 class LocalAlias:
     """`using X = ...;` or `using a::X;` in a block, evaluated where it is used."""
@@ -44,6 +58,7 @@ class LocalAlias:
     meanings: dict[frozenset[DType], Value] = field(default_factory=dict)  # by the kernel's dtypes
 
 
+@final
 @dataclass(slots=True, eq=False)
 class PerBuild:
     """A name that the arms of an `#if` declare differently."""

@@ -8,7 +8,7 @@ from itertools import chain, repeat
 
 from autoreg.infer.domain import terms
 from autoreg.infer.domain.choices import merge
-from autoreg.infer.domain.terms import Condition, Term, Value
+from autoreg.infer.domain.terms import Predicate, Term, Value
 from autoreg.infer.domain.values import Cell
 from autoreg.model.dtypes import DType
 
@@ -18,7 +18,7 @@ _AMONG = "among"
 
 
 @dataclass(slots=True, eq=False)
-class State:
+class PathState:
     """`dtypes` are the kernel dtypes that can take this path, and `path` the turns that it took.
 
     `facts` maps a condition to its truth, the 1-tuple of a term to the constant that it equals, and
@@ -30,8 +30,8 @@ class State:
     facts: dict[object, Value]
     path: tuple[Term, ...] = ()
 
-    def copy(self) -> State:
-        return State(self.dtypes, self.store.copy(), self.facts.copy(), self.path)
+    def copy(self) -> PathState:
+        return PathState(self.dtypes, self.store.copy(), self.facts.copy(), self.path)
 
     def read(self, cell: Cell) -> Value:
         return self.narrow(self.store.get(cell, cell.initial))
@@ -60,12 +60,12 @@ class State:
         condition, *arms = value.args
         for at, arm in enumerate(arms):
             if type(arm) is Term and arm.op == "?":
-                inside = State(self.dtypes, {}, self.facts.copy())
+                inside = PathState(self.dtypes, {}, self.facts.copy())
                 inside.assume(condition, not at)
                 arms[at] = inside.simplified(arm)
         return merge(condition, *arms)
 
-    def decide(self, condition: Condition) -> bool | None:
+    def decide(self, condition: Predicate) -> bool | None:
         if type(condition) is not Term:
             return bool(condition)
         op, wanted = condition.op, True
@@ -128,13 +128,13 @@ class State:
         if (term,) in self.facts:
             return frozenset([self.facts[term,]])
         found = self.facts.get((term, _AMONG))
-        return found if isinstance(found, frozenset) else frozenset()
+        return found.args[0] if type(found) is Term else frozenset()
 
     def limit(self, term: Value, options: frozenset[Value]) -> None:
         if len(options) == 1:
             (self.facts[term,],) = options
         elif options:
-            self.facts[term, _AMONG] = options
+            self.facts[term, _AMONG] = Term(_AMONG, (options,))
 
     def _note_options(self, refuted: Term) -> None:
         """If `a != 1 && a != 2` is false, `a` is one of these."""
@@ -153,7 +153,7 @@ class State:
             if type(fact) is Term and fact.op in _DECIDABLE
         )
 
-    def turned(self, condition: Term, holds: bool) -> State:
+    def turned(self, condition: Term, holds: bool) -> PathState:
         """A copy that has taken one side of a branch."""
         state = self.copy()
         state.assume(condition, holds)
@@ -163,17 +163,17 @@ class State:
         return state
 
 
-def separating(condition: Term, before: State, then: State, otherwise: State) -> Term:
+def separating(condition: Term, before: PathState, then: PathState, otherwise: PathState) -> Term:
     """`condition`, made to hold for the kernel dtypes that only get through `then`, and so on.
 
     Where an arm throws for some dtypes, the test alone doesn't tell that these took the other.
     """
     if then.dtypes == otherwise.dtypes or condition.op == "in":
         return condition
-    refined: Condition = condition
+    refined: Predicate = condition
     for arm, other, holds in ((then, otherwise, True), (otherwise, then, False)):
         dropped = (before.turned(condition, holds).dtypes - arm.dtypes) & other.dtypes
-        if dropped and State(dropped, {}, {}).decide(condition) is not (not holds):
+        if dropped and PathState(dropped, {}, {}).decide(condition) is not (not holds):
             among = terms.among(dropped)
             refined = (
                 terms.both(terms.negation(among), refined)
@@ -183,7 +183,9 @@ def separating(condition: Term, before: State, then: State, otherwise: State) ->
     return refined if isinstance(refined, Term) and refined.op != "opaque" else condition
 
 
-def join(condition: Term, then: State, otherwise: State, path: tuple[Term, ...], new: int) -> State:
+def join(
+    condition: Term, then: PathState, otherwise: PathState, path: tuple[Term, ...], new: int
+) -> PathState:
     """Cells whose serial is `new` or above were made after the paths parted."""
     ours, theirs = then.store, otherwise.store
     store = theirs | ours
@@ -194,7 +196,7 @@ def join(condition: Term, then: State, otherwise: State, path: tuple[Term, ...],
         if cell.serial < new or (cell in ours and cell in theirs):
             one, other = ours.get(cell, cell.initial), theirs.get(cell, cell.initial)
             store[cell] = one if one is other else merge(condition, one, other)
-    joined = State(then.dtypes | otherwise.dtypes, store, then.facts.copy(), path)
+    joined = PathState(then.dtypes | otherwise.dtypes, store, then.facts.copy(), path)
     pairs = zip(
         then.facts.items(), chain(otherwise.facts.items(), repeat((None, None))), strict=False
     )

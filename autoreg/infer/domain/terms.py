@@ -5,12 +5,15 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterable
 from functools import cache, partial
-from typing import Any, NamedTuple, final
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, final
 
 from autoreg.model.dtypes import ALL_DTYPES, DType
 from autoreg.model.places import Evidence
 
-Value = object  # a Term, a Python constant (None is nullptr), or one of the classes in `values`
+if TYPE_CHECKING:
+    from autoreg.infer.domain.values import Structured
+
+Value: TypeAlias = "Term | int | str | Structured | None"  # None is `nullptr`
 Deps = frozenset[object]
 NO_DEPS: Deps = frozenset()
 UNSTABLE = object()  # in `deps`: evaluating the same code again gives an unequal term
@@ -46,7 +49,7 @@ class Term(NamedTuple):
     size: int = 1
 
 
-Condition = Term | bool
+Predicate = Term | bool
 _term = partial(tuple.__new__, Term)  # from a tuple of all fields, in half the time
 KERNEL = Term("kernel")
 UNDEFINED = Term("dtype", ("undefined",))
@@ -71,7 +74,7 @@ def argument(op: str, name: str) -> Term:
     return Term(op, (name,), frozenset(deps))
 
 
-def deps_of(values: Iterable[Value]) -> Deps:
+def deps_of(values: Iterable[object]) -> Deps:
     found = NO_DEPS
     for value in values:
         if more := getattr(value, "deps", None):
@@ -109,11 +112,11 @@ def is_constant(value: Value) -> bool:
 
 
 @cache
-def among(dtypes: frozenset[DType]) -> Condition:
+def among(dtypes: frozenset[DType]) -> Predicate:
     return Term("in", (dtypes,)) if dtypes and dtypes != _EVERY_DTYPE else bool(dtypes)
 
 
-def negation(condition: Condition) -> Condition:
+def negation(condition: Predicate) -> Predicate:
     if isinstance(condition, bool):
         return not condition
     if condition.op == "!":
@@ -124,7 +127,7 @@ def negation(condition: Condition) -> Condition:
     return _term(("!", (condition,), condition.deps, condition.size + 1))
 
 
-def both(left: Condition, right: Condition) -> Condition:
+def both(left: Predicate, right: Predicate) -> Predicate:
     if isinstance(left, bool):
         return left and right
     if isinstance(right, bool):
@@ -147,11 +150,11 @@ def conjuncts(condition: Term) -> list[Term]:
     return conjuncts(condition.args[0]) + conjuncts(condition.args[1])
 
 
-def either(left: Condition, right: Condition) -> Condition:
+def either(left: Predicate, right: Predicate) -> Predicate:
     return negation(both(negation(left), negation(right)))
 
 
-def select(condition: Condition, then: Condition, otherwise: Condition) -> Condition:
+def select(condition: Predicate, then: Predicate, otherwise: Predicate) -> Predicate:
     if then == otherwise:
         return then
     if then is True:
@@ -167,6 +170,10 @@ def atoms(condition: Term) -> list[Term]:
     if condition.op == "&&":
         return atoms(condition.args[0]) + atoms(condition.args[1])
     return [condition]
+
+
+def arms(choice: Term) -> tuple[Value, Value]:
+    return choice.args[1], choice.args[2]
 
 
 def leaves(value: Value) -> list[Value]:

@@ -9,13 +9,11 @@ from typing import TYPE_CHECKING, NamedTuple, final
 from autoreg.cxx import syntax
 from autoreg.cxx.outline import Declaration
 from autoreg.infer.domain import terms
-from autoreg.infer.domain.terms import NO_DEPS, Condition, Deps, Term, Value
+from autoreg.infer.domain.terms import NO_DEPS, Deps, Predicate, Term, Value
 from autoreg.model.places import Evidence, Location
 
 if TYPE_CHECKING:
     from autoreg.infer.domain.scopes import Scope
-    from autoreg.infer.runtime.call_sites import Site
-    from autoreg.infer.runtime.machine import Machine
 
 ELEMENT = "<element>"  # the name of every type that a tensor can hold; its argument is the dtype
 UNKNOWN = "<unknown>"
@@ -33,12 +31,14 @@ TENSOR_TYPES = frozenset(
         "MetaTensor",
     ]
 )
+SHARING_METHODS = frozenset(["ShareDataWith", "ShareBufferWith", "ShareDataNoCheckWith"])
+ANY_METHOD = ""  # in `Instance.skipped`: a function that was handed the object
 serials = itertools.count()
 
 
 @final
 class Cell:
-    """A variable, a field or a tensor's dtype. It holds `initial` until a State says otherwise."""
+    """A variable, a field or a tensor's dtype. It holds `initial` until a path writes to it."""
 
     __slots__ = ("declared", "initial", "serial", "settable")
 
@@ -94,7 +94,7 @@ class Tensor:
     name: str = ""
     readonly: bool = False
     deps: Deps = NO_DEPS
-    present: Condition = True
+    present: Predicate = True
     parts: dict[str, Tensor] = field(default_factory=dict)  # a sparse tensor's index tensors
     slot: int | None = None  # the constant index by which it was taken from a vector
     variable: syntax.Variable | None = None  # the one that declares a local
@@ -116,7 +116,7 @@ class Pointer:
     """A raw or smart pointer, or an optional. It points at a value, or at a scalar's Cell."""
 
     target: Value
-    present: Condition = True
+    present: Predicate = True
     optional: bool = False
 
     @property
@@ -201,12 +201,9 @@ class Instance:
 
 
 class Native:
-    """An object whose methods are implemented in Python."""
+    """An object that has no C++ source. See `call_sites.NativeObject`."""
 
     followed = False  # whether a run has to see all that is done to it
-
-    def call(self, m: Machine, site: Site) -> Value:
-        raise NotImplementedError
 
 
 @final
@@ -235,6 +232,22 @@ class Pack:
     """What a variadic parameter is bound to: Arguments, or a template's types and constants."""
 
     items: tuple[Value, ...]
+
+
+Structured = (
+    Cell
+    | Held
+    | Tensor
+    | Pointer
+    | Vector
+    | Type
+    | Argument
+    | Instance
+    | Native
+    | Closure
+    | Functions
+    | Pack
+)
 
 
 def is_followed_native(value: Value) -> bool:

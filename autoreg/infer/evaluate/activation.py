@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 
-from autoreg.cxx import limits
+from autoreg.cxx.conditions import Build
 from autoreg.cxx.outline import Kind
 from autoreg.cxx.syntax import Parameter, Statement
 from autoreg.infer.domain import terms
-from autoreg.infer.domain.scopes import METHOD, Scope
+from autoreg.infer.domain.scopes import METHOD, Binding, Scope
 from autoreg.infer.domain.terms import Value
 from autoreg.infer.domain.values import (
     TENSOR_TYPES,
@@ -20,13 +20,13 @@ from autoreg.infer.domain.values import (
     Pack,
     Pointer,
     Tensor,
-    Trail,
     serials,
 )
 from autoreg.infer.evaluate import constructors, statements, variables
 from autoreg.infer.resolve import classes, names, overloads, templates
-from autoreg.infer.runtime.call_sites import Site
-from autoreg.infer.runtime.machine import Frame, GiveUp, Machine, PathEnds
+from autoreg.infer.runtime.call_sites import CallSite
+from autoreg.infer.runtime.frames import Frame
+from autoreg.infer.runtime.machine import Machine
 from autoreg.infer.shortcuts import summaries
 
 TELLING_RESULTS = TENSOR_TYPES | {"DataType", "auto", "bool", "Tensor"}
@@ -35,38 +35,38 @@ _MOST_RECURSION = 2
 
 def run(
     m: Machine,
-    bound: overloads.Bound,
+    bound: overloads.Overload,
     arguments: list[Argument],
     this: Instance | None,
     note: str | None,
-    site: Site | None = None,
+    site: CallSite | None = None,
 ) -> Value:
     """Run a definition. A constructor's initialisers run first."""
     declaration, head, scope = bound.declaration, bound.head, bound.scope.child()
     scope.this = None if head.static else this
-    key = declaration, names.within(m, scope, lambda: templates.bound_values(m, head.template))
+    key = declaration, m.within(scope, lambda: templates.bound_values(m, head.template))
     if [frame.key for frame in m.frames].count(key) >= _MOST_RECURSION:
-        m.recursion = m.evidence(f"`{declaration.name}` calls itself without an end in sight")
-        raise PathEnds
+        m.cut_recursion(f"`{declaration.name}`")
     build = m.build if scope.unit is m.scope.unit else m.target.build_in(scope.unit.file)
     body = m.program.body(declaration, build)
 
-    def start() -> None:
-        m.build = build
-        if site is not None and (m.eager or site.needed):
-            m.eager, m.horizon = frame.unneeded is None, next(serials)
+    def start(frame: Frame) -> None:
+        if site is not None and (frame.eager or site.needed):
+            frame.track_the_callers_tensors()
         if scope.this and scope.owner and declaration.name.rpartition(":")[2] == scope.owner.name:
             constructors.run_initializers(m, scope.this, bound.scope, head.initializers)
         if scope.this:
             members = {**_method_names(m, bound), **scope.this.fields}
             scope.names = {**members, **scope.names, "this": Cell(Pointer(scope.this))}
 
-    frame = Frame(key, head.type)
-    activate = partial(_activate, m, frame, scope, head.parameters, arguments, body, note, start)
-    if site is None or _needs_result(m, site, bound):
-        return activate()
-    frame.unneeded = terms.opaque(site.deps)
-    if m.tracer or site.needed:
+    unneeded = None if site is None or _needs_result(m, site, bound) else terms.opaque(site.deps)
+    frame = Frame(key, body, head.type, unneeded)
+
+    def activate() -> Value:
+        enter = partial(_run_body, m, body, head.parameters, arguments, build, start)
+        return m.activate(frame, scope, note, enter)
+
+    if site is None or unneeded is None or m.tracer or site.needed or not m.world.shortcuts:
         return activate()
     owner = bound.scope.owner
     values = [
@@ -90,18 +90,18 @@ def _as_passed(parameters: tuple[Parameter, ...], arguments: list[Argument]) -> 
     return passed
 
 
-def _needs_result(m: Machine, site: Site, bound: overloads.Bound) -> bool:
+def _needs_result(m: Machine, site: CallSite, bound: overloads.Overload) -> bool:
     result = bound.head.type
     if result is not None and result.word == "void" and not result.pointers:
         return False
     return (
         site.needed
         or site.passes_code
-        or (m.eager and (not result or result.word in TELLING_RESULTS))
+        or (m.frame.eager and (not result or result.word in TELLING_RESULTS))
     )
 
 
-def _method_names(m: Machine, bound: overloads.Bound) -> dict[str, Value]:
+def _method_names(m: Machine, bound: overloads.Overload) -> dict[str, Binding]:
     """A statement that names a method may act on the object, though it names no variable."""
     return {
         name: METHOD
@@ -117,42 +117,33 @@ def run_closure(
 ) -> Value:
     code = closure.code
     if sum(frame.key is code for frame in m.frames) >= _MOST_RECURSION:
-        m.recursion = m.evidence("a lambda calls itself without an end in sight")
-        raise PathEnds
-    frame, scope = Frame(code), closure.scope.child()
-    return _activate(m, frame, scope, code.parameters, arguments, code.body, note, lambda: None)
+        m.cut_recursion("a lambda")
+    enter = partial(_run_body, m, code.body, code.parameters, arguments, m.build, lambda _: None)
+    return m.activate(Frame(code, code.body), closure.scope.child(), note, enter)
 
 
-def _activate(
+def _run_body(
     m: Machine,
-    frame: Frame,
-    scope: Scope,
+    body: Statement,
     parameters: tuple[Parameter, ...],
     arguments: list[Argument],
-    body: Statement,
-    note: str | None,
-    start: Callable[[], None],
+    build: Build,
+    start: Callable[[Frame], None],
 ) -> Value:
-    if len(m.frames) > limits.CALL_DEPTH:
-        raise GiveUp(m.evidence(f"calls nest deeper than the limit of {limits.CALL_DEPTH}"))
-    saved = m.scope, m.build, m.eager, m.horizon, m.trail, m.place, m.deducing
-    m.scope, m.deducing = scope, False
-    m.trail = Trail(m.place, note, m.trail) if note else m.trail
-    frame.body = body
-    m.frames.append(frame)
-    try:
-        own = next(serials)
-        bind_parameters(m, parameters, arguments)
-        start()
+    frame, own = m.frame, next(serials)
+    bind_parameters(m, parameters, arguments)
+
+    def execute() -> Value:
         if frame.unneeded is None:
-            return m.catching("return", lambda: statements.execute(m, body))
-        return m.catching(
-            "return",
-            lambda: None if statements.execute_for_effects(m, body, own) else frame.unneeded,
-        )
-    finally:
-        m.frames.pop()
-        m.scope, m.build, m.eager, m.horizon, m.trail, m.place, m.deducing = saved
+            statements.execute(m, body)
+            return None
+        return None if statements.execute_for_effects(m, body, own) else frame.unneeded
+
+    def run_it() -> Value:
+        start(frame)
+        return m.catching("return", execute)
+
+    return m.built_as(build, run_it)
 
 
 def bind_parameters(m: Machine, parameters: tuple[Parameter, ...], given: list[Argument]) -> None:

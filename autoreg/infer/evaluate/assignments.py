@@ -8,7 +8,7 @@ from autoreg.infer.domain import logic, terms
 from autoreg.infer.domain.terms import Term, Value
 from autoreg.infer.domain.values import Cell, Pointer, Tensor, Vector
 from autoreg.infer.evaluate import expressions, havoc, objects, variables
-from autoreg.infer.runtime import tensor_dtypes, vectors
+from autoreg.infer.runtime import forgetting, tensor_dtypes, vectors
 from autoreg.infer.runtime.machine import Machine
 from autoreg.model.places import Location
 
@@ -26,7 +26,7 @@ def assign(m: Machine, node: syntax.Assign) -> Value:
             kind = owner.args[1] if owner.op == "opaque" else None
             m.write(variable, terms.opaque(terms.deps_of((owner, value)), kind))
         if type(owner) is Pointer and type(owner.target) is Cell:
-            havoc.forget_pointees(m, [owner], terms.deps_of([value]))
+            forgetting.forget_pointees(m, [owner], terms.deps_of([value]))
         if type(owner) is Vector and not vectors.holds_tensors(owner):
             owner.exact = False
             vectors.append(m, owner, value)
@@ -46,7 +46,7 @@ def _rule_out_null(m: Machine, target: Expression) -> None:
 
 def _store(m: Machine, target: Expression, value: Value, place: Location) -> Value:
     current, cell = expressions.argument(m, target)
-    m.place = place
+    m.move_to(place)
     if m.tracer and (cell is None or type(current) is Tensor):
         m.tracer.used(m, [value], "stored")
     if all(type(leaf) is Tensor for leaf in terms.leaves(current)):

@@ -6,7 +6,7 @@ from functools import partial
 from autoreg.cxx import syntax
 from autoreg.cxx.lexer import WORD
 from autoreg.infer.domain import logic, terms
-from autoreg.infer.domain.terms import Condition, Term, Value
+from autoreg.infer.domain.terms import Predicate, Term, Value
 from autoreg.infer.domain.values import Tensor
 from autoreg.infer.evaluate import expressions
 from autoreg.infer.runtime import tensor_dtypes
@@ -19,48 +19,43 @@ _PURE_WORDS = frozenset(["dims", "numel", "size", "at", "empty", "true", "false"
 def on_test(
     m: Machine, test: syntax.Test, then: Callable[[], Value], otherwise: Callable[[], Value]
 ) -> Value:
-    m.place = test.place
+    m.move_to(test.place)
     value = expressions.evaluate(m, test.value)
     if m.tracer:
         m.tracer.used(m, [value], "tested")
     return on_condition(m, _as_before(m, test, logic.truth(value)), test, then, otherwise)
 
 
-def _as_before(m: Machine, test: syntax.Test, condition: Condition) -> Condition:
+def _as_before(m: Machine, test: syntax.Test, condition: Predicate) -> Predicate:
     """`x.dims()[0] > 2` can't be evaluated, but it is one and the same wherever it is tested."""
     if type(condition) is not Term or terms.UNSTABLE not in condition.deps:
         return condition
-    operands: list[Value] = [test.text, condition.deps]
+    operands: list[Value] = []
     for word in WORD.findall(test.text):
-        value = expressions.loaded(m, m.scope.names.get(word))
+        value = expressions.loaded(m, m.scope.value(word))
         if type(value) is Tensor and value.role == "input":
             operands.append(value.name)
         elif isinstance(value, (Term, int)):
             operands.append(value)
-        elif value is not None or word not in _PURE_WORDS:
+        elif (
+            (word in m.scope.names and m.scope.value(word) is None)
+            or value is not None
+            or word not in _PURE_WORDS
+        ):
             return condition
-    if not operands[2:]:
-        return condition
-    first = m.repeated_tests.setdefault(tuple(operands), condition)
-    if first is condition:
-        m.repeated_operands.update(dict.fromkeys(terms.atoms(first), operands[2:]))
-    return first
+    return m.conditions.first_like(condition, test.text, operands) if operands else condition
 
 
 def on_condition(
     m: Machine,
-    condition: Condition,
+    condition: Predicate,
     test: syntax.Test,
     then: Callable[[], Value],
     otherwise: Callable[[], Value],
 ) -> Value:
     if type(condition) is Term:
         m.inputs.inspect(condition, m.place.file)
-        m.tests.setdefault(condition, test)
-        for atom in terms.atoms(condition):
-            if atom not in m.tests:
-                m.tests[atom] = test
-                m.operands.add(atom)
+        m.conditions.note(condition, test)
         if m.tracer and m.state.decide(condition) is None:
             then, otherwise = m.tracer.guarded(test, then, otherwise)
         if condition.op == "same":

@@ -2,7 +2,7 @@
 
 from autoreg.cxx import syntax
 from autoreg.cxx.outline import Kind
-from autoreg.infer.domain import reachability, terms
+from autoreg.infer.domain import terms
 from autoreg.infer.domain.scopes import METHOD
 from autoreg.infer.domain.terms import Term, Value
 from autoreg.infer.domain.values import (
@@ -15,11 +15,21 @@ from autoreg.infer.domain.values import (
     Type,
     instance_in,
 )
-from autoreg.infer.evaluate import activation, constructors, expressions, functions, havoc, objects
-from autoreg.infer.models import free_functions, macros, methods
+from autoreg.infer.evaluate import (
+    activation,
+    constructors,
+    expressions,
+    functions,
+    havoc,
+    method_calls,
+    modelled_calls,
+    objects,
+)
 from autoreg.infer.resolve import builtins, linking, names
-from autoreg.infer.runtime.call_sites import Site
+from autoreg.infer.runtime import model_table, reachability
+from autoreg.infer.runtime.call_sites import CallSite
 from autoreg.infer.runtime.machine import Machine
+from autoreg.infer.runtime.model_table import DECLINED
 from autoreg.infer.shortcuts import deferred_calls
 
 _CALL_OPERATOR = syntax.Part("operator()")
@@ -36,9 +46,9 @@ def call(m: Machine, node: syntax.Call, needed: bool = False) -> Value:
         if site.values and terms.is_op(owner.value, "opaque"):
             owner = deferred_calls.caught_up(m, site, owner)
         if not terms.is_op(owner.value, "?"):
-            return methods.call(m, site, owner.value, owner.cell, callee.arrow)
+            return method_calls.call(m, site, owner.value, owner.cell, callee.arrow)
         return m.each(
-            owner.value, lambda each: methods.call(m, site, each, owner.cell, callee.arrow)
+            owner.value, lambda each: method_calls.call(m, site, each, owner.cell, callee.arrow)
         )
     if not isinstance(callee, syntax.Name):
         if isinstance(callee, syntax.Call):
@@ -47,11 +57,11 @@ def call(m: Machine, node: syntax.Call, needed: bool = False) -> Value:
             target = expressions.evaluate(m, callee)
         return call_value(m, _site(m, node, _CALL_OPERATOR, needed), target)
     is_local = names.is_local(m, callee)
-    if not is_local and (macro := macros.find(callee.word)):
-        m.place = node.place
+    if not is_local and (macro := model_table.find_macro(callee.word)):
+        m.move_to(node.place)
         return macro(m, node)
     site = _site(m, node, callee.parts[-1], needed)
-    if not is_local and (result := free_functions.call(m, site, callee)) is not NotImplemented:
+    if not is_local and (result := modelled_calls.call(m, site, callee)) is not DECLINED:
         if m.tracer and not m.tracer.follows(result) and not site.word.startswith("Visit"):
             m.tracer.used(m, site.values, f"passed to `{site.word}`")
         return result
@@ -64,7 +74,7 @@ def call(m: Machine, node: syntax.Call, needed: bool = False) -> Value:
     target = expressions.evaluate(m, callee)
     if not cheap and len(callee.parts) == 1 and not callee.rooted:
         target = _with_namesakes(m, site, callee, target)
-    m.place = node.place
+    m.move_to(node.place)
     return call_value(m, site, target)
 
 
@@ -74,7 +84,7 @@ def _is_declared(target: Term | Type) -> bool:
     )
 
 
-def _with_namesakes(m: Machine, site: Site, name: syntax.Name, target: Value) -> Value:
+def _with_namesakes(m: Machine, site: CallSite, name: syntax.Name, target: Value) -> Value:
     """Argument-dependent look-up: objects bring their namespace along, and tensors `phi`."""
     objects = filter(None, map(instance_in, site.values))
     spaces = dict.fromkeys([("phi",), *(each.type.declarations[0].namespace for each in objects)])
@@ -88,18 +98,18 @@ def _with_namesakes(m: Machine, site: Site, name: syntax.Name, target: Value) ->
     return target
 
 
-def _site(m: Machine, node: syntax.Call, part: syntax.Part, needed: bool) -> Site:
+def _site(m: Machine, node: syntax.Call, part: syntax.Part, needed: bool) -> CallSite:
     arguments = expressions.arguments(m, node.arguments) if node.arguments else []
-    m.place = node.place
-    is_on_types = m.thorough and not arguments and bool(part.arguments)  # `is_int8<T>()`
-    return Site(node, part, arguments, needed or is_on_types or node in m.wanted)
+    m.move_to(node.place)
+    is_on_types = m.focus.thorough and not arguments and bool(part.arguments)  # `is_int8<T>()`
+    return CallSite(node, part, arguments, needed or is_on_types or node in m.focus.wanted)
 
 
-def is_worth_entering(m: Machine, site: Site, this: Value = None) -> bool:
+def is_worth_entering(m: Machine, site: CallSite, this: Value = None) -> bool:
     if (
         site.needed
         or site.passes_code
-        or m.eager
+        or m.frame.eager
         or (m.tracer and m.tracer.follows_any(m, [*site.values, this]))
     ):
         return True
@@ -108,15 +118,15 @@ def is_worth_entering(m: Machine, site: Site, this: Value = None) -> bool:
             return True
     found = reachability.tensors(m, [*site.values, this])
     return any(map(m.tracks, found)) or (
-        bool(m.followed) and any(reachability.is_followed(m, each) for each in found)
+        bool(m.focus.followed) and any(reachability.is_followed(m, each) for each in found)
     )
 
 
-def call_value(m: Machine, site: Site, target: Value) -> Value:
+def call_value(m: Machine, site: CallSite, target: Value) -> Value:
     return m.each(target, lambda each: _call_value(m, site, each))
 
 
-def _call_value(m: Machine, site: Site, target: Value) -> Value:
+def _call_value(m: Machine, site: CallSite, target: Value) -> Value:
     if type(target) is Pointer:
         return call_value(m, site, expressions.loaded(m, target.target))
     if not site.arguments and (isinstance(target, bool) or terms.is_op(target, "in")):
@@ -150,11 +160,11 @@ def _call_value(m: Machine, site: Site, target: Value) -> Value:
     return havoc.unresolved(m, word, site.arguments, vendor, terms.deps_of([target]))
 
 
-def _any_pointer(site: Site) -> bool:
+def _any_pointer(site: CallSite) -> bool:
     return any(isinstance(value, (Pointer, Tensor)) for value in site.values)
 
 
-def _call_functions(m: Machine, site: Site, target: Functions) -> Value:
+def _call_functions(m: Machine, site: CallSite, target: Functions) -> Value:
     this = m.scope.this if target.declarations[0].member else None
     if not is_worth_entering(m, site, this):
         return deferred_calls.defer(m, site)
@@ -168,18 +178,18 @@ def _is_virtual(target: Functions) -> bool:
     return first.buffer.text.startswith("virtual", first.start)
 
 
-def call_method(m: Machine, site: Site, instance: Instance, note: str | None = None) -> Value:
+def call_method(m: Machine, site: CallSite, instance: Instance, note: str | None = None) -> Value:
     if not is_worth_entering(m, site, instance):
         instance.skipped.append((site.node, site.word))
         return deferred_calls.defer(m, site, instance.deps, [instance])
     place = m.place
     constructors.finish(m, instance)
-    m.place = place
+    m.move_to(place)
     if site.word in instance.fields:
         return call_value(m, site, m.read(instance.fields[site.word]))
 
     def dispatch() -> Value:
-        found = m.deduced(
+        found = m.deduction.run(
             lambda: (
                 constructors.methods(m, instance, site.part)
                 or functions.linked_methods(m, site, instance)

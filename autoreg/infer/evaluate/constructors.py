@@ -9,6 +9,7 @@ from autoreg.infer.domain import terms
 from autoreg.infer.domain.scopes import Scope
 from autoreg.infer.domain.terms import Value
 from autoreg.infer.domain.values import (
+    ANY_METHOD,
     UNKNOWN,
     Argument,
     Cell,
@@ -22,14 +23,12 @@ from autoreg.infer.evaluate import expressions, functions, havoc, variables
 from autoreg.infer.resolve import classes, names
 from autoreg.infer.runtime.machine import Machine
 
-ANY_METHOD = ""  # stands for a function that was handed the object
-
 
 def finish(m: Machine, instance: Instance) -> None:
     """Run the constructor that was put off, and account for the methods that were skipped."""
     if instance.pending:
         (arguments, place), instance.pending = instance.pending, None
-        m.place = place
+        m.move_to(place)
         m.by_cases(lambda: _initialize(m, instance, instance.type, arguments))
         for cell in instance.fields.values():  # the object is older than this path
             cell.initial = m.state.store.pop(cell, cell.initial)
@@ -102,7 +101,7 @@ def _initialize(m: Machine, instance: Instance, kind: Type, arguments: list[Argu
             variable = syntax.Variable(
                 declaration.name, head.type or UNKNOWN_TYPE, m.place, head.value
             )
-            names.within(m, inside, partial(variables.declare, m, variable))
+            m.within(inside, partial(variables.declare, m, variable))
             cell = inside.names[declaration.name]
             assert isinstance(cell, Cell)
             instance.fields.setdefault(declaration.name, cell)
@@ -143,5 +142,5 @@ def _set_field(m: Machine, instance: Instance, name: str, arguments: list[Argume
     cell = instance.fields[name]
     if cell.declared:
         kind, scope = cell.declared
-        value = names.within(m, scope, lambda: variables.initialized(m, kind, arguments))
+        value = m.within(scope, lambda: variables.initialized(m, kind, arguments))
         m.write(cell, value)

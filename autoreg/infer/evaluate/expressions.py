@@ -24,7 +24,8 @@ from autoreg.infer.domain.values import (
 from autoreg.infer.evaluate import assignments, branching, calls, objects
 from autoreg.infer.resolve import names
 from autoreg.infer.runtime import tensor_dtypes, vectors
-from autoreg.infer.runtime.machine import Machine, PathEnds
+from autoreg.infer.runtime.machine import Machine
+from autoreg.infer.runtime.signals import PathEnds
 from autoreg.infer.shortcuts import statement_skipping
 from autoreg.model.dtypes import byte_size
 from autoreg.model.places import Evidence
@@ -50,6 +51,10 @@ def argument(m: Machine, expression: Expression) -> Argument:
     if isinstance(value, int) and (kind := _spelled_type(expression)):
         return Argument(value, Cell(value, (kind, m.scope)))
     return Argument(value)
+
+
+def needed_call(m: Machine, node: syntax.Call) -> Value:
+    return calls.call(m, node, needed=True)
 
 
 def _spelled_type(expression: Expression) -> syntax.TypeName | None:
@@ -130,7 +135,7 @@ def _expansion(m: Machine, pattern: Expression) -> Value:
         assert isinstance(item, Argument)
         scope = m.scope.child()
         scope.names[name] = item.cell or Cell(item.value)
-        results.append(names.within(m, scope, partial(argument, m, pattern)))
+        results.append(m.within(scope, partial(argument, m, pattern)))
     return Pack(tuple(results))
 
 
@@ -174,7 +179,9 @@ def _binary(m: Machine, node: syntax.Binary) -> Value:
     elif symbol == "<<" and type(left) is Instance and left.type.declarations:
         tensor_dtypes.lose_to_operator(m, left, right)
     elif (
-        symbol == "<<" and type(right) is Pointer and (marks := m.unfollowed(terms.deps_of([left])))
+        symbol == "<<"
+        and type(right) is Pointer
+        and (marks := m.focus.unfollowed(terms.deps_of([left])))
     ):
         tensor_dtypes.lose(m, [right], m.evidence("given to an object that wasn't followed"), marks)
     if symbol in ("+", "-") and _moves_over_tensors(left):
@@ -216,7 +223,7 @@ def _lambda(m: Machine, node: syntax.Lambda) -> Value:
 
 
 def _unparsed(m: Machine, node: syntax.Unparsed) -> Value:
-    found = [m.scope.names[word] for word in m.scope.names.keys() & node.words]
+    found = [m.scope.value(word) for word in m.scope.names.keys() & node.words]
     why = Evidence(node.place if node.place.file else m.place, "this code can't be parsed")
     tensor_dtypes.lose(m, found, why)
     if m.tracer and m.tracer.follows_any(m, found):
@@ -225,7 +232,7 @@ def _unparsed(m: Machine, node: syntax.Unparsed) -> Value:
     for cell in found:
         if type(cell) is Cell and cell.settable and terms.is_constant(m.read(cell)):
             m.write(cell, terms.opaque())
-    if "return" in node.words and "return" in m.frames[-1].exits:
+    if "return" in node.words and "return" in m.frame.exits:
         m.branch(terms.opaque(), lambda: m.leave("return", terms.opaque()), lambda: None)
     return terms.opaque(deps)
 

@@ -4,25 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
-from autoreg.cxx import syntax
-from autoreg.infer.domain import reachability, terms
+from autoreg.infer.domain import terms
 from autoreg.infer.domain.scopes import Scope
 from autoreg.infer.domain.terms import Term, Value
 from autoreg.infer.domain.values import TENSOR_TYPES, Argument, Cell, Functions, Instance, Tensor
 from autoreg.infer.evaluate import activation, havoc
 from autoreg.infer.resolve import classes, linking, names, overloads
-from autoreg.infer.runtime.call_sites import Site
+from autoreg.infer.runtime import reachability
+from autoreg.infer.runtime.call_sites import CallSite
 from autoreg.infer.runtime.machine import Machine
 from autoreg.infer.shortcuts import deferred_calls
 from autoreg.infer.shortcuts.relevance import is_scalar
 
 
 def call(
-    m: Machine, site: Site, target: Functions, this: Instance | None, note: str | None = None
+    m: Machine, site: CallSite, target: Functions, this: Instance | None, note: str | None = None
 ) -> Value:
     note = f"through `{target.declarations[0].name}`" if note is None else note
 
-    def enter(bound: overloads.Bound) -> Value:
+    def enter(bound: overloads.Overload) -> Value:
         if not _is_telling(m, site, bound, this):
             return deferred_calls.defer(m, site) if _sets_any(bound) else terms.opaque(site.deps)
         return _with_definition(
@@ -33,7 +33,7 @@ def call(
         )
 
     def choose() -> Value:
-        m.place = site.node.place
+        m.move_to(site.node.place)
         for candidates in _with_inherited(m, target):
             if found := overloads.select(m, candidates, site.arguments):
                 return _any_of(m, found, enter, terms.without_names(terms.deps_of(site.values)))
@@ -54,21 +54,19 @@ def _with_inherited(m: Machine, target: Functions) -> Iterator[Functions]:
 
 def _any_of(
     m: Machine,
-    found: list[overloads.Bound],
-    action: Callable[[overloads.Bound], Value],
+    found: list[overloads.Overload],
+    action: Callable[[overloads.Overload], Value],
     deps: terms.Deps = terms.NO_DEPS,
 ) -> Value:
     """Where the overload isn't certain, the answer holds only if all of them give it."""
     if len(found) == 1:
         return action(found[0])
-    doubt = terms.opaque(deps)
-    m.tests[doubt] = syntax.Test(
-        syntax.Literal(0), f"which `{found[0].declaration.name}` is meant", m.place
-    )
+    text = f"which `{found[0].declaration.name}` is meant"
+    doubt = m.conditions.describe(terms.opaque(deps), text, m.place)
     return m.branch(doubt, lambda: action(found[0]), lambda: _any_of(m, found[1:], action))
 
 
-def _sets_any(bound: overloads.Bound) -> bool:
+def _sets_any(bound: overloads.Overload) -> bool:
     """Whether a function can change what it is given."""
     return any(
         each.type and not each.type.const and (each.type.pointers or each.type.reference)
@@ -76,13 +74,15 @@ def _sets_any(bound: overloads.Bound) -> bool:
     )
 
 
-def _is_telling(m: Machine, site: Site, bound: overloads.Bound, this: Instance | None) -> bool:
+def _is_telling(
+    m: Machine, site: CallSite, bound: overloads.Overload, this: Instance | None
+) -> bool:
     """Whether entering can show anything, now that the parameters' const is known."""
     result = bound.head.type
     if (
         site.needed
         or site.passes_code
-        or (m.eager and result and result.word in activation.TELLING_RESULTS)
+        or (m.frame.eager and result and result.word in activation.TELLING_RESULTS)
     ):
         return True
     if m.tracer and m.tracer.follows_any(m, [*site.values, this]):
@@ -101,20 +101,18 @@ def _is_telling(m: Machine, site: Site, bound: overloads.Bound, this: Instance |
     return False
 
 
-def _casts_const_away(bound: overloads.Bound, tensor: Tensor) -> bool:
+def _casts_const_away(bound: overloads.Overload, tensor: Tensor) -> bool:
     return tensor.role == "output" and "const_cast" in bound.declaration.mentions.words
 
 
 def _with_definition(
     m: Machine,
-    bound: overloads.Bound,
+    bound: overloads.Overload,
     arguments: list[Argument],
-    action: Callable[[overloads.Bound, list[Argument]], Value],
+    action: Callable[[overloads.Overload, list[Argument]], Value],
 ) -> Value:
     missing = [each.default for each in bound.head.parameters[len(arguments) :] if not each.pack]
-    defaults = names.within(
-        m, bound.scope, lambda: [names.template_argument(m, d) for d in missing]
-    )
+    defaults = m.within(bound.scope, lambda: [names.template_argument(m, d) for d in missing])
     given = [*arguments, *map(Argument, defaults)]
     if bound.declaration.body >= 0:
         found = linking.specialisations(m, bound, given) or [bound]
@@ -125,7 +123,7 @@ def _with_definition(
     if text.rstrip().endswith("default"):
         return None
     inside = bound.scope.child()
-    names.within(m, inside, lambda: activation.bind_parameters(m, bound.head.parameters, given))
+    m.within(inside, lambda: activation.bind_parameters(m, bound.head.parameters, given))
     bound_values = [inside.names[each.name] for each in bound.head.parameters if each.name]
     visible = [Argument(m.read(each)) for each in bound_values if type(each) is Cell]
     for parameter, (value, cell) in zip(bound.head.parameters, arguments, strict=False):
@@ -153,7 +151,7 @@ def run_constructor(
     return True
 
 
-def linked_methods(m: Machine, site: Site, instance: Instance) -> Value:
+def linked_methods(m: Machine, site: CallSite, instance: Instance) -> Value:
     """Methods of a class that this unit only declares, and another one defines."""
     kind = instance.type
     if not kind.declarations:

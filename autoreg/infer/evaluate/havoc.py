@@ -4,11 +4,11 @@ from functools import partial
 
 from autoreg.infer.domain import terms
 from autoreg.infer.domain.terms import NO_DEPS, Deps, Value
-from autoreg.infer.domain.values import Argument, Cell, Closure, Instance, Pointer, Tensor, Vector
+from autoreg.infer.domain.values import Argument, Closure, Pointer, Tensor, Vector
 from autoreg.infer.evaluate import activation
-from autoreg.infer.models import free_functions
-from autoreg.infer.runtime import tensor_dtypes, vectors
+from autoreg.infer.runtime import forgetting, tensor_dtypes, vectors
 from autoreg.infer.runtime.machine import Machine
+from autoreg.infer.runtime.model_table import DECLINED, STAND_INS
 from autoreg.model.places import Evidence
 
 
@@ -17,11 +17,11 @@ def unresolved(
 ) -> Value:
     """A call into code that can't be read. `vendor` if it isn't named as Paddle's own."""
     why = m.evidence(f"passed to `{callee}`, {m.world.why_missing(m.scope.unit)}")
-    values = [each.value for each in arguments if type(each.value) is not Closure]
+    values: list[Value] = [each.value for each in arguments if type(each.value) is not Closure]
     if m.tracer:
         m.tracer.used(m, values, f"passed to `{callee}`")
-    if free_functions.stands_in(m, callee, values):
-        return None
+    if (model := STAND_INS.get(callee)) and (modelled := model(m, values)) is not DECLINED:
+        return modelled
     result = without_source(m, arguments, deps)
     if vendor:
         escape(m, values, f"`{callee}`", why, deps)
@@ -32,7 +32,7 @@ def unresolved(
 
 def escape(m: Machine, values: list[Value], taker: str, why: Evidence, deps: Deps) -> None:
     """Tensors leave for code out of sight, which in a plugin is taken to be the vendor's."""
-    if m.world.trusts_vendors(m.scope.unit) and not m.unfollowed(deps):
+    if m.world.trusts_vendors(m.scope.unit) and not m.focus.unfollowed(deps):
         tensor_dtypes.trust_to_fill(m, values, taker, why)
     else:
         tensor_dtypes.lose(m, values, why, deps)
@@ -45,7 +45,7 @@ def without_source(m: Machine, arguments: list[Argument], deps: Deps = NO_DEPS) 
     for value in values:
         if type(value) is Closure:
             m.branch(terms.opaque(), partial(_call_back, m, value, values, deps), lambda: None)
-    forget_pointees(m, values, deps)
+    forgetting.forget_pointees(m, values, deps)
     return terms.opaque(deps)
 
 
@@ -60,17 +60,3 @@ def _call_back(m: Machine, closure: Closure, values: list[Value], deps: Deps) ->
     if ranges and isinstance(result, (Pointer, Tensor)):
         ranges[-1].exact = False
         vectors.append(m, ranges[-1], result)
-
-
-def forget_pointees(m: Machine, values: list[Value], deps: Deps) -> None:
-    for value in values:
-        target = value.target if type(value) is Pointer else None
-        if type(target) is Cell:
-            m.write(target, terms.opaque(deps | terms.deps_of([m.read(target)])))
-        elif type(target) is Instance and not target.type.is_context:
-            for cell in target.fields.values():
-                if terms.is_constant(m.read(cell)):
-                    m.write(cell, terms.opaque(deps))
-        elif type(target) is Vector:
-            target.deps |= deps
-            vectors.item_of(target)

@@ -5,11 +5,12 @@ from functools import lru_cache, partial
 
 from autoreg.cxx import syntax
 from autoreg.infer.domain import logic, terms
-from autoreg.infer.domain.terms import Condition, Term, Value
+from autoreg.infer.domain.terms import Predicate, Term, Value
 from autoreg.infer.domain.values import Held, Pointer, Tensor, Vector
 from autoreg.infer.evaluate import expressions, statements, variables
 from autoreg.infer.runtime import vectors
-from autoreg.infer.runtime.machine import GiveUp, Machine
+from autoreg.infer.runtime.machine import Machine
+from autoreg.infer.runtime.signals import GiveUp
 from autoreg.infer.shortcuts import statement_skipping
 from autoreg.model.places import Evidence
 
@@ -19,17 +20,18 @@ _REPLACED = re.compile(r"(?<![\w.>])(\w++)\s*+=(?!=)|\bswap\((\w+),\s*(\w+)")
 
 
 def run(m: Machine, form: syntax.Loop) -> None:
-    outer = m.scope
-    m.scope = outer.child()
+    m.within(m.scope.child(), partial(_run, m, form))
+
+
+def _run(m: Machine, form: syntax.Loop) -> None:
     statements.execute(m, form.setup)
-    if form.update and (m.unrolls or _is_short(m, form)):
+    if form.update and (m.focus.unrolls or _is_short(m, form)):
         m.catching("break", partial(_unroll, m, form))
     elif form.runs_first and form.test and form.test.text in ("0", "false"):
         m.catching("break", partial(_turn, m, form))
     else:
         entered, items = _start(m, form)
         m.branch(entered, lambda: m.catching("break", partial(_turns, m, form, items)), _nothing)
-    m.scope = outer
 
 
 def _nothing() -> None:
@@ -39,7 +41,12 @@ def _nothing() -> None:
 def _is_short(m: Machine, form: syntax.Loop) -> bool:
     """`for (int i = 0; i < 2; ++i)`, in a run that takes a close look."""
     test = form.test.value if form.test else None
-    if not m.thorough or m.tracer or not isinstance(test, syntax.Binary) or test.operator != "<":
+    if (
+        not m.focus.thorough
+        or m.tracer
+        or not isinstance(test, syntax.Binary)
+        or test.operator != "<"
+    ):
         return False
     if not isinstance(test.left, syntax.Name) or not isinstance(test.right, syntax.Literal):
         return False
@@ -60,22 +67,22 @@ def _unroll(m: Machine, form: syntax.Loop) -> None:
             statements.run(m, form.update)
 
 
-def _test(m: Machine, form: syntax.Loop) -> Condition:
+def _test(m: Machine, form: syntax.Loop) -> Predicate:
     if form.test is None:
         return True
-    m.place = form.test.place
+    m.move_to(form.test.place)
     value = expressions.evaluate(m, form.test.value)
     if m.tracer:
         m.tracer.used(m, [value], "tested")
     return logic.truth(value)
 
 
-def _start(m: Machine, form: syntax.Loop) -> tuple[Condition, list[Value]]:
+def _start(m: Machine, form: syntax.Loop) -> tuple[Predicate, list[Value]]:
     """Whether the body runs at all, and the items of a range loop."""
     if form.element and form.element.value:
         sequence = expressions.evaluate(m, form.element.value)
         if m.tracer:
-            m.place = form.place
+            m.move_to(form.place)
             m.tracer.used(m, [sequence], "looped over")
         has_items = isinstance(sequence, Vector) and bool(sequence.items) and not sequence.doubtful
         return has_items or _maybe(m, form), _items(m, sequence)
@@ -84,11 +91,11 @@ def _start(m: Machine, form: syntax.Loop) -> tuple[Condition, list[Value]]:
     return _maybe(m, form, test) if verdict is None else verdict, [None]
 
 
-def _maybe(m: Machine, form: syntax.Loop, test: Condition = True) -> Term:
+def _maybe(m: Machine, form: syntax.Loop, test: Predicate = True) -> Term:
     """The condition of a turn that may not happen. It shows no dependence on any argument."""
     condition = terms.opaque(terms.without_names(terms.deps_of([test])))
-    m.tests[condition] = form.test or syntax.Test(syntax.Literal(0), "for (...)", form.place)
-    return condition
+    text, place = (form.test.text, form.test.place) if form.test else ("for (...)", form.place)
+    return m.conditions.describe(condition, text, place)
 
 
 def _turn(m: Machine, form: syntax.Loop) -> None:
@@ -117,7 +124,7 @@ def _carried(m: Machine, form: syntax.Loop) -> set[tuple[str, object]]:
     if m.scope.names.keys().isdisjoint(form.body.assigned):
         return found
     for word in m.scope.names.keys() & _replaced(form.body):
-        for value in terms.leaves(expressions.loaded(m, m.scope.names[word])):
+        for value in terms.leaves(expressions.loaded(m, m.scope.value(word))):
             if isinstance(value, Tensor):
                 held = terms.leaves(m.read(value.cell))
                 found |= {(word, _dtype(each)) for each in held}

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from autoreg.cxx import syntax
 from autoreg.cxx.outline import Kind
-from autoreg.infer.domain import logic, reachability, terms
+from autoreg.infer.domain import logic, terms
 from autoreg.infer.domain.terms import Term, Value
 from autoreg.infer.domain.values import (
     TENSOR_TYPES,
@@ -22,8 +22,9 @@ from autoreg.infer.domain.values import (
 )
 from autoreg.infer.evaluate import constructors, expressions, havoc
 from autoreg.infer.resolve import names
-from autoreg.infer.runtime import tensor_dtypes, vectors
-from autoreg.infer.runtime.machine import THOROUGH, Machine
+from autoreg.infer.runtime import reachability, tensor_dtypes, vectors
+from autoreg.infer.runtime.focus import THOROUGH
+from autoreg.infer.runtime.machine import Machine
 from autoreg.model import dtypes
 
 _META = Type("DenseTensorMeta")
@@ -63,7 +64,7 @@ def construct(m: Machine, kind: Type, arguments: list[Argument], braced: bool = 
     instance = Instance(kind, pending=(arguments, m.place), deps=terms.deps_of(given))
     pointed_at = reachability.tensors(m, [each for each in given if type(each) is Pointer])
     changeable = [each for each in pointed_at if not each.readonly] if kind.declarations else []
-    if any(map(m.tracks, reachability.tensors(m, given))) or (changeable and m.thorough):
+    if any(map(m.tracks, reachability.tensors(m, given))) or (changeable and m.focus.thorough):
         constructors.finish(m, instance)
     elif changeable:
         why = m.evidence(f"passed to `{kind.name}`")
@@ -156,7 +157,7 @@ def cast(m: Machine, kind: syntax.TypeName, value: Value) -> Value:
     """Casts keep what is known of a value, except that a number isn't a `DataType`."""
     if kind.word == "DataType":
         is_attribute = type(value) is Term and value.op == "attr"
-        if is_attribute and value not in m.dtype_attributes:
+        if is_attribute and value not in m.inputs.dtype_attributes:
             return terms.compound(".", value, "as DataType")
         return terms.opaque() if isinstance(value, int) else value
     if logic.is_dtype(value):

@@ -7,12 +7,13 @@ from autoreg.cxx import syntax
 from autoreg.cxx.conditions import build_of
 from autoreg.cxx.syntax import Statement
 from autoreg.infer.domain import logic, terms
-from autoreg.infer.domain.scopes import LocalAlias, PerBuild
-from autoreg.infer.domain.terms import Term, Value
+from autoreg.infer.domain.scopes import Binding, LocalAlias, PerBuild
+from autoreg.infer.domain.terms import Term
 from autoreg.infer.domain.values import Cell
 from autoreg.infer.evaluate import branching, expressions, loops, variables
 from autoreg.infer.resolve import classes
-from autoreg.infer.runtime.machine import GiveUp, Machine
+from autoreg.infer.runtime.machine import Machine
+from autoreg.infer.runtime.signals import GiveUp
 from autoreg.infer.shortcuts import statement_skipping
 from autoreg.model.places import Evidence, Guard
 
@@ -35,7 +36,7 @@ def execute_for_effects(m: Machine, body: Statement, own: int) -> bool:
     """
     if statement_skipping.is_idle(m, body, own):
         return False
-    rest = list(body.form.statements) if isinstance(body.form, syntax.Block) else [body]
+    rest = list(body.form.statements) if isinstance(body.form, syntax.Compound) else [body]
     busy = None  # a later statement that wasn't idle when last asked, and so is asked first
     while rest:
         if statement_skipping.skipped(m, statement := rest.pop(0)):
@@ -53,11 +54,11 @@ def execute_for_effects(m: Machine, body: Statement, own: int) -> bool:
 
 
 def scoped(m: Machine, statements: Sequence[Statement | None]) -> None:
-    outer = m.scope
-    m.scope = outer.child()
-    for statement in statements:
-        execute(m, statement)
-    m.scope = outer
+    def execute_all() -> None:
+        for statement in statements:
+            execute(m, statement)
+
+    m.within(m.scope.child(), execute_all)
 
 
 def enclosed(m: Machine, statement: Statement | None) -> None:
@@ -89,41 +90,36 @@ def _namespace_alias(m: Machine, form: syntax.NamespaceAlias) -> None:
 
 
 def _if(m: Machine, form: syntax.If) -> None:
-    outer = m.scope
-    if form.setup:
-        m.scope = outer.child()
+    def branch() -> None:
         execute(m, form.setup)
-    branching.on_test(
-        m, form.test, lambda: enclosed(m, form.then), lambda: enclosed(m, form.otherwise)
-    )
-    m.scope = outer
+        branching.on_test(
+            m, form.test, lambda: enclosed(m, form.then), lambda: enclosed(m, form.otherwise)
+        )
+
+    m.within(m.scope.child() if form.setup else m.scope, branch)
 
 
 def _build_if(m: Machine, form: syntax.BuildIf) -> None:
     """Both arms of an `#if` run where the build doesn't say which is compiled."""
     build, outer = m.build, m.scope
-    declared: list[dict[str, Value]] = []
+    declared: list[dict[str, Binding]] = []
+
+    def execute_all(statement: Statement | None) -> None:
+        inner = statement.form if statement else None
+        for each in inner.statements if isinstance(inner, syntax.Compound) else [statement]:
+            execute(m, each)
+        declared.append(m.scope.names)
 
     def arm(statement: Statement | None, holds: bool) -> None:
-        m.scope = outer.child()
-        if verdict is None:
-            m.build = build_of((*build.guards, Guard(form.guard.condition, holds)), build.forks)
-        try:
-            inner = statement.form if statement else None
-            for each in inner.statements if isinstance(inner, syntax.Block) else [statement]:
-                execute(m, each)
-        finally:
-            m.build = build
-        declared.append(m.scope.names)
+        guards = (*build.guards, Guard(form.guard.condition, holds))
+        own = build_of(guards, build.forks) if verdict is None else build
+        m.built_as(own, lambda: m.within(outer.child(), lambda: execute_all(statement)))
 
     verdict = build.allows((form.guard,))
     condition = Term("build", (form.guard,)) if verdict is None else verdict
     if isinstance(condition, Term):
-        m.tests.setdefault(
-            condition, syntax.Test(syntax.Literal(0), f"#if {form.guard}", form.place)
-        )
+        m.conditions.describe(condition, f"#if {form.guard}", form.place)
     m.branch(condition, lambda: arm(form.then, True), lambda: arm(form.otherwise, False))
-    m.scope = outer
     first, last = declared[0], declared[-1]
     outer.names |= last | first
     for name, one in first.items() if first is not last else ():
@@ -137,7 +133,7 @@ def _switch(m: Machine, form: syntax.Switch) -> None:
     subject = expressions.evaluate(m, form.subject.value)
     m.inputs.inspect(subject, m.place.file)
     if m.tracer:
-        m.place = form.subject.place
+        m.move_to(form.subject.place)
         m.tracer.used(m, [subject], "tested")
     labelled = [(at, case.label) for at, case in enumerate(form.cases) if case.label]
     default = next((at for at, case in enumerate(form.cases) if not case.label), len(form.cases))
@@ -161,20 +157,20 @@ def _switch(m: Machine, form: syntax.Switch) -> None:
 
 
 def _return(m: Machine, form: syntax.Return) -> None:
-    m.place = form.place
+    m.move_to(form.place)
     value = expressions.evaluate(m, form.value) if form.value else None
-    kind = m.frames[-1].result
+    kind = m.frame.result
     m.leave("return", variables.converted(m, kind, value) if kind and form.value else value)
 
 
 def _jump(m: Machine, form: syntax.Jump) -> None:
-    if form.keyword not in m.frames[-1].exits:
+    if form.keyword not in m.frame.exits:
         raise GiveUp(Evidence(form.place, f"this `{form.keyword}` can't be followed"))
     m.leave(form.keyword)
 
 
 _EXECUTE: dict[type, Callable[[Machine, Any], object]] = {
-    syntax.Block: lambda m, form: scoped(m, form.statements),
+    syntax.Compound: lambda m, form: scoped(m, form.statements),
     syntax.Declare: _declare,
     syntax.Evaluate: lambda m, form: expressions.evaluate(m, form.value),
     syntax.Alias: _alias,

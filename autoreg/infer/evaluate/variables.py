@@ -44,20 +44,20 @@ _SCALARS = frozenset(
 
 
 def declare(m: Machine, variable: syntax.Variable) -> None:
-    m.place = variable.place
+    m.move_to(variable.place)
     kind = variable.type
     if variable.value is not None and not isinstance(variable.value, syntax.Braces):
         argument = expressions.argument(m, variable.value)
         if not kind.const and "static" in kind.text.split() and terms.is_constant(argument.value):
             argument = Argument(terms.opaque())  # an earlier call may have changed it
-        m.place = variable.place
+        m.move_to(variable.place)
         _name(m, variable, bind(m, kind, argument, settable=not kind.const))
         return
     given = (
         variable.value.items if isinstance(variable.value, syntax.Braces) else variable.arguments
     )
     arguments = expressions.arguments(m, given or ())
-    m.place = variable.place
+    m.move_to(variable.place)
     value = initialized(m, kind, arguments, braced=variable.value is not None)
     _name(m, variable, Cell(value, (kind, m.scope), not kind.const))
 

@@ -7,13 +7,16 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property, partial
 
+from autoreg.infer import models
 from autoreg.infer.domain.scopes import Scope
 from autoreg.infer.kernels import blocks, conclusions, infer_meta_runs, inputs, runs
-from autoreg.infer.kernels.entry import Entry, Given, kernel_entry
+from autoreg.infer.kernels.entry import EntryPoint, Given, kernel_entry
 from autoreg.infer.kernels.outcomes import Outcome
-from autoreg.infer.runtime.machine import GiveUp, Machine
+from autoreg.infer.runtime.focus import Focus
+from autoreg.infer.runtime.machine import Machine
+from autoreg.infer.runtime.signals import GiveUp
 from autoreg.infer.runtime.tracing import Tracer
-from autoreg.infer.runtime.world import Target, World
+from autoreg.infer.runtime.world import BuildTarget, World
 from autoreg.model.answers import (
     UNKNOWN,
     UNWRITTEN,
@@ -33,23 +36,27 @@ _KEPT_OUTCOMES = 16  # registrations: those of one operator
 
 
 class Analyzer:
-    def __init__(self, checkout: Checkout, earlier: Analyzer | None = None) -> None:
+    def __init__(
+        self, checkout: Checkout, earlier: Analyzer | None = None, shortcuts: bool = True
+    ) -> None:
         self.checkout = checkout
+        self.shortcuts = shortcuts
         self._earlier = earlier
         self._outcomes: deque[tuple[Registration, list[Outcome]]] = deque(maxlen=_KEPT_OUTCOMES)
         self._block: tuple[Registration, Declared] | None = None  # the last that was read
 
     @cached_property
     def world(self) -> World:
-        return World(self.checkout, self._earlier.world if self._earlier else None)
+        earlier = self._earlier.world if self._earlier else None
+        return World(self.checkout, models.DIALECT, earlier, self.shortcuts)
 
     def edited(self, checkout: Checkout) -> Analyzer:
         """An Analyzer for an edited form of this checkout."""
-        return Analyzer(checkout, self)
+        return Analyzer(checkout, self, self.shortcuts)
 
     def infer(self, registration: Registration) -> Inference:
         infer = partial(self._infer, registration, set())
-        builds = runs.in_each_build(Target.of(registration), infer)
+        builds = runs.in_each_build(BuildTarget.of(registration), infer)
         outcomes = [outcome for _, (_, outcome) in builds if outcome]
         if len(outcomes) == len(builds):
             self._outcomes.append((registration, outcomes))
@@ -63,10 +70,10 @@ class Analyzer:
 
         wanted: set[object] = set()
 
-        def run(target: Target) -> Outcome:
+        def run(target: BuildTarget) -> Outcome:
             return self._run(registration, target, self.entry(registration, target), wanted)
 
-        outcomes = [outcome for _, outcome in runs.in_each_build(Target.of(registration), run)]
+        outcomes = [outcome for _, outcome in runs.in_each_build(BuildTarget.of(registration), run)]
         self._outcomes.append((registration, outcomes))
         return outcomes
 
@@ -78,14 +85,15 @@ class Analyzer:
         if not registration.block_text.strip("{} \t\r\n"):
             return Declared({}, {})
         if self._block is None or self._block[0] is not registration:
-            m = self.machine(registration, replace(Target.of(registration), forks=False))
+            target = replace(BuildTarget.of(registration), forks=False)
+            m = self.machine(registration, target, Focus(thorough=True, eager=True, unrolls=True))
             self._block = registration, blocks.read_block(m, registration)
         return self._block[1]
 
     def trace(self, registration: Registration, parameter: str) -> tuple[Read, ...]:
         """Every use of a parameter, in any build. Empty if it is never read."""
 
-        def trace(target: Target) -> list[Read]:
+        def trace(target: BuildTarget) -> list[Read]:
             tracer = Tracer(parameter)
             try:
                 runs.run_once(self.world, target, self.entry(registration, target), Given(), tracer)
@@ -93,20 +101,27 @@ class Analyzer:
                 tracer.reads.append(Read(error.evidence.location, error.evidence.note, unsure=True))
             return tracer.reads
 
-        builds = runs.in_each_build(Target.of(registration), trace)
+        builds = runs.in_each_build(BuildTarget.of(registration), trace)
         return tuple(dict.fromkeys(read for _, reads in builds for read in reads))
 
-    def machine(self, registration: Registration, target: Target) -> Machine:
+    def machine(
+        self, registration: Registration, target: BuildTarget, focus: Focus | None = None
+    ) -> Machine:
         """A Machine that stands where the registration does."""
         unit = self.world.unit(registration.location.file)
-        return Machine(self.world, target, Scope({}, unit, unit.namespace_at(registration.offset)))
+        scope = Scope({}, unit, unit.namespace_at(registration.offset))
+        return runs.new_machine(self.world, target, scope, focus)
 
-    def entry(self, registration: Registration, target: Target) -> Entry:
+    def entry(self, registration: Registration, target: BuildTarget) -> EntryPoint:
         m = self.machine(registration, target)
         return runs.guarded(m, lambda: kernel_entry(m, registration))
 
     def _run(
-        self, registration: Registration, target: Target, entry: Entry, wanted: set[object]
+        self,
+        registration: Registration,
+        target: BuildTarget,
+        entry: EntryPoint,
+        wanted: set[object],
     ) -> Outcome:
         """Run the kernel, with all that can be learned of its inputs and of InferMeta."""
         operators = self.checkout.operators.for_kernel(registration.kernel)
@@ -117,7 +132,9 @@ class Analyzer:
         learn = self._learner(registration, target)
         return runs.run(self.world, target, entry, given, learn, wanted)
 
-    def _learner(self, registration: Registration, target: Target) -> Callable[[Outcome], Given]:
+    def _learner(
+        self, registration: Registration, target: BuildTarget
+    ) -> Callable[[Outcome], Given]:
         asked_infer_meta = False
 
         def learn(outcome: Outcome) -> Given:
@@ -142,7 +159,7 @@ class Analyzer:
         return learn
 
     def _infer(
-        self, registration: Registration, wanted: set[object], target: Target
+        self, registration: Registration, wanted: set[object], target: BuildTarget
     ) -> tuple[Inference, Outcome | None]:
         try:
             entry = self.entry(registration, target)
@@ -166,7 +183,9 @@ class Analyzer:
         return inference, outcome
 
 
-def _across_builds(registration: Registration, builds: list[tuple[Target, Inference]]) -> Inference:
+def _across_builds(
+    registration: Registration, builds: list[tuple[BuildTarget, Inference]]
+) -> Inference:
     """One registration serves all its builds, so an answer stands only if they agree on it."""
     usable = [(target, each) for target, each in builds if not each.problem]
     if len(usable) < 2:
@@ -184,7 +203,7 @@ def _across_builds(registration: Registration, builds: list[tuple[Target, Infere
     return replace(first, outputs=tuple(outputs))
 
 
-def _agreed(registration: Registration, target: Target, one: Answer, other: Answer) -> Answer:
+def _agreed(registration: Registration, target: BuildTarget, one: Answer, other: Answer) -> Answer:
     if one.value in (other.value, UNKNOWN) or other.value == UNWRITTEN:
         return one
     if other.value == UNKNOWN or one.value == UNWRITTEN:

@@ -5,21 +5,21 @@ from autoreg.cxx.buffer import Buffer
 from autoreg.cxx.lexer import blank_literals
 from autoreg.cxx.statements import read_body
 from autoreg.infer.domain import terms
-from autoreg.infer.domain.state import State
+from autoreg.infer.domain.state import PathState
 from autoreg.infer.domain.terms import Term, Value
-from autoreg.infer.domain.values import Cell, Native, Pointer
+from autoreg.infer.domain.values import Cell, Pointer
 from autoreg.infer.evaluate import statements
 from autoreg.infer.kernels.runs import guarded
-from autoreg.infer.models.macros import DIALECT
 from autoreg.infer.runtime import tensor_dtypes
-from autoreg.infer.runtime.call_sites import Site
-from autoreg.infer.runtime.machine import GiveUp, Machine, PathEnds
+from autoreg.infer.runtime.call_sites import CallSite, NativeObject
+from autoreg.infer.runtime.machine import Machine
+from autoreg.infer.runtime.signals import GiveUp, PathEnds
 from autoreg.model.answers import DYNAMIC, UNKNOWN, Declared
 from autoreg.model.dtypes import DType
 from autoreg.model.registrations import Registration
 
 
-class _Definition(Native):
+class _Definition(NativeObject):
     """What `OutputAt(i)` or `InputAt(i)` returns."""
 
     followed = True
@@ -28,19 +28,19 @@ class _Definition(Native):
         self.cell = Cell(None)
         self.cell.serial = -1  # older than any branch, though made on first use
 
-    def call(self, m: Machine, site: Site) -> Value:
+    def call(self, m: Machine, site: CallSite) -> Value:
         if site.word == "SetDataType" and site.values:
             m.write(self.cell, tensor_dtypes.as_dtype(m, site.values[0]))
         return self
 
 
-class _Kernel(Native):
+class _Kernel(NativeObject):
     followed = True
 
     def __init__(self) -> None:
         self.definitions: dict[tuple[str, int], _Definition] = {}
 
-    def call(self, m: Machine, site: Site) -> Value:
+    def call(self, m: Machine, site: CallSite) -> Value:
         if site.word not in ("OutputAt", "InputAt"):
             return terms.opaque()
         index = m.state.constant(site.values[0]) if site.values else None
@@ -49,16 +49,15 @@ class _Kernel(Native):
         return self.definitions.setdefault((site.word, index), _Definition())
 
 
-class _Key(Native):
-    def call(self, m: Machine, site: Site) -> Value:
+class _Key(NativeObject):
+    def call(self, m: Machine, site: CallSite) -> Value:
         return terms.KERNEL if site.word == "dtype" else terms.opaque()
 
 
 def read_block(m: Machine, registration: Registration) -> Declared:
     kernel = _Kernel()
-    m.place = registration.block_start or registration.location
+    m.move_to(registration.block_start or registration.location)
     m.scope.names.update(kernel=Cell(Pointer(kernel)), kernel_key=Cell(_Key()))
-    m.eager = m.unrolls = m.thorough = True
     try:
         guarded(m, lambda: _run(m, registration))
     except GiveUp as error:
@@ -76,12 +75,12 @@ def _run(m: Machine, registration: Registration) -> None:
     buffer = Buffer(blank_literals(registration.block_text), m.place)
     where = Buffer(buffer.text, registration.location)
     expanded = m.program.expand(where, registration.location.file, m.build.takes)
-    body = read_body(preprocess.clean(buffer if expanded is where else expanded, DIALECT))
+    body = read_body(preprocess.clean(buffer if expanded is where else expanded, m.program.dialect))
     m.catching("return", lambda: statements.execute(m, body))
 
 
 def _cell(value: Value, dtype: DType) -> str | None:
-    state = State(frozenset([dtype]), {}, {})
+    state = PathState(frozenset([dtype]), {}, {})
     value = state.constant(state.narrow(value))
     if value is None:
         return None

@@ -8,7 +8,7 @@ from dataclasses import replace
 from autoreg.cxx.conditions import UndecidedError
 from autoreg.infer.domain import terms
 from autoreg.infer.domain.phrasing import condition_of, joined
-from autoreg.infer.domain.state import State
+from autoreg.infer.domain.state import PathState
 from autoreg.infer.domain.terms import Term, Value
 from autoreg.infer.domain.values import Held
 from autoreg.infer.kernels.entry import Formal
@@ -45,7 +45,7 @@ def answer(outcome: Outcome, index: int, dtype: DType) -> Answer:
     formal = outcome.entry.having("output")[index]
     if outcome.state is None or dtype not in outcome.state.dtypes:
         return Answer(UNWRITTEN, (Evidence(outcome.entry.place, f"every path throws for {dtype}"),))
-    state = State(
+    state = PathState(
         frozenset([dtype]), {}, {**outcome.state.facts, terms.argument("given", formal.name): True}
     )
     tree = endings(outcome, outcome.contents[index], state)
@@ -107,12 +107,12 @@ def _rule(outcome: Outcome, tree: Leaf | Fork, output: Formal) -> rules.Rule:
             or ("initial", output.name) in atom.deps
             or _has_lost(atom)
         ):
-            condition = condition_of(m, atom, output.place)
+            condition = condition_of(m.conditions, atom, output.place)
             note = f"is {then} or {otherwise} depending on `{condition.text}`, "
             note += "which can't be evaluated"
             writes = [leaf.held.why for leaf in found[:_MOST_WRITES_SHOWN] if leaf.held.why]
             raise _UnknownError(Evidence(condition.location, note), *dict.fromkeys(writes))
-    return _either(condition_of(m, tree.condition, output.place), then, otherwise)
+    return _either(condition_of(m.conditions, tree.condition, output.place), then, otherwise)
 
 
 def _either(test: rules.Condition, then: rules.Rule, otherwise: rules.Rule) -> rules.Rule:

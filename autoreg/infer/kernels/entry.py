@@ -9,7 +9,7 @@ from autoreg.cxx.buffer import Buffer
 from autoreg.cxx.outline import Declaration
 from autoreg.cxx.syntax import Parameter
 from autoreg.infer.domain import terms
-from autoreg.infer.domain.terms import Condition, Value
+from autoreg.infer.domain.terms import Predicate, Value
 from autoreg.infer.domain.values import (
     META,
     TENSOR_TYPES,
@@ -25,8 +25,10 @@ from autoreg.infer.domain.values import (
     element,
 )
 from autoreg.infer.resolve import linking, names, overloads, templates
+from autoreg.infer.runtime.call_summaries import Summaries
 from autoreg.infer.runtime.input_observations import Observations
-from autoreg.infer.runtime.machine import GiveUp, Machine, Summaries
+from autoreg.infer.runtime.machine import Machine
+from autoreg.infer.runtime.signals import GiveUp
 from autoreg.model.places import Evidence, Location
 from autoreg.model.registrations import Form, Registration
 
@@ -51,7 +53,7 @@ class Formal:
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class EntryPoint:
     functions: Functions
     formals: tuple[Formal, ...]
     place: Location
@@ -66,21 +68,21 @@ class Given:
     """What is settled before a run, by parameter name. Anything else is a named unknown.
 
     `contents` are those of inputs and outputs, `values` those of attributes, and `present` says
-    whether optional inputs and outputs are there. `wanted` is the Machine's, `facts` the State's.
+    whether optional inputs and outputs are there. `wanted` is the Focus's, `facts` the path's.
     `in_place` names the input that an output is, by the output's name.
     """
 
     contents: Mapping[str, Value] = field(default_factory=dict)
     values: Mapping[str, Value] = field(default_factory=dict)
-    present: Mapping[str, Condition] = field(default_factory=dict)
+    present: Mapping[str, Predicate] = field(default_factory=dict)
     wanted: frozenset[object] = frozenset()
     facts: Mapping[object, Value] = field(default_factory=dict)
     in_place: Mapping[str, str] = field(default_factory=dict)
 
 
-def kernel_entry(m: Machine, registration: Registration) -> Entry:
+def kernel_entry(m: Machine, registration: Registration) -> EntryPoint:
     """The function that a registration names, as its macro instantiates it."""
-    m.place = registration.location
+    m.move_to(registration.location)
     file = registration.location.file
     spelled = m.program.expand(Buffer(registration.function, m.place), file, m.build.takes).text
     name = spelling.name(" ".join(spelled.split()))
@@ -100,7 +102,7 @@ def kernel_entry(m: Machine, registration: Registration) -> Entry:
     return entry_of(m, replace(found, explicit=found.explicit or explicit))
 
 
-def entry_of(m: Machine, functions: Functions) -> Entry:
+def entry_of(m: Machine, functions: Functions) -> EntryPoint:
     explicit = functions.explicit or ()
     heads = {each: m.program.head(each, m.build) for each in functions.declarations}
 
@@ -114,12 +116,12 @@ def entry_of(m: Machine, functions: Functions) -> Entry:
     declaration = names.in_this_build(m, [d for d in heads if suitability(d) == best])[0]
     head, scope = heads[declaration], functions.scope.child()
     scope.namespace = declaration.namespace
-    names.within(m, scope, lambda: templates.bind(m, head.template, explicit))
+    m.within(scope, lambda: templates.bind(m, head.template, explicit))
     formals = tuple(
-        names.within(m, scope, partial(_formal, m, each, at, head.buffer))
+        m.within(scope, partial(_formal, m, each, at, head.buffer))
         for at, each in enumerate(head.parameters)
     )
-    return Entry(functions, formals, declaration.place)
+    return EntryPoint(functions, formals, declaration.place)
 
 
 def _formal(m: Machine, parameter: Parameter, position: int, buffer: Buffer) -> Formal:
@@ -144,20 +146,24 @@ def _formal(m: Machine, parameter: Parameter, position: int, buffer: Buffer) -> 
     return replace(formal, role=role, kind=inner.name, many=many, optional=optional)
 
 
-def enter(m: Machine, entry: Entry, given: Given) -> tuple[list[Argument], list[Tensor]]:
+def enter(m: Machine, entry: EntryPoint, given: Given) -> tuple[list[Argument], list[Tensor]]:
     """Put a new Machine before the call. Gives its arguments, and the outputs among them."""
-    m.place, m.summaries = entry.place, entry.summaries
+    m.move_to(entry.place)
     m.state.facts.update(given.facts)
     arguments, outputs = _arguments(m, entry, given)
     is_typed = element(terms.KERNEL) in (entry.functions.explicit or ())
     known = [each.dtype for each in given.contents.values() if isinstance(each, Held)]
-    m.inputs = Observations(
+    inputs = Observations(
         entry.place.file, given.in_place, terms.KERNEL in known, [] if is_typed else outputs
     )
+    for formal, (value, _) in zip(entry.formals, arguments, strict=True):
+        if formal.role == "attribute" and formal.type.name == "DataType":
+            inputs.declare_dtype_attribute(value)
+    m.begin(inputs, entry.summaries)
     return arguments, outputs
 
 
-def _arguments(m: Machine, entry: Entry, given: Given) -> tuple[list[Argument], list[Tensor]]:
+def _arguments(m: Machine, entry: EntryPoint, given: Given) -> tuple[list[Argument], list[Tensor]]:
     arguments, outputs = [], []
     for formal in entry.formals:
         if formal.role == "context":
@@ -165,8 +171,6 @@ def _arguments(m: Machine, entry: Entry, given: Given) -> tuple[list[Argument], 
             value: Value = Instance(formal.type if named else Type(m.target.context))
         elif formal.role == "attribute":
             value = given.values.get(formal.name, terms.argument("attr", formal.name))
-            if formal.type.name == "DataType":
-                m.dtype_attributes.add(value)
         else:
             tensor = _tensor(formal, given)
             outputs += [tensor] if formal.role == "output" else []

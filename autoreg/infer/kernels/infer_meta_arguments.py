@@ -6,17 +6,17 @@ operator's arguments, in the YAML or in a `KernelSignature`.
 
 from collections.abc import Iterator, Sequence
 
-from autoreg.infer.kernels.entry import Entry, Formal
+from autoreg.infer.kernels.entry import EntryPoint, Formal
 from autoreg.infer.kernels.inputs import by_operator_name
 from autoreg.model.operators import Shaper, Signature
 
 _ROLES = ("input", "attribute", "output")
 
-Sources = Sequence[Formal | None]
+KernelParameters = Sequence[Formal | None]
 
 
 def sources(
-    meta: Entry, kernel: Entry, kernel_name: str, shaper: Shaper
+    meta: EntryPoint, kernel: EntryPoint, kernel_name: str, shaper: Shaper
 ) -> tuple[Formal | None, ...]:
     """The kernel's parameter for each of `meta`'s, or None where it has no such parameter."""
     queues = {role: iter(found) for role, found in _by_role(meta, kernel, kernel_name, shaper)}
@@ -31,8 +31,8 @@ def _takes_an_argument(formal: Formal) -> bool:
 
 
 def _by_role(
-    meta: Entry, kernel: Entry, kernel_name: str, shaper: Shaper
-) -> Iterator[tuple[str, Sources]]:
+    meta: EntryPoint, kernel: EntryPoint, kernel_name: str, shaper: Shaper
+) -> Iterator[tuple[str, KernelParameters]]:
     operator = shaper.operator
     own = [each for each in shaper.signatures if each.kernel == kernel_name]
     for role in _ROLES:
@@ -60,7 +60,7 @@ def _names(signature: Signature, role: str) -> tuple[str, ...]:
     return (signature.inputs, signature.attributes, signature.outputs)[_ROLES.index(role)]
 
 
-def _for_infer_meta(meta: Entry, signatures: Sequence[Signature]) -> Signature:
+def _for_infer_meta(meta: EntryPoint, signatures: Sequence[Signature]) -> Signature:
     """Of an operator's signatures, InferMeta gets the first that has arguments enough for it."""
     needed = [sum(map(_takes_an_argument, meta.having(role))) for role in _ROLES]
 

@@ -11,11 +11,11 @@ from autoreg.infer.domain.scopes import Scope
 from autoreg.infer.domain.terms import Term, Value
 from autoreg.infer.domain.values import Functions, Held
 from autoreg.infer.kernels import infer_meta_arguments, runs
-from autoreg.infer.kernels.entry import Entry, Formal, Given, entry_of
+from autoreg.infer.kernels.entry import EntryPoint, Formal, Given, entry_of
 from autoreg.infer.kernels.inputs import in_place
 from autoreg.infer.resolve import names
-from autoreg.infer.runtime.machine import GiveUp, Machine
-from autoreg.infer.runtime.world import Target, World
+from autoreg.infer.runtime.signals import GiveUp
+from autoreg.infer.runtime.world import BuildTarget, World
 from autoreg.model.operators import Operator, Shaper
 from autoreg.model.places import Evidence
 
@@ -30,8 +30,8 @@ class Bound:
     """
 
     world: World
-    target: Target
-    entry: Entry
+    target: BuildTarget
+    entry: EntryPoint
     sources: tuple[Formal | None, ...]
 
     @property
@@ -64,7 +64,9 @@ def to_code(dtype: Value) -> Value:
     return terms.compound("proto", dtype)
 
 
-def bind(world: World, target: Target, kernel_name: str, kernel: Entry, shaper: Shaper) -> Bound:
+def bind(
+    world: World, target: BuildTarget, kernel_name: str, kernel: EntryPoint, shaper: Shaper
+) -> Bound:
     """The shaper's InferMeta. Raises GiveUp if it can't be read."""
     entry = find(world, target, shaper.infer_meta or "")
     if entry is None:
@@ -75,12 +77,12 @@ def bind(world: World, target: Target, kernel_name: str, kernel: Entry, shaper: 
     )
 
 
-def find(world: World, target: Target, function: str) -> Entry | None:
+def find(world: World, target: BuildTarget, function: str) -> EntryPoint | None:
     """The definition of an InferMeta function, under its own parameter names."""
     name = spelling.name(function)
     for path in _files_for(world, name.word) if name else ():
         assert name is not None
-        m = Machine(world, target, Scope({}, world.unit(path), ("phi",)))
+        m = runs.new_machine(world, target, Scope({}, world.unit(path), ("phi",)))
         found = runs.guarded(m, partial(names.resolve, m, name))
         if isinstance(found, Functions) and any(each.body >= 0 for each in found.declarations):
             return runs.guarded(m, partial(entry_of, m, found))
@@ -98,7 +100,7 @@ def _files_for(world: World, word: str) -> Iterator[str]:
 
 
 def initial_contents(
-    world: World, target: Target, kernel_name: str, kernel: Entry, given: Given
+    world: World, target: BuildTarget, kernel_name: str, kernel: EntryPoint, given: Given
 ) -> dict[str, Value]:
     """What each output holds before the kernel runs: InferMeta's dtype, or its in-place input's."""
     operators = world.checkout.operators
@@ -117,7 +119,9 @@ def initial_contents(
     return contents
 
 
-def _in_place(kernel: Entry, operators: tuple[Operator, ...], given: Given) -> dict[str, Value]:
+def _in_place(
+    kernel: EntryPoint, operators: tuple[Operator, ...], given: Given
+) -> dict[str, Value]:
     contents: dict[str, Value] = {}
     for operator in operators[:1]:
         for output, source in in_place(kernel, operator).items():

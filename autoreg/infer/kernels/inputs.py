@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from autoreg.infer.domain import terms
-from autoreg.infer.domain.state import State
+from autoreg.infer.domain.state import PathState
 from autoreg.infer.domain.terms import Term, Value
 from autoreg.infer.domain.values import Held
-from autoreg.infer.kernels.entry import Entry, Formal
+from autoreg.infer.kernels.entry import EntryPoint, Formal
 from autoreg.infer.kernels.outcomes import Outcome
 from autoreg.model import dtypes
 from autoreg.model.answers import Declared
@@ -16,13 +16,13 @@ from autoreg.model.places import Evidence
 from autoreg.model.registrations import Registration
 
 
-def by_operator_name(entry: Entry, operator: Operator) -> dict[str, Formal]:
+def by_operator_name(entry: EntryPoint, operator: Operator) -> dict[str, Formal]:
     """The kernel's parameters, by the operator's names for them."""
     formals = [each for each in entry.formals if each.role in ("input", "attribute")]
     return dict(zip(operator.kernel_parameters, formals, strict=False))
 
 
-def in_place(entry: Entry, operator: Operator) -> dict[str, str]:
+def in_place(entry: EntryPoint, operator: Operator) -> dict[str, str]:
     """The input that an output is, where the operator works in place. By the kernel's names."""
     formals = by_operator_name(entry, operator)
     return {
@@ -32,7 +32,7 @@ def in_place(entry: Entry, operator: Operator) -> dict[str, str]:
     }
 
 
-def selector(entry: Entry, operators: Sequence[Operator]) -> list[Formal]:
+def selector(entry: EntryPoint, operators: Sequence[Operator]) -> list[Formal]:
     """The inputs that select the kernel, and so are of its dtype."""
     inputs = entry.having("input")
     named = next((each for each in operators if each.data_type), None)
@@ -44,7 +44,7 @@ def selector(entry: Entry, operators: Sequence[Operator]) -> list[Formal]:
 
 
 def known_from_the_start(
-    registration: Registration, entry: Entry, operators: Sequence[Operator], block: Declared
+    registration: Registration, entry: EntryPoint, operators: Sequence[Operator], block: Declared
 ) -> dict[str, Value]:
     contents: dict[str, Value] = {}
     for formal in selector(entry, operators):
@@ -77,17 +77,17 @@ def known_from_reads(outcome: Outcome) -> dict[str, Value]:
                 (each, why)
                 for state, value, why in m.inputs.typed_reads[name]
                 if dtype in state.dtypes
-                for each in _possible(value, State(frozenset([dtype]), {}, state.facts))
+                for each in _possible(value, PathState(frozenset([dtype]), {}, state.facts))
             ]
             if len({each for each, _ in reads}) == 1 and reads[0][0] is not None:
-                note = f"input `{name}` is {reads[0][1].note.removeprefix('its dtype is ')}"
+                note = f"input `{name}` is {reads[0][1].note}"
                 fixed[dtype] = reads[0][0], Evidence(reads[0][1].location, note)
         if fixed:
             contents[name] = _per_dtype(name, fixed)
     return contents
 
 
-def _possible(value: Value, state: State) -> list[DType | None]:
+def _possible(value: Value, state: PathState) -> list[DType | None]:
     value = state.constant(state.narrow(value))
     if isinstance(value, Term) and value.op == "?":
         return _possible(value.args[1], state) + _possible(value.args[2], state)

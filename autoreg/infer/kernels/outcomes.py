@@ -7,11 +7,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from autoreg.infer.domain import terms
-from autoreg.infer.domain.state import State
+from autoreg.infer.domain.state import PathState
 from autoreg.infer.domain.terms import Deps, Term, Value
 from autoreg.infer.domain.values import Held
-from autoreg.infer.kernels.entry import Entry, Given
-from autoreg.infer.runtime.machine import THOROUGH, Machine
+from autoreg.infer.kernels.entry import EntryPoint, Given
+from autoreg.infer.runtime.focus import THOROUGH
+from autoreg.infer.runtime.machine import Machine
 from autoreg.model.places import Evidence
 
 
@@ -20,11 +21,11 @@ class Outcome:
     """The outputs' contents at the end. `state` is None if every path throws."""
 
     machine: Machine
-    entry: Entry
+    entry: EntryPoint
     given: Given
     contents: list[Value]
-    state: State | None
-    reruns: dict[Hashable, Outcome] = field(default_factory=dict)  # see `supply.reruns`
+    state: PathState | None
+    reruns: dict[Hashable, Outcome] = field(default_factory=dict)  # see `declared.reruns`
 
     @cached_property
     def deps(self) -> Deps:
@@ -33,7 +34,7 @@ class Outcome:
 
     def wants_for_dtypes(self) -> Deps:
         """What another run has to follow to tell which dtypes the outputs may get."""
-        found = self.machine.unfollowed(self._deps_of_dtypes)
+        found = self.machine.focus.unfollowed(self._deps_of_dtypes)
         found |= {("input", n) for n in terms.inputs_in(self.deps)}
         is_plain = not self.deps and all(len(dtypes) < 2 for _, _, dtypes in self._cases)
         if not is_plain and not self.given.wanted:
@@ -43,7 +44,7 @@ class Outcome:
 
     def wants_for_tests(self) -> Deps:
         """What it has to follow to tell which of them they get. Most need only the former."""
-        return self.machine.unfollowed(self._deps_of_tests)
+        return self.machine.focus.unfollowed(self._deps_of_tests)
 
     def cut_short(self) -> Outcome:
         """Where no further run can be afforded: only the dtypes that would need none stand."""
@@ -61,9 +62,9 @@ class Outcome:
         return Outcome(self.machine, self.entry, self.given, contents, self.state)
 
     @cached_property
-    def _cases(self) -> list[tuple[Value, State, set[Value]]]:
+    def _cases(self) -> list[tuple[Value, PathState, set[Value]]]:
         """Each content under each kernel dtype, with the dtypes that it may be written as."""
-        states = [State(frozenset([dtype]), {}, {}) for dtype in self.machine.target.dtypes]
+        states = [PathState(frozenset([dtype]), {}, {}) for dtype in self.machine.target.dtypes]
         return [
             (content, state, _written(content, state))
             for content in self.contents
@@ -87,12 +88,12 @@ class Outcome:
         return terms.deps_of(tests)
 
 
-def _written(content: Value, state: State) -> set[Value]:
+def _written(content: Value, state: PathState) -> set[Value]:
     possible = (each for each in state.alternatives(content) if isinstance(each, Held))
     return {state.constant(each.dtype) for each in possible if each.written}
 
 
-def _open_tests(content: Value, state: State) -> Iterator[Term]:
+def _open_tests(content: Value, state: PathState) -> Iterator[Term]:
     if isinstance(choice := state.narrow(content), Term):
         yield choice.args[0]
         for arm in choice.args[1:]:

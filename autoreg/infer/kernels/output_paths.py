@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from autoreg.infer.domain import logic, terms
-from autoreg.infer.domain.state import State
+from autoreg.infer.domain.state import PathState
 from autoreg.infer.domain.terms import Term, Value
 from autoreg.infer.domain.values import Held
 from autoreg.infer.kernels.outcomes import Outcome
@@ -31,7 +31,7 @@ class Fork:
     otherwise: Leaf | Fork
 
 
-def endings(outcome: Outcome, value: Value, state: State) -> Leaf | Fork | None:
+def endings(outcome: Outcome, value: Value, state: PathState) -> Leaf | Fork | None:
     """The feasible ways in which an output is written. None if there is none.
 
     Conditions are split into their atoms, which shows the contradictory ones, unless that takes
@@ -44,7 +44,7 @@ def endings(outcome: Outcome, value: Value, state: State) -> Leaf | Fork | None:
 
 
 def _endings(
-    outcome: Outcome, value: Value, state: State, splits: Iterator[int] | None
+    outcome: Outcome, value: Value, state: PathState, splits: Iterator[int] | None
 ) -> Leaf | Fork | None:
     possible = [each for each in state.alternatives(value) if isinstance(each, Held)]
     written = {each.dtype: each for each in reversed(possible) if each.written}
@@ -74,7 +74,7 @@ def _tests_a_dtype(choice: Value) -> bool:
     return isinstance(choice, Term) and any(each.op == "==" for each in terms.atoms(choice.args[0]))
 
 
-def _open_part(condition: Term, state: State) -> Term:
+def _open_part(condition: Term, state: PathState) -> Term:
     """An undecided condition, without the operands that are decided."""
     if condition.op == "!":
         inner = terms.negation(_open_part(condition.args[0], state))
@@ -86,7 +86,7 @@ def _open_part(condition: Term, state: State) -> Term:
     return inner if isinstance(inner, Term) else condition
 
 
-def _leaf(outcome: Outcome, held: Held, dtype: Term, state: State) -> Leaf:
+def _leaf(outcome: Outcome, held: Held, dtype: Term, state: PathState) -> Leaf:
     assumed = None
     if dtype.op == "input":
         name = dtype.args[0]

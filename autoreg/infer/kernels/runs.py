@@ -10,20 +10,21 @@ from autoreg.cxx.conditions import UndecidedError
 from autoreg.cxx.limits import LimitError
 from autoreg.cxx.program import DamagedError
 from autoreg.infer.domain.scopes import Scope
-from autoreg.infer.evaluate import functions
-from autoreg.infer.kernels.entry import Entry, Given, enter
+from autoreg.infer.evaluate import expressions, functions
+from autoreg.infer.kernels.entry import EntryPoint, Given, enter
 from autoreg.infer.kernels.outcomes import Outcome
-from autoreg.infer.runtime.call_sites import Site
-from autoreg.infer.runtime.machine import (
+from autoreg.infer.runtime.call_sites import CallSite
+from autoreg.infer.runtime.focus import Focus
+from autoreg.infer.runtime.machine import Machine
+from autoreg.infer.runtime.signals import (
     GiveUp,
-    Machine,
     OutOfSteps,
     PathEnds,
     SubstitutionFailure,
     Undetermined,
 )
 from autoreg.infer.runtime.tracing import Tracer
-from autoreg.infer.runtime.world import Target, World
+from autoreg.infer.runtime.world import BuildTarget, World
 from autoreg.model.places import Guard
 
 _Result = TypeVar("_Result")
@@ -32,6 +33,12 @@ _RERUN_STEPS = 30_000  # a later run may take this many steps,
 _RERUN_GROWTH = 3  # and this many for each step of the first
 _MOST_BUILDS = 8
 _PYTHON_FRAMES = 20_000  # the interpreter takes some dozens of frames per C++ call
+
+
+def new_machine(
+    world: World, target: BuildTarget, scope: Scope, focus: Focus | None = None
+) -> Machine:
+    return Machine(world, target, scope, expressions, focus or Focus())
 
 
 def guarded(m: Machine, action: Callable[[], _Result]) -> _Result:
@@ -51,17 +58,19 @@ def guarded(m: Machine, action: Callable[[], _Result]) -> _Result:
 
 def run_once(
     world: World,
-    target: Target,
-    entry: Entry,
+    target: BuildTarget,
+    entry: EntryPoint,
     given: Given,
     tracer: Tracer | None = None,
     most_steps: int = 0,
 ) -> Outcome:
     home = Scope({}, entry.functions.scope.unit, entry.functions.scope.namespace)
-    m = Machine(world, target, home, given.wanted, tracer, most_steps)
+    m = Machine(
+        world, target, home, expressions, Focus(given.wanted, bool(tracer)), tracer, most_steps
+    )
     arguments, outputs = enter(m, entry, given)
     node = syntax.Call(syntax.Literal(0), (), entry.place)
-    site = Site(node, syntax.Part(""), arguments, needed=True)
+    site = CallSite(node, syntax.Part(""), arguments, needed=True)
     try:
         guarded(m, lambda: functions.call(m, site, entry.functions, None, note=""))
     except PathEnds:
@@ -73,8 +82,8 @@ def run_once(
 
 def run(
     world: World,
-    target: Target,
-    entry: Entry,
+    target: BuildTarget,
+    entry: EntryPoint,
     given: Given,
     learn: Callable[[Outcome], Given] = lambda outcome: outcome.given,
     wanted: set[object] | None = None,
@@ -105,8 +114,8 @@ def run(
 
 
 def in_each_build(
-    target: Target, action: Callable[[Target], _Result]
-) -> list[tuple[Target, _Result]]:
+    target: BuildTarget, action: Callable[[BuildTarget], _Result]
+) -> list[tuple[BuildTarget, _Result]]:
     """Run `action` once, or once per side of each `#if` that it can't do without deciding."""
     results, pending = [], [target]
     for each in pending:

@@ -9,19 +9,21 @@ from autoreg.infer.domain.values import Argument, Instance, element
 from autoreg.infer.evaluate import calls, havoc
 from autoreg.infer.resolve import builtins
 from autoreg.infer.runtime import tensor_dtypes
-from autoreg.infer.runtime.call_sites import Handler, Site
+from autoreg.infer.runtime.call_sites import CallSite
 from autoreg.infer.runtime.machine import Machine
+from autoreg.infer.runtime.model_table import DECLINED, FunctionModel, Modelled, function
 from autoreg.model import dtypes
 
 
-def _visit(m: Machine, site: Site) -> Value:
+@function("VisitDataType", "VisitDataTypeTiny", "VisitDataTypeSmall")
+def _visit(m: Machine, site: CallSite) -> Modelled:
     """`VisitDataType(dtype, visitor)` calls `visitor.apply<X>()` for the dtype's type X."""
     if len(site.values) != 2:
-        return NotImplemented
+        return DECLINED
     dtype = dispatched(m, site.values[0])
     if site.word.endswith("Tiny") and not terms.deps_of([dtype]):
         m.assume(builtins.is_one_of(dtype, frozenset(["int32", "int64"])))
-    apply = Site(site.node, syntax.Part("apply"), [], site.needed, (element(dtype),))
+    apply = CallSite(site.node, syntax.Part("apply"), [], site.needed, (element(dtype),))
     note = f"`{site.word}` calls the functor's `apply` for {describe(dtype)}"
 
     def visit(visitor: Value) -> Value:
@@ -58,11 +60,12 @@ def describe(dtype: Value) -> str:
 
 def _to_phi(m: Machine, value: Value) -> Value:
     return logic.mapped(
-        value, lambda each: each if each in m.dtype_attributes else logic.from_proto(each)
+        value, lambda each: each if each in m.inputs.dtype_attributes else logic.from_proto(each)
     )
 
 
-def _to_proto(m: Machine, site: Site) -> Value:
+@function("TransToProtoVarType")
+def _to_proto(m: Machine, site: CallSite) -> Value:
     def code(dtype: Value) -> Value:
         if type(dtype) is not Term or dtype.op == "opaque":
             return dtype
@@ -73,12 +76,12 @@ def _to_proto(m: Machine, site: Site) -> Value:
     return logic.mapped(site.values[0], code)
 
 
-def _dtype_function(change: Callable[[str], str]) -> Handler:
-    def apply(m: Machine, site: Site) -> Value:
+def _dtype_function(change: Callable[[str], str]) -> FunctionModel:
+    def apply(m: Machine, site: CallSite) -> Modelled:
         given = site.values[0]
-        if not logic.is_dtype(given) and given not in m.dtype_attributes:
+        if not logic.is_dtype(given) and given not in m.inputs.dtype_attributes:
             return (
-                NotImplemented
+                DECLINED
                 if not terms.is_op(given, "opaque")
                 else terms.opaque(terms.deps_of([given]))
             )
@@ -87,16 +90,12 @@ def _dtype_function(change: Callable[[str], str]) -> Handler:
     return apply
 
 
-HANDLERS: dict[str, Handler] = {
-    **dict.fromkeys(("VisitDataType", "VisitDataTypeTiny", "VisitDataTypeSmall"), _visit),
-    **dict.fromkeys(
-        ("TransToPhiDataType", "TransToPtenDataType"), lambda m, site: _to_phi(m, site.values[0])
-    ),
-    "TransToProtoVarType": _to_proto,
-    "ToReal": _dtype_function(dtypes.to_real),
-    "ToComplex": _dtype_function(dtypes.to_complex),
-}
-WITHOUT_SOURCE: dict[str, Handler] = {
-    "ToRealType": _dtype_function(dtypes.to_real),
-    "ToComplexType": _dtype_function(dtypes.to_complex),
-}
+@function("TransToPhiDataType", "TransToPtenDataType")
+def _from_proto(m: Machine, site: CallSite) -> Value:
+    return _to_phi(m, site.values[0])
+
+
+function("ToReal")(_dtype_function(dtypes.to_real))
+function("ToComplex")(_dtype_function(dtypes.to_complex))
+function("ToRealType", yields_to_source=True)(_dtype_function(dtypes.to_real))
+function("ToComplexType", yields_to_source=True)(_dtype_function(dtypes.to_complex))

@@ -1,37 +1,31 @@
 """The tensor API: what sets, copies or shows a tensor's dtype."""
 
-from collections.abc import Callable
 from functools import cache
 
 from autoreg.infer.domain import logic, terms
 from autoreg.infer.domain.terms import Value
-from autoreg.infer.domain.values import Held, Pointer, Tensor, element, new_tensor
+from autoreg.infer.domain.values import (
+    SHARING_METHODS,
+    Held,
+    Instance,
+    Pointer,
+    Tensor,
+    element,
+    new_tensor,
+)
 from autoreg.infer.evaluate import objects
 from autoreg.infer.resolve import names
 from autoreg.infer.runtime import tensor_dtypes
-from autoreg.infer.runtime.call_sites import Site
+from autoreg.infer.runtime.call_sites import CallSite
 from autoreg.infer.runtime.machine import Machine
+from autoreg.infer.runtime.model_table import OTHERS, context_method, tensor_method
 from autoreg.model import dtypes
 
-READS_ITS_ARGUMENT = frozenset(["ShareDataWith", "ShareBufferWith", "ShareDataNoCheckWith"])
-_CHAINED = frozenset(["Resize", "get", "ShareInplaceVersionCounterWith"])
-_VALUES = frozenset(
-    [
-        "value",
-        "mutable_value",
-        "values",
-        "mutable_values",
-        "non_zero_elements",
-        "mutable_non_zero_elements",
-    ]
-)
 _DEVICES = {"CPUContext": "CPU", "OneDNNContext": "CPU", "GPUContext": "GPU", "XPUContext": "XPU"}
 _INDICES = frozenset(["indices", "crows", "cols"])
 
-Method = Callable[[Machine, Site, Tensor], Value]
 
-
-def type_argument(m: Machine, site: Site) -> Value:
+def type_argument(m: Machine, site: CallSite) -> Value:
     """The dtype of the call's first template argument."""
     return tensor_dtypes.as_dtype(
         m, names.template_argument(m, (site.part.arguments or (None,))[0])
@@ -42,12 +36,13 @@ def data_pointer(dtype: Value, deps: terms.Deps = terms.NO_DEPS) -> Value:
     return terms.opaque(deps, element(dtype).pointer())
 
 
-def alloc(m: Machine, site: Site) -> Value:
+@context_method("Alloc", "HostAlloc")
+def _alloc(m: Machine, site: CallSite, context: Value) -> Value:
     """`ctx.Alloc<X>(tensor)`, or `ctx.Alloc(tensor, dtype)`."""
     return _allocate(m, site, site.values[0], site.values[1:]) if site.values else terms.opaque()
 
 
-def _allocate(m: Machine, site: Site, target: Value, rest: list[Value]) -> Value:
+def _allocate(m: Machine, site: CallSite, target: Value, rest: list[Value]) -> Value:
     if site.part.arguments:
         dtype = type_argument(m, site)
         is_new = terms.deps_of([dtype]) and dtype != tensor_dtypes.dtype_of(m, target)
@@ -70,7 +65,7 @@ def _allocate(m: Machine, site: Site, target: Value, rest: list[Value]) -> Value
     return terms.opaque()
 
 
-def _named(site: Site, dtype: Value) -> str:
+def _named(site: CallSite, dtype: Value) -> str:
     """The type as it is spelled, and what it stands for where the spelling doesn't show that."""
     spelled = site.spelled_type
     if dtype is terms.KERNEL:
@@ -88,20 +83,26 @@ def _give_storage(m: Machine, tensor: Tensor, note: str) -> None:
         dtype = content.dtype
         if dtype is terms.UNDEFINED:
             dtype = terms.lost(m.evidence("gets storage before it has a dtype"))
-        return Held(dtype, True, m.evidence(note), m.trail, content if content.why else None)
+        return Held(dtype, True, m.evidence(note), m.frame.trail, content if content.why else None)
 
     m.write(tensor.cell, logic.mapped(m.read(tensor.cell), stored))
 
 
-def method(m: Machine, site: Site, tensor: Tensor) -> Value:
+@tensor_method("Resize", "get", "ShareInplaceVersionCounterWith")
+def _itself(m: Machine, site: CallSite, tensor: Tensor) -> Value:
+    return tensor
+
+
+@tensor_method("value", "values", "non_zero_elements")
+@tensor_method("mutable_value", "mutable_values", "mutable_non_zero_elements")
+def _values(m: Machine, site: CallSite, tensor: Tensor) -> Value:
+    values = tensor.view("DenseTensor")
+    return Pointer(values) if site.word.startswith("mutable") else values
+
+
+@tensor_method(OTHERS)
+def _other(m: Machine, site: CallSite, tensor: Tensor) -> Value:
     word = site.word
-    if handler := _METHODS.get(word):
-        return handler(m, site, tensor)
-    if word in _CHAINED:
-        return tensor
-    if word in _VALUES:
-        values = tensor.view("DenseTensor")
-        return Pointer(values) if word.startswith("mutable") else values
     if (part := word.removeprefix("mutable_").removeprefix("non_zero_")) in _INDICES:
         indices = objects.part_of(tensor, part)
         return Pointer(indices) if word.startswith("mutable") else indices
@@ -115,7 +116,8 @@ def _measure(input_name: str, method: str) -> Value:
     return terms.compound(".", terms.argument("tensor", input_name), method + "()")
 
 
-def _mutable_data(m: Machine, site: Site, tensor: Tensor) -> Value:
+@tensor_method("mutable_data", "AllocateFrom")
+def _mutable_data(m: Machine, site: CallSite, tensor: Tensor) -> Value:
     """`mutable_data<X>(place)`, `mutable_data(place, dtype)` or `AllocateFrom(from, dtype)`."""
     return _allocate(m, site, tensor, site.values[1:2] if not _is_size(site.values[1:2]) else [])
 
@@ -124,7 +126,8 @@ def _is_size(values: list[Value]) -> bool:
     return bool(values) and isinstance(values[0], int)
 
 
-def _data(m: Machine, site: Site, tensor: Tensor) -> Value:
+@tensor_method("data")
+def _data(m: Machine, site: CallSite, tensor: Tensor) -> Value:
     if not site.part.arguments or site.spelled_type == "void":
         if tensor.role == "output" and not tensor.readonly:
             _give_storage(m, tensor, "written in place, with the dtype that it already has")
@@ -143,7 +146,7 @@ def _address(m: Machine, tensor: Tensor, pointer: Value) -> Value:
     return pointer
 
 
-def place_of(context: str, tensor: Tensor | None = None) -> Value:
+def _place_of(context: str, tensor: Tensor | None = None) -> Value:
     """Where a context runs. Only in a CPU kernel are its tensors sure to be there too."""
     device = _DEVICES.get(context)
     if device is None or (tensor and device != "CPU"):
@@ -151,11 +154,13 @@ def place_of(context: str, tensor: Tensor | None = None) -> Value:
     return terms.Term("name", (device, "Place"))
 
 
-def _dtype(m: Machine, site: Site, tensor: Tensor) -> Value:
+@tensor_method("dtype", "type")
+def _dtype(m: Machine, site: CallSite, tensor: Tensor) -> Value:
     return tensor_dtypes.dtype_of(m, tensor.header)
 
 
-def _set_dtype(m: Machine, site: Site, tensor: Tensor) -> Value:
+@tensor_method("set_type", "set_dtype", "ResetHolderWithType")
+def _set_dtype(m: Machine, site: CallSite, tensor: Tensor) -> Value:
     if site.values:
         dtype = tensor_dtypes.as_dtype(m, site.values[-1])
         tensor_dtypes.set_dtype(
@@ -175,7 +180,8 @@ def _with_header(m: Machine, tensor: Tensor) -> Tensor:
     return tensor.header
 
 
-def _set_meta(m: Machine, site: Site, tensor: Tensor) -> Value:
+@tensor_method("set_meta")
+def _set_meta(m: Machine, site: CallSite, tensor: Tensor) -> Value:
     if site.values:
         dtype = objects.meta_dtype(m, site.values[0])
         if dtype != tensor_dtypes.dtype_of(m, tensor.header):
@@ -185,7 +191,8 @@ def _set_meta(m: Machine, site: Site, tensor: Tensor) -> Value:
     return None
 
 
-def _share(m: Machine, site: Site, tensor: Tensor) -> Value:
+@tensor_method(*SHARING_METHODS, "ShareDataTypeWith", "share_meta")
+def _share(m: Machine, site: CallSite, tensor: Tensor) -> Value:
     """`ShareBufferWith(source, true)` shares only the buffer."""
     if not site.values:
         return tensor
@@ -200,50 +207,58 @@ def _share(m: Machine, site: Site, tensor: Tensor) -> Value:
     return tensor
 
 
-def _reset_holder(m: Machine, site: Site, tensor: Tensor) -> Value:
+@tensor_method("ResetHolder", "ResizeAndAllocate")
+def _reset_holder(m: Machine, site: CallSite, tensor: Tensor) -> Value:
     _give_storage(m, tensor, f"gets storage from `{site.word}`, and keeps its dtype")
     return None
 
 
-def _slice(m: Machine, site: Site, tensor: Tensor) -> Value:
+@tensor_method("Slice", "Split", "Chunk")
+def _slice(m: Machine, site: CallSite, tensor: Tensor) -> Value:
     piece = new_tensor(m.read(tensor.cell), deps=tensor.deps)
     return piece if site.word == "Slice" else objects.vector_of(piece)
 
 
-def _set_member(m: Machine, site: Site, tensor: Tensor) -> Value:
+@tensor_method("SetMember")
+def _set_member(m: Machine, site: CallSite, tensor: Tensor) -> Value:
     objects.set_members(m, tensor, site.values)
     return None
 
 
-def _element(m: Machine, site: Site, tensor: Tensor) -> Value:
+@tensor_method("at", "front", "back")
+def _element(m: Machine, site: CallSite, tensor: Tensor) -> Value:
     """A TensorArray has one dtype for all its elements."""
     return tensor.view("DenseTensor")
 
 
-def _append(m: Machine, site: Site, tensor: Tensor) -> Value:
+@tensor_method("push_back", "emplace_back")
+def _append(m: Machine, site: CallSite, tensor: Tensor) -> Value:
     if site.values:
         tensor_dtypes.copy_into(m, tensor, site.values[0], "given this element")
     return None
 
 
-def _initialized(m: Machine, site: Site, tensor: Tensor) -> Value:
+@tensor_method("initialized")
+def _initialized(m: Machine, site: CallSite, tensor: Tensor) -> Value:
     return tensor.present if tensor.kind == "MetaTensor" else terms.opaque(tensor.deps)
 
 
-_METHODS: dict[str, Method] = {
-    **dict.fromkeys(("mutable_data", "AllocateFrom"), _mutable_data),
-    **dict.fromkeys(("dtype", "type"), _dtype),
-    **dict.fromkeys(("set_type", "set_dtype", "ResetHolderWithType"), _set_dtype),
-    **dict.fromkeys((*READS_ITS_ARGUMENT, "ShareDataTypeWith", "share_meta"), _share),
-    **dict.fromkeys(("ResetHolder", "ResizeAndAllocate"), _reset_holder),
-    **dict.fromkeys(("Slice", "Split", "Chunk"), _slice),
-    **dict.fromkeys(("at", "front", "back"), _element),
-    **dict.fromkeys(("push_back", "emplace_back"), _append),
-    "data": _data,
-    "is_same_tensor": lambda *_: False,
-    "place": lambda m, _, tensor: place_of(m.target.context, tensor),
-    "meta": lambda m, _, tensor: objects.tensor_meta(tensor_dtypes.dtype_of(m, tensor.header)),
-    "set_meta": _set_meta,
-    "SetMember": _set_member,
-    "initialized": _initialized,
-}
+@tensor_method("is_same_tensor")
+def _is_same_tensor(m: Machine, site: CallSite, tensor: Tensor) -> Value:
+    return False
+
+
+@tensor_method("place")
+def _place(m: Machine, site: CallSite, tensor: Tensor) -> Value:
+    return _place_of(m.target.context, tensor)
+
+
+@context_method("GetPlace")
+def _get_place(m: Machine, site: CallSite, context: Value) -> Value:
+    assert type(context) is Instance
+    return _place_of(context.type.name)
+
+
+@tensor_method("meta")
+def _meta(m: Machine, site: CallSite, tensor: Tensor) -> Value:
+    return objects.tensor_meta(tensor_dtypes.dtype_of(m, tensor.header))

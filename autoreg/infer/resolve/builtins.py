@@ -6,11 +6,12 @@ from functools import cache
 
 from autoreg.cxx.syntax import Name, Part
 from autoreg.infer.domain import logic, terms
-from autoreg.infer.domain.terms import Condition, Term, Value
+from autoreg.infer.domain.terms import Predicate, Term, Value
 from autoreg.infer.domain.values import TENSOR_TYPES, Type, element, unknown_type
 from autoreg.infer.resolve import names
 from autoreg.infer.runtime import tensor_dtypes
-from autoreg.infer.runtime.machine import Machine, SubstitutionFailure
+from autoreg.infer.runtime.machine import Machine
+from autoreg.infer.runtime.signals import SubstitutionFailure
 from autoreg.model import dtypes
 
 VOID = Type("void")
@@ -130,8 +131,8 @@ def _complex(m: Machine, real: Value) -> Value:
     return Type("complex", (real,))
 
 
-def is_one_of(dtype: Value, wanted: frozenset[str]) -> Condition:
-    found: Condition = False
+def is_one_of(dtype: Value, wanted: frozenset[str]) -> Predicate:
+    found: Predicate = False
     for name in sorted(wanted):
         found = terms.either(found, logic.equal(dtype, terms.dtype(name)))
     return found
@@ -150,12 +151,12 @@ def _category(wanted: frozenset[str]) -> Callable[[Machine, tuple[Value, ...]], 
 
 def _is_same(m: Machine, arguments: tuple[Value, ...]) -> Value:
     left, right = (logic.mapped(each, lambda v: names.as_type(m, v)) for each in arguments[:2])
-    m.classes += [each.name for each in (left, right) if isinstance(each, Type)]
+    m.deduction.looked_into([each.name for each in (left, right) if isinstance(each, Type)])
     return logic.equal(left, right)
 
 
 def _enable_if(m: Machine, arguments: tuple[Value, ...]) -> Value:
-    if m.deducing and m.settle(logic.truth(arguments[0])) is False:
+    if m.deduction.active and m.settle(logic.truth(arguments[0])) is False:
         raise SubstitutionFailure
     return arguments[1] if len(arguments) > 1 else VOID
 

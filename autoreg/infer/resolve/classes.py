@@ -14,9 +14,9 @@ from autoreg.infer.domain import terms
 from autoreg.infer.domain.scopes import Scope
 from autoreg.infer.domain.terms import Term, Value
 from autoreg.infer.domain.values import Cell, Type
-from autoreg.infer.evaluate import expressions
 from autoreg.infer.resolve import builtins, names, templates
-from autoreg.infer.runtime.machine import GiveUp, Machine, SubstitutionFailure
+from autoreg.infer.runtime.machine import Machine
+from autoreg.infer.runtime.signals import GiveUp, SubstitutionFailure
 
 _DEEPEST_BASE = 32
 
@@ -28,19 +28,19 @@ def scope_of(m: Machine, kind: Type) -> Scope | None:
         return None
     if kind.arguments:
         kind.outer.unit.check_complete(kind.name)
-    m.classes.append(kind.name)
+    m.deduction.looked_into([kind.name])
     choose = partial(_choose, m, kind, kind.outer, found)
     arguments = _identity(kind.arguments or ())
     if arguments is None or kind.outer.names:
-        return m.deduced(choose)
+        return m.deduction.run(choose)
     key = kind.declarations, arguments, kind.outer.unit, m.state.dtypes, m.build
     if known := m.world.class_scopes.get(key):
-        m.classes += known[1]
+        m.deduction.looked_into(known[1])
         return known[0]
-    doubts, looked_into = m.doubts, len(m.classes)
-    scope = m.deduced(choose)
-    if scope and m.doubts == doubts and not terms.deps_of(scope.names.values()):
-        m.world.class_scopes[key] = scope, set(m.classes[looked_into:])
+    doubts, looked_into = m.deduction.doubts, len(m.deduction.classes)
+    scope = m.deduction.run(choose)
+    if scope and m.deduction.doubts == doubts and not terms.deps_of(scope.names.values()):
+        m.world.class_scopes[key] = scope, set(m.deduction.classes[looked_into:])
     return scope
 
 
@@ -55,7 +55,7 @@ def _identity(arguments: tuple[Value, ...]) -> Hashable:
             unit = each.outer and each.outer.unit
             found.append((each.name, inner, each.pointers, each.const, each.declarations, unit))
         elif each is terms.KERNEL or terms.is_constant(each):
-            found.append((each, type(each)))
+            found.append((each, type(each).__name__))
         else:
             return None
     return tuple(found)
@@ -68,8 +68,8 @@ def _choose(m: Machine, kind: Type, outer: Scope, found: list[Declaration]) -> S
     for primary in primaries:  # any of them may hold the defaults
         template = heads[primary].template
         if len(arguments) < len(template) and template[-1].default is not None:
-            arguments = names.within(m, outer.child(), partial(_filled, m, template, arguments))
-    doubts, matching = m.doubts, {}
+            arguments = m.within(outer.child(), partial(_filled, m, template, arguments))
+    doubts, matching = m.deduction.doubts, {}
     variadic = any(parameter.pack for each in primaries for parameter in heads[each].template)
     for each in found:
         if (pattern := heads[each].pattern) is not None and each.body >= 0:
@@ -78,9 +78,9 @@ def _choose(m: Machine, kind: Type, outer: Scope, found: list[Declaration]) -> S
             scope = outer.child()
             matches = partial(templates.matches, m, heads[each].template, pattern, arguments)
             with suppress(SubstitutionFailure):
-                if names.within(m, scope, matches):
+                if m.within(scope, matches):
                     matching[each] = scope
-    if m.doubts != doubts:
+    if m.deduction.doubts != doubts:
         return None
     if matching:
         rank = {each: _specificity(heads[each].template, heads[each].pattern) for each in matching}
@@ -89,7 +89,7 @@ def _choose(m: Machine, kind: Type, outer: Scope, found: list[Declaration]) -> S
         scope = matching[chosen]
     elif defined := [each for each in primaries if each.body >= 0]:
         chosen, scope = names.in_this_build(m, defined)[0], outer.child()
-        names.within(m, scope, lambda: templates.bind(m, heads[chosen].template, arguments))
+        m.within(scope, lambda: templates.bind(m, heads[chosen].template, arguments))
     else:
         return None
     scope.owner = Type(kind.name, arguments, 0, kind.declarations, outer)
@@ -154,7 +154,7 @@ def bases(m: Machine, scope: Scope) -> list[Type]:
         return []
     outside = scope.child()
     outside.owner = outside.definition = None
-    return [names.within(m, outside, partial(names.type_of, m, base)) for base in listed]
+    return [m.within(outside, partial(names.type_of, m, base)) for base in listed]
 
 
 def lineage(m: Machine, scope: Scope, depth: int = 0) -> Iterator[Scope | Type]:
@@ -194,5 +194,5 @@ def enumerator(m: Machine, enum: Declaration, word: str, home: Scope) -> Value:
     if value != word and value.isidentifier() and re.search(rf"[{{,]\s*{value}\b", text):
         return Term("enum", (value,))
     if value and re.match(r"\s*enum\s*\{", enum.buffer.text[enum.start : enum.body + 1]):
-        return names.within(m, home, lambda: expressions.evaluate(m, syntax.Spelled(value)))
+        return m.within(home, lambda: m.evaluator.evaluate(m, syntax.Spelled(value)))
     return Term("enum", (word,))

@@ -18,43 +18,43 @@ from autoreg.model.places import Guard
 
 
 def definitions(
-    m: Machine, declared: overloads.Bound, arguments: list[Argument]
-) -> list[overloads.Bound]:
+    m: Machine, declared: overloads.Overload, arguments: list[Argument]
+) -> list[overloads.Overload]:
     """`arguments` include the declaration's defaults."""
     head, scope = declared.head, declared.scope
     if head.pattern is not None:
         pattern = head.pattern
-        explicit = names.within(
-            m, scope, lambda: tuple(names.template_argument(m, each) for each in pattern)
+        explicit = m.within(
+            scope, lambda: tuple(names.template_argument(m, each) for each in pattern)
         )
     else:
-        explicit = names.within(m, scope, lambda: templates.bound_values(m, head.template))
+        explicit = m.within(scope, lambda: templates.bound_values(m, head.template))
     owner = scope.owner if declared.declaration.member else None
     named = [Type(each.type.word) for each in head.parameters if each.type]
     named = [each for each in named if each.name not in scope.names]
     context = context_among([*explicit, *((owner and owner.arguments) or ()), *named])
     word = owner.name if owner else declared.declaration.name
-    build = m.build
-    try:
-        for unit in units(m, scope.unit, word, context, declared.declaration.file):
-            m.build = build if unit is scope.unit else m.target.build_in(unit.file)
-            for functions in _candidates(m, unit, declared):
-                functions.explicit = explicit
-                functions.declarations = [
-                    each
-                    for each in functions.declarations
-                    if _same_parameters(m, declared, each, unit)
-                ]
-                if found := overloads.select(m, functions, arguments):
-                    return found
-    finally:
-        m.build = build
+
+    def in_unit(unit: Unit) -> list[overloads.Overload]:
+        for functions in _candidates(m, unit, declared):
+            functions.explicit = explicit
+            functions.declarations = [
+                each for each in functions.declarations if _same_parameters(m, declared, each, unit)
+            ]
+            if found := overloads.select(m, functions, arguments):
+                return found
+        return []
+
+    for unit in units(m, scope.unit, word, context, declared.declaration.file):
+        build = m.build if unit is scope.unit else m.target.build_in(unit.file)
+        if found := m.built_as(build, partial(in_unit, unit)):
+            return found
     return []
 
 
 def specialisations(
-    m: Machine, method: overloads.Bound, arguments: list[Argument]
-) -> list[overloads.Bound]:
+    m: Machine, method: overloads.Overload, arguments: list[Argument]
+) -> list[overloads.Overload]:
     """`template <> int Trait<double>::Size() {...}` replaces the body that the class gives."""
     declaration, scope = method.declaration, method.scope
     if not declaration.member or scope.owner is None:
@@ -63,12 +63,12 @@ def specialisations(
     found = [each for each in found if () in m.program.head(each, m.build).templates]
     if not found:
         return []
-    explicit = names.within(m, scope, partial(templates.bound_values, m, method.head.template))
+    explicit = m.within(scope, partial(templates.bound_values, m, method.head.template))
     return overloads.select(m, Functions(found, scope, explicit), arguments)
 
 
 def _same_parameters(
-    m: Machine, declared: overloads.Bound, definition: Declaration, unit: Unit
+    m: Machine, declared: overloads.Overload, definition: Declaration, unit: Unit
 ) -> bool:
     """Whether a definition may be that of a declaration, rather than of another overload."""
     head = m.program.head(definition, m.build)
@@ -84,9 +84,9 @@ def _same_parameters(
             generic.isdisjoint((one.type.word, other.type.word))
             and one.type.word not in declared.scope.names
         ):
-            ours = names.within(m, declared.scope, partial(names.type_of, m, one.type))
-            theirs = names.within(
-                m, Scope({}, unit, definition.namespace), partial(names.type_of, m, other.type)
+            ours = m.within(declared.scope, partial(names.type_of, m, one.type))
+            theirs = m.within(
+                Scope({}, unit, definition.namespace), partial(names.type_of, m, other.type)
             )
             if ours.name != theirs.name and TENSOR_TYPES & {ours.name, theirs.name}:
                 return False
@@ -124,7 +124,7 @@ def _defined(m: Machine, unit: Unit, name: str, like: Declaration) -> list[Decla
     return names.compiled(m, [d for d in found if d.kind is Kind.FUNCTION and d.body >= 0])
 
 
-def _candidates(m: Machine, unit: Unit, declared: overloads.Bound) -> Iterator[Functions]:
+def _candidates(m: Machine, unit: Unit, declared: overloads.Overload) -> Iterator[Functions]:
     declaration, owner = declared.declaration, declared.scope.owner
     if not declaration.member or owner is None:
         yield Functions(_defined(m, unit, declaration.name, declaration), Scope({}, unit, ()))
@@ -141,7 +141,7 @@ def class_in(m: Machine, unit: Unit, kind: Type, like: Declaration) -> Scope | N
     found = [each for each in unit.named(kind.name) if each.namespace == like.namespace]
     home = Scope({}, unit, like.namespace)
     there = replace(kind, declarations=tuple(names.compiled(m, found)), outer=home)
-    return names.within(m, home, lambda: classes.scope_of(m, there))
+    return m.within(home, lambda: classes.scope_of(m, there))
 
 
 def declared_elsewhere(m: Machine, name: Name) -> Functions | None:
@@ -154,7 +154,7 @@ def declared_elsewhere(m: Machine, name: Name) -> Functions | None:
     home = m.scope
     for unit in units(m, home.unit, name.word, m.target.context, home.unit.file):
         there = Scope({}, unit, home.namespace, opened=home.opened)
-        found = names.within(m, there, partial(names.find, m, path, name.rooted))
+        found = m.within(there, partial(names.find, m, path, name.rooted))
         if found and all(each.kind is Kind.FUNCTION and not _is_private(each) for each in found):
             explicit = (
                 None

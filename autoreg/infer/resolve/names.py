@@ -1,45 +1,33 @@
 """What a name stands for: a variable, a type, a constant or some functions."""
 
-from collections.abc import Callable
 from dataclasses import replace
-from typing import TypeVar
 
 from autoreg.cxx import syntax
 from autoreg.cxx.conditions import UndecidedError
 from autoreg.cxx.outline import Declaration, Kind
 from autoreg.cxx.syntax import Name, Part, TypeName
 from autoreg.infer.domain import terms
-from autoreg.infer.domain.scopes import METHOD, LocalAlias, PerBuild, Scope
+from autoreg.infer.domain.scopes import METHOD, Binding, LocalAlias, OwnMethod, PerBuild, Scope
 from autoreg.infer.domain.terms import Term, Value
 from autoreg.infer.domain.values import Cell, Functions, Pack, Type, unknown_type
-from autoreg.infer.evaluate import expressions
 from autoreg.infer.resolve import builtins, classes, templates
 from autoreg.infer.runtime.machine import Machine
 
-_Result = TypeVar("_Result")
 _MOST_RECURSION = 24  # of one alias or constant inside its own evaluation
-
-
-def within(m: Machine, scope: Scope, action: Callable[[], _Result]) -> _Result:
-    outer = m.scope
-    m.scope = scope
-    try:
-        return action()
-    finally:
-        m.scope = outer
 
 
 def resolve(m: Machine, name: Name) -> Value:
     """A Cell for a variable. A name that has no declaration in sight gives a `name` term."""
     first = name.parts[0]
     if (found := m.scope.names.get(first.word)) is None:
-        if not m.scope.owner and (found := builtins.basic_type(name)):
+        if not m.scope.owner and (basic := builtins.basic_type(name)):
+            return basic
+    elif len(name.parts) == 1:
+        if type(found) is Cell:
             return found
-    elif len(name.parts) == 1 and (
-        type(found) is Cell or (type(found) in (Type, int) and first.arguments is None)
-    ):
-        return found
-    if m.deducing:
+        if (type(found) is Type or type(found) is int) and first.arguments is None:
+            return found
+    if m.deduction.active:
         return _resolve(m, name)
     return m.by_cases(lambda: _resolve(m, name))
 
@@ -58,7 +46,7 @@ def is_local(m: Machine, name: Name) -> bool:
     return bound is not METHOD and (len(name.parts) == 1 or not _is_no_scope(bound))
 
 
-def _is_no_scope(value: Value) -> bool:
+def _is_no_scope(value: Binding) -> bool:
     is_field = type(value) is Term and value.op == "name" and value.args[-1].islower()
     return is_field or isinstance(value, (Cell, Functions))
 
@@ -71,6 +59,7 @@ def _start(m: Machine, name: Name) -> tuple[Value, int]:
             bound = scope.names[first.word]
             if isinstance(bound, Name):  # a namespace alias
                 return _resolve(m, Name(bound.parts + name.parts[1:], name.word)), len(name.parts)
+            assert type(bound) is not OwnMethod
             return _local(m, bound, first), 1
         found = classes.member(m, scope, first) if scope.owner else None
         if found is not None and (len(name.parts) == 1 or not _is_no_scope(found)):
@@ -78,8 +67,8 @@ def _start(m: Machine, name: Name) -> tuple[Value, int]:
     path: tuple[str, ...] = ()
     for used, part in enumerate(name.parts, 1):
         path += (part.word,)
-        if found := builtins.lookup(m, name.parts, used):
-            return found
+        if builtin := builtins.lookup(m, name.parts, used):
+            return builtin
         declarations = find(m, path, name.rooted)
         if declarations and declarations[0].kind is not Kind.NAMESPACE_ALIAS:
             return meaning(m, declarations, part, scope), used
@@ -119,7 +108,7 @@ def in_this_build(m: Machine, rivals: list[Declaration]) -> list[Declaration]:
     return taken or rivals
 
 
-def _local(m: Machine, bound: Value, part: Part) -> Value:
+def _local(m: Machine, bound: "Value | LocalAlias | PerBuild", part: Part) -> Value:
     if isinstance(bound, PerBuild):
         if m.build.forks:
             raise UndecidedError(bound.guard)
@@ -137,9 +126,11 @@ def _local(m: Machine, bound: Value, part: Part) -> Value:
 
 def _evaluated(m: Machine, alias: LocalAlias) -> Value:
     """An alias means the same on every path, unless it is made of types that rest on something."""
-    doubts = m.doubts
-    value = within(m, alias.scope, lambda: template_argument(m, alias.type))
-    is_sure = type(value) is Type and m.doubts == doubts and "decltype" not in alias.type.text
+    doubts = m.deduction.doubts
+    value = m.within(alias.scope, lambda: template_argument(m, alias.type))
+    is_sure = (
+        type(value) is Type and m.deduction.doubts == doubts and "decltype" not in alias.type.text
+    )
     if is_sure and not terms.deps_of([value, *alias.scope.names.values()]):
         alias.meanings[m.state.dtypes] = value
     return value
@@ -175,14 +166,15 @@ def _alias_or_constant(
     head = m.program.head(declaration, m.build)
     if head.template and arguments is None:
         return Type(declaration.name, None, 0, (declaration,), home)
-    if m.resolving.count(declaration) > _MOST_RECURSION or (head.template and len(found) > 1):
+    if m.deduction.resolving.count(declaration) > _MOST_RECURSION or (
+        head.template and len(found) > 1
+    ):
         return Term("name", (declaration.name,))
     scope = home.child()
-    m.resolving.append(declaration)
-    try:
-        within(m, scope, lambda: templates.bind(m, head.template, arguments or ()))
+    with m.deduction.expanding(declaration):
+        m.within(scope, lambda: templates.bind(m, head.template, arguments or ()))
         if declaration.kind is Kind.ALIAS and head.type:
-            return within(m, scope, lambda: template_argument(m, head.type))
+            return m.within(scope, lambda: template_argument(m, head.type))
         if head.value is not None and head.type is not None and head.type.const:
             value = head.value
             value = (
@@ -190,9 +182,7 @@ def _alias_or_constant(
                 if isinstance(value, syntax.Braces) and len(value.items) == 1
                 else value
             )
-            return within(m, scope, lambda: expressions.evaluate(m, value))
-    finally:
-        m.resolving.pop()
+            return m.within(scope, lambda: m.evaluator.evaluate(m, value))
     return Term("name", (declaration.name,))
 
 
@@ -233,12 +223,12 @@ def template_argument(m: Machine, node: TypeName | syntax.Expression | None) -> 
     if node is None:
         return unknown_type("this type can't be read", m.place)
     if not isinstance(node, TypeName):
-        return expressions.evaluate(m, node)
+        return m.evaluator.evaluate(m, node)
     if isinstance(node.base, Name):
         value = resolve(m, node.base)
         value = m.read(value) if type(value) is Cell else value
     else:
-        value = templates.type_of_argument(m, expressions.argument(m, node.base))
+        value = templates.type_of_argument(m, m.evaluator.argument(m, node.base))
         value = value or unknown_type("this `decltype` can't be evaluated", m.place)
     if type(value) is Term and value.op == "name" and node.pointers:
         value = Type(value.args[-1])

@@ -1,7 +1,8 @@
 """Choosing among the functions of one name."""
 
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import zip_longest
 
 from autoreg.cxx.heads import Head
@@ -24,14 +25,15 @@ from autoreg.infer.domain.values import (
 )
 from autoreg.infer.resolve import names, templates
 from autoreg.infer.runtime import vectors
-from autoreg.infer.runtime.machine import Machine, SubstitutionFailure
+from autoreg.infer.runtime.machine import Machine
+from autoreg.infer.runtime.signals import SubstitutionFailure
 
 _EXACT, _POSSIBLE, _IMPOSSIBLE = 2, 0, -1000
 _WIDER_TENSORS = ("TensorBase", "MetaTensor", "ExtendedTensor")
 
 
 @dataclass(slots=True)
-class Bound:
+class Overload:
     """A function with its template parameters bound in `scope`. `sure` if it is known to apply."""
 
     declaration: Declaration
@@ -41,26 +43,24 @@ class Bound:
     sure: bool = True
 
 
-def select(m: Machine, functions: Functions, arguments: list[Argument]) -> list[Bound]:
+def select(m: Machine, functions: Functions, arguments: list[Argument]) -> list[Overload]:
     """The best overload; several if the types at hand don't tell. May raise Undetermined."""
     heads = [(each, m.program.head(each, m.build)) for each in functions.declarations]
     fitting = [(each, head) for each, head in heads if _takes(head.parameters, len(arguments))]
-    viable: list[Bound] = []
+    viable: list[Overload] = []
     telling = _telling(tuple(head for _, head in fitting)) if len(fitting) > 1 else None
-    outer, deducing, m.deducing = m.scope, m.deducing, True
-    try:
+
+    def try_each() -> None:
         for declaration, head in fitting:
-            m.scope = functions.scope.child()
-            m.scope.namespace = declaration.namespace
-            bound, doubts = Bound(declaration, head, m.scope), m.doubts
-            try:
-                if _bind(m, bound, functions, arguments, telling):
-                    bound.sure = m.doubts == doubts
+            scope = functions.scope.child()
+            scope.namespace = declaration.namespace
+            bound, doubts = Overload(declaration, head, scope), m.deduction.doubts
+            with suppress(SubstitutionFailure):
+                if m.within(scope, partial(_bind, m, bound, functions, arguments, telling)):
+                    bound.sure = m.deduction.doubts == doubts
                     viable.append(bound)
-            except SubstitutionFailure:
-                continue
-    finally:
-        m.scope, m.deducing = outer, deducing
+
+    m.deduction.run(try_each)
     return _best(m, viable) if len(viable) > 1 else viable
 
 
@@ -88,7 +88,7 @@ def _takes(parameters: tuple[Parameter, ...], count: int) -> bool:
     )
 
 
-def _best(m: Machine, viable: list[Bound]) -> list[Bound]:
+def _best(m: Machine, viable: list[Overload]) -> list[Overload]:
     top = max(each.rank for each in viable)
     best = [each for each in viable if each.rank == top]
     if not all(each.sure for each in best):
@@ -101,7 +101,7 @@ def _best(m: Machine, viable: list[Bound]) -> list[Bound]:
 
 def _bind(
     m: Machine,
-    bound: Bound,
+    bound: Overload,
     functions: Functions,
     arguments: list[Argument],
     telling: set[int] | None,
@@ -116,7 +116,7 @@ def _bind(
     if specialised:
         if not templates.matches(m, (), head.pattern or (), explicit):
             return False
-        m.doubts += len(head.pattern or ()) > len(explicit) and not _all_typed(m, arguments)
+        m.deduction.doubt(len(head.pattern or ()) > len(explicit) and not _all_typed(m, arguments))
     elif not accepts(head.template, explicit):
         return False
     unbound = templates.bind_given(m, head.template, explicit)
@@ -250,7 +250,7 @@ def _compare_inside(m: Machine, wanted: Type, actual: Type) -> int:
         return _POSSIBLE
     same = logic.equal(one, other)
     if wanted.name == ELEMENT and not wanted.pointers:
-        splits = m.thorough and terms.is_op(same, "in")
+        splits = m.focus.thorough and terms.is_op(same, "in")
         return _EXACT if (m.settle(same) if splits else m.state.decide(same)) else _POSSIBLE
     verdict = m.settle(same)
     return _POSSIBLE if verdict is None else _EXACT if verdict else _IMPOSSIBLE

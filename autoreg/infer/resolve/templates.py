@@ -54,7 +54,7 @@ def bind_defaults(
 ) -> None:
     """Give the rest their defaults, which is also where an `enable_if` is put to the test."""
     for parameter in parameters:
-        if parameter.type and m.deducing and may_fail(parameter.type):
+        if parameter.type and m.deduction.active and may_fail(parameter.type):
             names.template_argument(m, parameter.type)
         if parameter.name not in unbound:
             continue
@@ -72,7 +72,7 @@ def bind(m: Machine, parameters: tuple[Parameter, ...], given: tuple[Value, ...]
 def bound_values(m: Machine, parameters: tuple[Parameter, ...]) -> tuple[Value, ...]:
     found: list[Value] = []
     for parameter in parameters:
-        value = m.scope.names.get(parameter.name)
+        value = m.scope.value(parameter.name)
         found += value.items if type(value) is Pack else [value]
     return tuple(found)
 
@@ -137,7 +137,7 @@ def matches(
     if patterns and isinstance(patterns[-1], TypeName) and patterns[-1].pack:
         m.scope.names[patterns[-1].word] = Pack(actual[len(patterns) - 1 :])
     if unbound:
-        m.doubts += any(type(value) is Type and value.name == UNKNOWN for value in actual)
+        m.deduction.doubt(any(type(value) is Type and value.name == UNKNOWN for value in actual))
         return False
     for pattern, value in pairs:
         if isinstance(pattern, TypeName) and pattern.pack:
@@ -147,7 +147,7 @@ def matches(
             continue
         if type(value) is Type or type(wanted) is Type:
             wanted, value = names.as_type(m, wanted), names.as_type(m, value)
-            m.classes += [value.name] if wanted.declarations else []
+            m.deduction.looked_into([value.name] if wanted.declarations else [])
         if m.settle(logic.equal(wanted, value)) is False:
             return False
     return True
@@ -172,7 +172,7 @@ def type_of_argument(m: Machine, argument: Argument) -> Type | None:
         return found and (Type("optional", (found,)) if value.optional else found.pointer())
     if cell and cell.declared and cell.declared[0].word != "auto":
         kind, scope = cell.declared
-        return names.within(m, scope, lambda: names.type_of(m, kind))
+        return m.within(scope, lambda: names.type_of(m, kind))
     if type(value) is Term:
         if value.op == "opaque" and type(value.args[1]) is Type:
             return value.args[1]

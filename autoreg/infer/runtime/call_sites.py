@@ -1,16 +1,16 @@
 """A call whose arguments have been evaluated."""
 
-from collections.abc import Callable
+from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 
 from autoreg.cxx import syntax
 from autoreg.infer.domain.terms import Deps, Term, Value, deps_of
-from autoreg.infer.domain.values import Argument, Functions, is_followed_native
+from autoreg.infer.domain.values import Argument, Functions, Native, is_followed_native
 from autoreg.infer.runtime.machine import Machine
 
 
 @dataclass(slots=True)
-class Site:
+class CallSite:
     """`needed` if an answer rests on the call. `explicit` overrides `part`'s arguments."""
 
     node: syntax.Call
@@ -43,8 +43,12 @@ class Site:
         """The first template argument, as written."""
         return getattr(next(iter(self.part.arguments or ()), None), "text", "")
 
-    def renamed(self, part: syntax.Part) -> "Site":
-        return Site(self.node, part, self.arguments, self.needed, self.explicit)
+    def renamed(self, part: syntax.Part) -> "CallSite":
+        return CallSite(self.node, part, self.arguments, self.needed, self.explicit)
 
 
-Handler = Callable[[Machine, Site], Value]
+class NativeObject(Native, ABC):
+    """An object whose methods are implemented in Python."""
+
+    @abstractmethod
+    def call(self, m: Machine, site: CallSite) -> Value: ...

@@ -1,16 +1,16 @@
-"""What one run sees of the dtypes of the kernel's inputs."""
+"""What one run sees of the kernel's arguments, above all of its inputs' dtypes."""
 
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from autoreg.infer.domain import terms
-from autoreg.infer.domain.state import State
+from autoreg.infer.domain.state import PathState
 from autoreg.infer.domain.terms import Term, Value
-from autoreg.infer.domain.values import Tensor
+from autoreg.infer.domain.values import Cell, Tensor
 from autoreg.model.places import Evidence
 
-TypedRead = tuple[State, Value, Evidence]  # the path, the dtype that was read, and the line
+TypedRead = tuple[PathState, Value, Evidence]  # the path, the dtype that was read, and the line
 
 
 @dataclass(slots=True)
@@ -24,13 +24,24 @@ class Observations:
     typed_reads: dict[str, list[TypedRead]] = field(default_factory=lambda: defaultdict(list))
     inspected: set[str] = field(default_factory=set)  # their dtype is compared or dispatched on
     inspections: int = 0  # how often any code has looked at an input's dtype
-    _chosen_reads: dict[object, State] = field(default_factory=dict)
+    dtype_attributes: set[Value] = field(default_factory=set)  # attributes of type DataType
+    _slots: dict[Cell, set[int]] = field(default_factory=dict)
+    _chosen_reads: dict[object, PathState] = field(default_factory=dict)
+
+    def declare_dtype_attribute(self, attribute: Value) -> None:
+        self.dtype_attributes.add(attribute)
+
+    def wrote_slot(self, vector: Cell, slot: int) -> int:
+        """Note a write to one tensor of a vector. Returns how many of them have been written."""
+        slots = self._slots.setdefault(vector, set())
+        slots.add(slot)
+        return len(slots)
 
     def may_assume(self, name: str) -> bool:
         """Whether the kernel's own code says nothing of an input's dtype."""
         return not (name in self.inspected or "." in name or self.typed_reads[name])
 
-    def learn(self, path: State, input_dtype: Term, dtype: Value, why: Evidence) -> None:
+    def learn(self, path: PathState, input_dtype: Term, dtype: Value, why: Evidence) -> None:
         """Record that an input is of `dtype`.
 
         A read under a test of that input's dtype counts only once the other side has the same read.
@@ -38,7 +49,7 @@ class Observations:
         key = ("input", input_dtype.args[0])
         if key in terms.deps_of([dtype]):
             return
-        state = State(path.dtypes, {}, path.facts.copy())
+        state = PathState(path.dtypes, {}, path.facts.copy())
         turns = [each for each in path.path if key in each.deps]
         while turns:
             self._chosen_reads[(key, dtype, *turns)] = state
@@ -46,7 +57,7 @@ class Observations:
             other = self._chosen_reads.get((key, dtype, *turns, terms.negation(last)))
             if other is None:
                 return
-            state = State(state.dtypes & other.dtypes, {}, {})
+            state = PathState(state.dtypes & other.dtypes, {}, {})
         self.typed_reads[key[1]].append((state, dtype, why))
 
     def inspect(self, value: Value, file: str | None = None) -> None:

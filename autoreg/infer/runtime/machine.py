@@ -1,174 +1,137 @@
-"""One run of the interpreter: the current path, the call stack, and what was learned."""
+"""One run of the interpreter: where it stands, and how its paths part and join."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, TypeVar
 
-from autoreg.cxx import limits, syntax
+from autoreg.cxx import limits
 from autoreg.cxx.conditions import Build
-from autoreg.cxx.outline import Declaration
-from autoreg.cxx.program import Program
 from autoreg.infer.domain import terms
 from autoreg.infer.domain.choices import merge
+from autoreg.infer.domain.conditions_seen import ConditionsSeen
 from autoreg.infer.domain.scopes import Scope
-from autoreg.infer.domain.state import State, join, separating
-from autoreg.infer.domain.terms import Condition, Deps, Term, Value
+from autoreg.infer.domain.state import PathState, join, separating
+from autoreg.infer.domain.terms import Predicate, Term, Value
 from autoreg.infer.domain.values import Cell, Tensor, Trail, serials
+from autoreg.infer.runtime.call_summaries import Summaries
+from autoreg.infer.runtime.deduction import Deduction
+from autoreg.infer.runtime.evaluator import Evaluator
+from autoreg.infer.runtime.focus import Focus
+from autoreg.infer.runtime.frames import Frame
 from autoreg.infer.runtime.input_observations import Observations
+from autoreg.infer.runtime.signals import (
+    GiveUp,
+    OutOfSteps,
+    PathEnds,
+    SubstitutionFailure,
+    Undetermined,
+)
+from autoreg.infer.runtime.world import BuildTarget, World
 from autoreg.model.places import Evidence, Location
 
 if TYPE_CHECKING:
-    from autoreg.infer.runtime.call_sites import Site
+    from autoreg.infer.runtime.call_sites import CallSite
     from autoreg.infer.runtime.tracing import Tracer
-    from autoreg.infer.runtime.world import Target, World
 
 _Result = TypeVar("_Result")
-Exit = tuple[State, Value]
-MARKS = (syntax.Call, syntax.Statement, syntax.Variable)  # in `deps`: what a run has skipped
-THOROUGH = object()  # in `wanted`: follow local tensors, throws and enforces
 
 
-class PathEnds(Exception):
-    """The current path throws, or has left through an exit that is recorded."""
-
-
-class Undetermined(Exception):
-    """A choice among declarations needs `condition` settled. See `Machine.by_cases`."""
-
-    def __init__(self, condition: Term) -> None:
-        super().__init__()
-        self.condition = condition
-
-
-class SubstitutionFailure(Exception):
-    """An `enable_if` doesn't hold, so the declaration that it stands in doesn't apply."""
-
-
-class GiveUp(Exception):
-    """Nothing can be said about any output."""
-
-    def __init__(self, evidence: Evidence) -> None:
-        super().__init__(evidence.note)
-        self.evidence = evidence
-
-
-class OutOfSteps(GiveUp):
-    pass
-
-
-@dataclass(slots=True)
-class Frame:
-    """A function being run. `key` tells its instantiations apart; `exits` are by keyword."""
-
-    key: object = None
-    result: syntax.TypeName | None = None
-    body: syntax.Statement | None = None
-    unneeded: Value = None  # what stands for the result, if the caller has no use for it yet
-    exits: dict[str, list[Exit]] = field(default_factory=dict)
-
-
-@dataclass(slots=True)
-class Summary:
-    """What a call left in the tensors that it was given, by position, and what it consulted.
-
-    If `facts` may have steered it, that holds only under them, and for the same `subjects`.
-    """
-
-    changes: list[tuple[int, Value]]
-    consulted: frozenset[str]
-    facts: dict[object, Value]
-    subjects: object
-
-
-Summaries = dict[object, list[Summary]]
-
-
-@dataclass(slots=True, eq=False)
 class Machine:
-    """`wanted` holds the calls to enter, and the inputs to follow, though no output is at stake.
+    """The World outlives a run, and a Frame lasts for one call. Only these methods write fields."""
 
-    A run enters only the calls that can reach an output. Whatever else it skips is named in the
-    `deps` of the values that it affects, so that another run can want it if an answer rests on it.
-    """
+    def __init__(
+        self,
+        world: World,
+        target: BuildTarget,
+        scope: Scope,
+        evaluator: Evaluator,
+        focus: Focus,
+        tracer: Tracer | None = None,
+        most_steps: int = 0,
+    ) -> None:
+        # Fixed for the run.
+        self.world, self.program, self.target = world, world.program, target
+        self.evaluator, self.focus, self.tracer = evaluator, focus, tracer
+        self._most_steps = most_steps or limits.STEPS
 
-    world: World
-    target: Target
-    scope: Scope
-    wanted: frozenset[object] = frozenset()
-    tracer: Tracer | None = None
-    most_steps: int = 0  # by default, the limit
+        # Where it stands.
+        self.scope, self.build = scope, target.build_in(scope.unit.file)
+        self.place = Location(scope.unit.file, 1)
+        self.state = PathState(frozenset(target.dtypes), {}, {})
+        self.frame = Frame(eager=focus.eager)
+        self.frames = [self.frame]
+        self.steps = 0
+        self.deduction = Deduction()
 
-    # Where the run stands.
-    program: Program = field(init=False)
-    build: Build = field(init=False)
-    state: State = field(init=False)
-    place: Location = field(init=False)
-    frames: list[Frame] = field(default_factory=lambda: [Frame()])
-    trail: Trail | None = None
-    steps: int = 0
+        # What it has seen.
+        self.inputs = Observations()
+        self.conditions = ConditionsSeen()
+        self.recursion: Evidence | None = None
+        self.summaries: Summaries = {}
+        self.deferred: dict[Term, tuple[CallSite, Scope, Build]] = {}  # by their results
 
-    # How closely it looks.
-    thorough: bool = field(init=False)
-    followed: list[Term] = field(init=False)  # the dtypes of the inputs in `wanted`
-    eager: bool = False  # in a function whose result is wanted, so that all tensors are tracked
-    horizon: int = 0  # otherwise, tensors older than this serial are tracked as outputs are
-    unrolls: bool = False  # whether counted loops run turn by turn
-    summaries: Summaries = field(default_factory=dict)
-    deferred: dict[Term, tuple[Site, Scope, Build]] = field(default_factory=dict)  # by result
+    def begin(self, inputs: Observations, summaries: Summaries) -> None:
+        """Take over what is settled before a kernel runs."""
+        self.inputs, self.summaries = inputs, summaries
 
-    # Templates.
-    deducing: bool = False
-    doubts: int = 0  # counts conditions on types that were let pass undecided
-    classes: list[str] = field(default_factory=list)  # looked into, or compared with another
-    resolving: list[Declaration] = field(default_factory=list)  # aliases and constants under way
+    def move_to(self, place: Location) -> None:
+        self.place = place
 
-    # What it has seen.
-    inputs: Observations = field(default_factory=Observations)
-    recursion: Evidence | None = None
-    tests: dict[Term, syntax.Test] = field(default_factory=dict)
-    operands: set[Term] = field(default_factory=set)  # keys of `tests` that are a part of theirs
-    repeated_tests: dict[tuple[Value, ...], Term] = field(default_factory=dict)  # by their text
-    repeated_operands: dict[Term, list[Value]] = field(default_factory=dict)  # by their atoms
-    slots: dict[Cell, set[int]] = field(default_factory=dict)  # where a vector was written
-    dtype_attributes: set[Value] = field(default_factory=set)  # attributes of type DataType
-
-    def __post_init__(self) -> None:
-        file = self.scope.unit.file
-        self.program, self.build = self.world.program, self.target.build_in(file)
-        self.state, self.place = State(frozenset(self.target.dtypes), {}, {}), Location(file, 1)
-        self.most_steps = self.most_steps or limits.STEPS
-        self.thorough = bool(self.wanted or self.tracer)
-        self.followed = [terms.argument("input", name) for name in terms.inputs_in(self.wanted)]
-
-    def step(self, count: int = 1) -> None:
-        self.steps += count
-        if self.steps > self.most_steps:
-            raise OutOfSteps(
-                self.evidence(f"the analysis passed its limit of {limits.STEPS:,} steps")
-            )
-
-    def deduced(self, action: Callable[[], _Result]) -> _Result:
-        """While declarations are being compared, a failed `enable_if` rules one out."""
-        before, self.deducing = self.deducing, True
+    def within(self, scope: Scope, action: Callable[[], _Result]) -> _Result:
+        outer, self.scope = self.scope, scope
         try:
             return action()
         finally:
-            self.deducing = before
+            self.scope = outer
+
+    def built_as(self, build: Build, action: Callable[[], _Result]) -> _Result:
+        outer, self.build = self.build, build
+        try:
+            return action()
+        finally:
+            self.build = outer
+
+    def activate(
+        self, frame: Frame, scope: Scope, note: str | None, body: Callable[[], Value]
+    ) -> Value:
+        """Run a function's body in its own frame. `note` names the call in the evidence."""
+        if len(self.frames) > limits.CALL_DEPTH:
+            raise GiveUp(self.evidence(f"calls nest deeper than the limit of {limits.CALL_DEPTH}"))
+        caller, outer, place = self.frame, self.scope, self.place
+        frame.inherit(caller, Trail(place, note, caller.trail) if note else None)
+        self.frame, self.scope = frame, scope
+        self.frames.append(frame)
+        try:
+            return self.deduction.run(body, active=False)
+        finally:
+            self.frames.pop()
+            self.frame, self.scope, self.place = caller, outer, place
+
+    def cut_recursion(self, callee: str) -> None:
+        self.recursion = self.evidence(f"{callee} calls itself without an end in sight")
+        raise PathEnds
+
+    def defer(self, result: Term, site: CallSite) -> None:
+        self.deferred[result] = site, self.scope, self.build
+
+    def step(self, count: int = 1) -> None:
+        self.steps += count
+        if self.steps > self._most_steps:
+            raise OutOfSteps(
+                self.evidence(f"the analysis passed its limit of {limits.STEPS:,} steps")
+            )
 
     def tracks(self, tensor: Tensor) -> bool:
         """Whether calls that may change this tensor are entered."""
         if tensor.readonly or tensor.role == "copy":
             return False
         is_wanted = (
-            self.eager or tensor.cell.serial < self.horizon or tensor.variable in self.wanted
+            self.frame.eager
+            or tensor.cell.serial < self.frame.horizon
+            or tensor.variable in self.focus.wanted
         )
         return is_wanted or tensor.role == "output"
-
-    def unfollowed(self, deps: Deps) -> Deps:
-        """The marks among `deps` that another run could follow."""
-        return frozenset(each for each in deps - self.wanted if isinstance(each, MARKS))
 
     def evidence(self, note: str) -> Evidence:
         return Evidence(self.place, note)
@@ -182,7 +145,7 @@ class Machine:
             self.step(value.size)
         self.state.store[cell] = value
 
-    def assume(self, condition: Condition) -> None:
+    def assume(self, condition: Predicate) -> None:
         """Go on only where the condition holds."""
         verdict = self.state.decide(condition)
         if verdict is False:
@@ -191,7 +154,7 @@ class Machine:
             self.state = self.state.turned(condition, True)
 
     def branch(
-        self, condition: Condition, then: Callable[[], Value], otherwise: Callable[[], Value]
+        self, condition: Predicate, then: Callable[[], Value], otherwise: Callable[[], Value]
     ) -> Value:
         """Run the arms that the condition allows, and join them."""
         before = self.state
@@ -231,7 +194,7 @@ class Machine:
             test, lambda: self.each(then, action), lambda: self.each(otherwise, action)
         )
 
-    def settle(self, condition: Condition) -> bool | None:
+    def settle(self, condition: Predicate) -> bool | None:
         """The truth of a condition on types; None if no case split could tell."""
         verdict = self.state.decide(condition)
         if verdict is None and type(condition) is Term:
@@ -240,7 +203,7 @@ class Machine:
             ):
                 open_atoms = (a for a in terms.atoms(condition) if self.state.decide(a) is None)
                 raise Undetermined(next(open_atoms))
-            self.doubts += 1
+            self.deduction.doubt()
         return verdict
 
     def by_cases(self, action: Callable[[], Value]) -> Value:
@@ -255,12 +218,12 @@ class Machine:
 
     def leave(self, keyword: str, value: Value = None) -> None:
         """End this path with a `return`, `break` or `continue`."""
-        self.frames[-1].exits.setdefault(keyword, []).append((self.state, value))
+        self.frame.exits.setdefault(keyword, []).append((self.state, value))
         raise PathEnds
 
     def catching(self, keyword: str, action: Callable[[], Value]) -> Value:
         """Run `action`, and join its end with the paths that left it by `keyword`."""
-        frame, before, scope, new = self.frames[-1], self.state, self.scope, next(serials)
+        frame, before, scope, new = self.frame, self.state, self.scope, next(serials)
         path = before.path
         outer = frame.exits.get(keyword, [])
         exits = frame.exits[keyword] = []
@@ -274,7 +237,7 @@ class Machine:
             frame.exits[keyword], self.scope = outer, scope
         state, value = exits.pop()
         for earlier, its_value in reversed(exits):
-            taken: Condition = True
+            taken: Predicate = True
             for turn in earlier.path[len(path) :]:
                 taken = terms.both(taken, turn)
             condition = taken if type(taken) is Term else terms.opaque()

@@ -56,7 +56,7 @@ def inside(m: Machine, value: Value) -> Iterable[Value]:
         return (*value.fields.values(), *value.kept, *(value.pending[0] if value.pending else ()))
     if type(value) is Closure:
         names = value.scope.names
-        return (value.scope.this, *map(names.get, value.code.body.among(names)))
+        return (value.scope.this, *map(value.scope.value, value.code.body.among(names)))
     return ()
 
 
@@ -83,10 +83,10 @@ def is_own(m: Machine, value: Value, own: int) -> bool:
 
 def is_followed(m: Machine, tensor: Tensor) -> bool:
     """Whether this run wants to see how a tensor is read, even where it can't be changed."""
-    if not m.followed or tensor.role == "copy":
+    if not m.focus.followed or tensor.role == "copy":
         return False
     content = m.read(tensor.cell)
     if tensor.role == "local" and type(content) is Term:
         return False  # no longer just a view of the input
     held = terms.leaves(content)
-    return any(type(each) is Held and each.dtype in m.followed for each in held)
+    return any(type(each) is Held and each.dtype in m.focus.followed for each in held)

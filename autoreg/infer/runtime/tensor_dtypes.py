@@ -3,8 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
-from autoreg.cxx.syntax import Literal, Test
-from autoreg.infer.domain import logic, reachability, terms
+from autoreg.infer.domain import logic, terms
 from autoreg.infer.domain.choices import is_stored, merge
 from autoreg.infer.domain.terms import Deps, Term, Value
 from autoreg.infer.domain.values import (
@@ -17,7 +16,9 @@ from autoreg.infer.domain.values import (
     is_followed_native,
     new_tensor,
 )
-from autoreg.infer.runtime.machine import GiveUp, Machine
+from autoreg.infer.runtime import reachability
+from autoreg.infer.runtime.machine import Machine
+from autoreg.infer.runtime.signals import GiveUp
 from autoreg.model.places import Evidence
 
 Note = str | Callable[[Value], str]  # for the evidence: fixed, or by the dtype
@@ -66,7 +67,7 @@ def content_of(m: Machine, value: Value) -> Value:
         deps = terms.deps_of([alternative])
         if type(alternative) is Term and (deferred := m.deferred.get(alternative)):
             deps = frozenset([deferred[0].node])  # most functions allocate what they return
-        return Held(terms.lost(why, deps), True, why, m.trail)
+        return Held(terms.lost(why, deps), True, why, m.frame.trail)
 
     return logic.mapped(m.state.narrow(value), read)
 
@@ -118,7 +119,9 @@ def held(m: Machine, dtype: Value, note: Note) -> Value:
     """The content of a tensor that is given a dtype here: a Held for each alternative."""
 
     def hold(each: Value) -> Held:
-        return Held(each, True, m.evidence(note if isinstance(note, str) else note(each)), m.trail)
+        return Held(
+            each, True, m.evidence(note if isinstance(note, str) else note(each)), m.frame.trail
+        )
 
     return logic.mapped(m.state.simplified(dtype), hold)
 
@@ -137,15 +140,9 @@ def set_dtype(m: Machine, target: Value, dtype: Value, note: Note) -> None:
 def _store(m: Machine, tensor: Tensor, content: Value) -> None:
     """A write that changes nothing leaves the evidence with the line that first named the dtype."""
     now = m.read(tensor.cell)
-    if tensor.slot is not None:
-        slots = m.slots.setdefault(tensor.cell, set())
-        slots.add(tensor.slot)
-        if len(slots) > 1:  # the vector's other tensors keep what they hold
-            which = terms.opaque()
-            m.tests[which] = Test(
-                Literal(0), f"which of `{tensor.name or 'the vector'}` it is", m.place
-            )
-            content = merge(which, content, now)
+    if tensor.slot is not None and m.inputs.wrote_slot(tensor.cell, tensor.slot) > 1:
+        text = f"which of `{tensor.name or 'the vector'}` it is"  # the others keep what they hold
+        content = merge(m.conditions.describe(terms.opaque(), text, m.place), content, now)
     if tensor.role != "output" or not _names_the_same_dtype(now, content):
         m.write(tensor.cell, content)
 
@@ -162,7 +159,9 @@ def copied(m: Machine, source: Value, note: str) -> Value:
     def copy(content: Value) -> Value:
         assert isinstance(content, Held)
         written = content.dtype is not terms.UNDEFINED
-        return Held(content.dtype, written, m.evidence(note), m.trail, content, content.caveat)
+        return Held(
+            content.dtype, written, m.evidence(note), m.frame.trail, content, content.caveat
+        )
 
     return logic.mapped(m.state.simplified(content_of(m, source)), copy)
 
@@ -241,12 +240,14 @@ def lose(
     deps: Deps = terms.NO_DEPS,
 ) -> None:
     """The tensors that can be changed through these values have gone out of sight."""
-    if m.unrolls and any(is_followed_native(m.read(v) if type(v) is Cell else v) for v in values):
+    if m.focus.unrolls and any(
+        is_followed_native(m.read(v) if type(v) is Cell else v) for v in values
+    ):
         raise GiveUp(why)
     for tensor in reachability.tensors(m, values):
         if not tensor.readonly:
             for each in (tensor, *tensor.parts.values()):
-                m.write(each.cell, Held(terms.lost(why, deps), True, why, m.trail))
+                m.write(each.cell, Held(terms.lost(why, deps), True, why, m.frame.trail))
 
 
 def lose_to_operator(m: Machine, operand: Value, *others: Value) -> None:
@@ -263,7 +264,7 @@ def trust_to_fill(m: Machine, values: Iterable[Value], callee: str, why: Evidenc
         assert isinstance(each, Held)
         if each.written:
             return each if each.caveat else replace(each, caveat=caveat)
-        return Held(terms.lost(why), True, why, m.trail)
+        return Held(terms.lost(why), True, why, m.frame.trail)
 
     for tensor in reachability.tensors(m, values):
         if not tensor.readonly:

@@ -3,13 +3,14 @@
 from collections.abc import Callable, Iterable
 
 from autoreg.cxx import syntax
-from autoreg.infer.domain import phrasing, reachability, terms
+from autoreg.infer.domain import phrasing, terms
 from autoreg.infer.domain.terms import Value
 from autoreg.infer.domain.values import Pointer, Tensor, Vector
+from autoreg.infer.runtime import reachability
 from autoreg.infer.runtime.machine import Machine
 from autoreg.model.reads import Read
 
-Arm = Callable[[], Value]
+BranchArm = Callable[[], Value]
 
 
 class Tracer:
@@ -44,7 +45,7 @@ class Tracer:
 
     def used(self, m: Machine, values: Iterable[Value], how: str) -> None:
         if any(map(self.follows, values)):
-            through = m.trail.evidence() if m.trail else []
+            through = m.frame.trail.evidence() if m.frame.trail else []
             self.reads.append(Read(m.place, how, tuple(self._conditions), tuple(reversed(through))))
 
     def enforced(self, m: Machine, values: list[Value], symbol: str | None) -> None:
@@ -57,10 +58,12 @@ class Tracer:
             how = "checked by an enforce"
         self.used(m, values, how)
 
-    def guarded(self, test: syntax.Test, then: Arm, otherwise: Arm) -> tuple[Arm, Arm]:
+    def guarded(
+        self, test: syntax.Test, then: BranchArm, otherwise: BranchArm
+    ) -> tuple[BranchArm, BranchArm]:
         """The arms of a branch, made to note its condition while they run."""
 
-        def under(text: str, arm: Arm) -> Value:
+        def under(text: str, arm: BranchArm) -> Value:
             self._conditions.append(text)
             try:
                 return arm()

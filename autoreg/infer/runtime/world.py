@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-import posixpath
 import re
 from collections.abc import Hashable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cache
 
 from autoreg.cxx.conditions import Build, build_of
+from autoreg.cxx.includes import locate
 from autoreg.cxx.linker import Linker, stem_of
+from autoreg.cxx.preprocess import Dialect
 from autoreg.cxx.program import Program
 from autoreg.cxx.units import Unit
 from autoreg.infer.domain.scopes import Scope
-from autoreg.infer.models.macros import DIALECT
-from autoreg.infer.shortcuts.summaries import Idle
+from autoreg.infer.runtime.call_summaries import Idle
 from autoreg.model.dtypes import DType
 from autoreg.model.places import Guard
 from autoreg.model.registrations import Registration
@@ -61,7 +62,7 @@ _USUALLY_OFF = (
 
 
 @dataclass(frozen=True, slots=True)
-class Target:
+class BuildTarget:
     """What a kernel is compiled for. Where it `forks`, an open `#if` is raised, not guessed."""
 
     dtypes: tuple[DType, ...]
@@ -70,15 +71,15 @@ class Target:
     forks: bool = True
 
     @staticmethod
-    def of(registration: Registration) -> Target:
+    def of(registration: Registration) -> BuildTarget:
         context = _CONTEXTS.get(registration.backend.upper(), "CustomContext")
         if registration.backend == "KPS" and build_of(registration.guards).allows(
             (Guard("PADDLE_WITH_XPU_KP", True),)
         ):
             context = "XPUContext"
-        return Target(registration.dtypes, context, registration.guards)
+        return BuildTarget(registration.dtypes, context, registration.guards)
 
-    def narrowed(self, guard: Guard) -> Target:
+    def narrowed(self, guard: Guard) -> BuildTarget:
         return replace(self, guards=(*self.guards, guard))
 
     def build_in(self, file: str) -> Build:
@@ -118,10 +119,17 @@ class World:
     `exists` holds the paths at which an included file was sought.
     """
 
-    def __init__(self, checkout: Checkout, earlier: World | None = None) -> None:
+    def __init__(
+        self,
+        checkout: Checkout,
+        dialect: Dialect,
+        earlier: World | None = None,
+        shortcuts: bool = True,
+    ) -> None:
         self.checkout = checkout
+        self.shortcuts = shortcuts  # the one switch for all of `infer.shortcuts`
         known = earlier.program.files.get if earlier else checkout.units.masked
-        self.program: Program = Program(self, DIALECT, known)
+        self.program: Program = Program(self, dialect, known)
         self.consulted: set[str] = set()
         self.linker = Linker(self.sources, self.read)
         self.idle_calls: dict[Hashable, Idle] = {}
@@ -136,26 +144,32 @@ class World:
     def resolve(self, include: str, includer: str) -> str | None:
         if include.startswith(_LIBRARY):
             return None
-        roots = (*self.checkout.include_roots(includer), "", posixpath.dirname(includer))
-        for root in roots:
-            path = (
-                posixpath.normpath(posixpath.join(root, include))
-                if root or "./" in include
-                else include
-            )
-            if path not in self.exists:
-                trees = filter(None, (self.checkout.tree, self.checkout.paddle))
-                inside = not path.startswith(("/", "../"))
-                self.exists[path] = inside and any(tree.exists(path) for tree in trees)
-            if self.exists[path]:
-                return path
-        return None
+        return locate(include, includer, self.checkout.include_roots(includer), self._exists)
+
+    def _exists(self, path: str) -> bool:
+        if path not in self.exists:
+            trees = filter(None, (self.checkout.tree, self.checkout.paddle))
+            self.exists[path] = any(tree.exists(path) for tree in trees)
+        return self.exists[path]
 
     def unit(self, path: str) -> Unit:
         if path not in self._units:
             self._units[path] = Unit(self.program, path)
         self.consulted.add(path)
         return self._units[path]
+
+    def consult(self, more: Iterable[str]) -> None:
+        self.consulted.update(more)
+
+    @contextmanager
+    def recording(self, consulted: set[str]) -> Iterator[None]:
+        """Gather in `consulted`, too, what is consulted meanwhile."""
+        outer, self.consulted = self.consulted, consulted
+        try:
+            yield
+        finally:
+            outer |= consulted
+            self.consulted = outer
 
     def sources(self) -> list[str]:
         """The files that the linker searches."""

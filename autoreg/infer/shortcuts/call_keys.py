@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterable, Mapping
 
 from autoreg.cxx.outline import Kind
-from autoreg.infer.domain import reachability, terms
+from autoreg.infer.domain import terms
 from autoreg.infer.domain.terms import Term, Value
 from autoreg.infer.domain.values import (
     Cell,
@@ -16,6 +16,7 @@ from autoreg.infer.domain.values import (
     Type,
     Vector,
 )
+from autoreg.infer.runtime import reachability
 from autoreg.infer.runtime.machine import Machine
 
 _DEEPEST = 8
@@ -90,7 +91,7 @@ class Shape:
             return op, verdict, *[self._of(each, depth - (op == "?")) for each in term.args]
         if op == "lost":
             return op, self._twin(term)
-        is_dtype = term in m.dtype_attributes
+        is_dtype = term in m.inputs.dtype_attributes
         self.has_named_dtype |= is_dtype or op in ("input", "initial")
         if op in ("attr", ".") and not is_dtype:
             self.unknowns.append(term)
@@ -126,7 +127,7 @@ class Shape:
                 bears = (not is_in_key and bool(self._numbers) and self._is_in(term)) or any(
                     each in deps if type(each) is str else self._is_in(each)
                     for atom in terms.atoms(term)
-                    for each in self._m.repeated_operands.get(atom, ())
+                    for each in self._m.conditions.repeated_operands.get(atom, ())
                 )
             if bears:
                 found[key] = fact

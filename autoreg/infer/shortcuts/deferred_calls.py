@@ -3,30 +3,35 @@
 from functools import partial
 
 from autoreg.cxx import syntax
-from autoreg.infer.domain import reachability, terms
+from autoreg.infer.domain import terms
 from autoreg.infer.domain.terms import NO_DEPS, Deps, Term, Value
-from autoreg.infer.domain.values import Argument, Closure, Pointer, instance_in, is_context
-from autoreg.infer.evaluate import calls, constructors, havoc
-from autoreg.infer.resolve import names
-from autoreg.infer.runtime import tensor_dtypes
-from autoreg.infer.runtime.call_sites import Site
+from autoreg.infer.domain.values import (
+    ANY_METHOD,
+    Argument,
+    Closure,
+    Pointer,
+    instance_in,
+    is_context,
+)
+from autoreg.infer.runtime import forgetting, reachability, tensor_dtypes
+from autoreg.infer.runtime.call_sites import CallSite
 from autoreg.infer.runtime.machine import Machine
 from autoreg.infer.shortcuts import statement_skipping
 
 
-def defer(m: Machine, site: Site, deps: Deps = NO_DEPS, also: list[Value] | None = None) -> Value:
+def defer(
+    m: Machine, site: CallSite, deps: Deps = NO_DEPS, also: list[Value] | None = None
+) -> Value:
     """Skip a call. Whatever it might change or return is marked as resting on it."""
     deps = deps | site.deps
     for at, (value, cell) in enumerate(site.arguments):
         if type(value) is Closure:
-            names.within(
-                m, value.scope, partial(statement_skipping.forget_assigned, m, value.code.body)
-            )
+            m.within(value.scope, partial(statement_skipping.forget_assigned, m, value.code.body))
         elif cell and cell.settable and _is_named(value) and _sets_argument(m, site, at):
             m.write(cell, terms.opaque(deps))
         elif (instance := instance_in(value)) and _sets_argument(m, site, at):
-            instance.skipped.append((site.node, constructors.ANY_METHOD))
-    havoc.forget_pointees(m, site.values, deps)
+            instance.skipped.append((site.node, ANY_METHOD))
+    forgetting.forget_pointees(m, site.values, deps)
     given = [*site.values, *(also or ())]
     if changed := [
         t for t in reachability.tensors(m, given) if not t.readonly and t.role != "output"
@@ -35,7 +40,7 @@ def defer(m: Machine, site: Site, deps: Deps = NO_DEPS, also: list[Value] | None
             m, changed, m.evidence(f"passed to `{site.word}`"), frozenset([site.node])
         )
     result = terms.opaque(deps)
-    m.deferred[result] = site, m.scope, m.build
+    m.defer(result, site)
     return result
 
 
@@ -43,7 +48,7 @@ def _is_named(value: Value) -> bool:
     return terms.is_constant(value) or terms.is_op(value, "attr")
 
 
-def _sets_argument(m: Machine, site: Site, at: int) -> bool:
+def _sets_argument(m: Machine, site: CallSite, at: int) -> bool:
     """Whether that argument is a pointer, or some function of this name takes it by reference."""
     if type(site.arguments[at].value) is Pointer:
         return True
@@ -56,7 +61,7 @@ def _sets_argument(m: Machine, site: Site, at: int) -> bool:
     return False
 
 
-def caught_up(m: Machine, site: Site, owner: Argument) -> Argument:
+def caught_up(m: Machine, site: CallSite, owner: Argument) -> Argument:
     """Make the skipped call that gave an object, now that one of its methods is given a tensor."""
     if type(owner.value) is not Term or owner.value not in m.deferred:
         return owner
@@ -71,11 +76,9 @@ def caught_up(m: Machine, site: Site, owner: Argument) -> Argument:
         return owner
     if not any(map(m.tracks, reachability.tensors(m, site.values))):
         return owner
-    outer, m.build = m.build, build
-    try:
-        value = names.within(m, scope, lambda: calls.call(m, earlier.node, needed=True))
-    finally:
-        m.build, m.place = outer, site.node.place
+    make_call = partial(m.evaluator.needed_call, m, earlier.node)
+    value = m.built_as(build, lambda: m.within(scope, make_call))
+    m.move_to(site.node.place)
     if owner.cell:
         m.write(owner.cell, value)
     return Argument(value, owner.cell)

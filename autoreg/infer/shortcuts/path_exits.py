@@ -29,9 +29,13 @@ def steers(m: Machine, statement: Statement) -> bool:
         return True
     if not _JUMPS.isdisjoint(words) and not _LOOP.match(statement.text):
         return True
-    if not THROWS.isdisjoint(words) and (m.thorough or statement.text.startswith(tuple(THROWS))):
+    if not THROWS.isdisjoint(words) and (
+        m.focus.thorough or statement.text.startswith(tuple(THROWS))
+    ):
         return True
-    return m.thorough and not _CHECKS.isdisjoint(words) and _checks_a_type_or_flag(m, statement)
+    return (
+        m.focus.thorough and not _CHECKS.isdisjoint(words) and _checks_a_type_or_flag(m, statement)
+    )
 
 
 def _checks_a_type_or_flag(m: Machine, statement: Statement) -> bool:

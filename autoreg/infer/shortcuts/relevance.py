@@ -4,8 +4,8 @@ import re
 from functools import lru_cache
 
 from autoreg.cxx.syntax import Statement
-from autoreg.infer.domain import reachability, terms
-from autoreg.infer.domain.scopes import METHOD
+from autoreg.infer.domain import terms
+from autoreg.infer.domain.scopes import METHOD, Binding
 from autoreg.infer.domain.terms import Term, Value
 from autoreg.infer.domain.values import (
     Argument,
@@ -18,6 +18,7 @@ from autoreg.infer.domain.values import (
     Tensor,
     Vector,
 )
+from autoreg.infer.runtime import reachability
 from autoreg.infer.runtime.machine import Machine
 
 # Uses of a tensor that can't change its dtype: `x.dims()`, `outs[i]->data<T>()`, `if (out)`.
@@ -34,7 +35,7 @@ _RESIZE = re.compile(r"Resize\((?=(?:[^();]++|\([^();]*+\))*+\);)")
 _TYPED_READS = frozenset(["data", "From", "Flatten", "dtype"])
 
 
-def is_code(bound: Value) -> bool:
+def is_code(bound: Binding) -> bool:
     """Whether a name that is no variable may act on variables that a statement doesn't name."""
     if type(bound) is Pack:
         return any(isinstance(each, Argument) for each in bound.items)
@@ -117,7 +118,7 @@ def is_used(statement: Statement, word: str) -> bool:
 
 def _is_in_doubt(m: Machine, tensor: Tensor) -> bool:
     """Whether a typed read of this tensor would tell something."""
-    if m.followed and reachability.is_followed(m, tensor):
+    if m.focus.followed and reachability.is_followed(m, tensor):
         return True
     if tensor.role not in ("output", "local"):
         return False

@@ -6,25 +6,29 @@ that it would end goes on. A first, lean run leaves out the most; see `runs.run`
 
 from autoreg.cxx.mentions import Mentions
 from autoreg.cxx.syntax import Statement
-from autoreg.infer.domain import reachability, terms
+from autoreg.infer.domain import terms
 from autoreg.infer.domain.terms import Term, Value
 from autoreg.infer.domain.values import TENSOR_TYPES, Cell, Pointer, Tensor, is_context
-from autoreg.infer.runtime import tensor_dtypes
-from autoreg.infer.runtime.machine import THOROUGH, Machine, PathEnds
+from autoreg.infer.runtime import reachability, tensor_dtypes
+from autoreg.infer.runtime.focus import THOROUGH
+from autoreg.infer.runtime.machine import Machine
+from autoreg.infer.runtime.signals import PathEnds
 from autoreg.infer.shortcuts import data_declarations, path_exits
 from autoreg.infer.shortcuts.relevance import bears_on, is_code, is_scalar, is_used
 
 _DECISIVE_TYPES = TENSOR_TYPES | {"DataType", "Type", "bool", "auto", "optional"}
 
-Variable = tuple[str, Cell, Value]
+Mentioned = tuple[str, Cell, Value]
 
 
-def _variables(m: Machine, code: Mentions) -> tuple[list[Variable], dict[str, Cell]] | None:
+def _variables(m: Machine, code: Mentions) -> tuple[list[Mentioned], dict[str, Cell]] | None:
     """Those that some code mentions: the ones of which something is known, and the others.
 
     None if it names a function that may act on yet other variables.
     """
-    names, store, known, unknown = m.scope.names, m.state.store, [], {}
+    names, store = m.scope.names, m.state.store
+    known: list[Mentioned] = []
+    unknown = {}
     for word in code.among(names):
         if type(cell := names[word]) is Cell:
             value = store.get(cell, cell.initial)
@@ -52,7 +56,7 @@ def _still_bearing(m: Machine, statement: Statement) -> tuple[Cell, Value] | Non
 
 def _can_wait(m: Machine, value: Value) -> bool:
     """A lean run gives up its local tensors, until an answer rests on one."""
-    return not m.thorough and type(value) is Tensor and value.role == "local"
+    return not m.focus.thorough and type(value) is Tensor and value.role == "local"
 
 
 def _is_private(m: Machine, cell: Cell, value: Value, own: int) -> bool:
@@ -70,11 +74,13 @@ def _may_decide(cell: Cell) -> bool:
 
 def skipped(m: Machine, statement: Statement) -> bool:
     """Account for a statement without running it, if that can be done."""
+    if not m.world.shortcuts:
+        return False
     if statement.declares:
-        return not m.tracer and not m.unrolls and _skipped_declaration(m, statement)
+        return not m.tracer and not m.focus.unrolls and _skipped_declaration(m, statement)
     if path_exits.steers(m, statement):
         return False
-    if m.thorough and path_exits.only_throws(m, statement):
+    if m.focus.thorough and path_exits.only_throws(m, statement):
         raise PathEnds
     if statement.suspect and (found := _still_bearing(m, statement)) and not _can_wait(m, found[1]):
         return False
@@ -101,8 +107,12 @@ def skipped(m: Machine, statement: Statement) -> bool:
 
 def _skipped_declaration(m: Machine, statement: Statement) -> bool:
     """`int64_t n = x.dims()[0] * k;` only makes `n` an unknown, until an answer rests on it."""
-    declared = data_declarations.declared(statement, m.frames[-1].body or statement)
-    if not declared or statement in m.wanted or (variables := _variables(m, statement)) is None:
+    declared = data_declarations.declared(statement, m.frame.body or statement)
+    if (
+        not declared
+        or statement in m.focus.wanted
+        or (variables := _variables(m, statement)) is None
+    ):
         return False
     (kind, name), (known, unknown) = declared, variables
     is_auto = kind.word == "auto" or kind.word[-1] == "T"  # may turn out to be anything
@@ -128,7 +138,9 @@ def is_idle(m: Machine, statement: Statement, own: int) -> bool:
 
     Cells whose serial is `own` or above are the function's own.
     """
-    if m.thorough and not path_exits.THROWS.isdisjoint(statement.words):
+    if not m.world.shortcuts or (
+        m.focus.thorough and not path_exits.THROWS.isdisjoint(statement.words)
+    ):
         return False
     found = _still_bearing(m, statement) if statement.suspect else None
     if found and not _is_private(m, *found, own):

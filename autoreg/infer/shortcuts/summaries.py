@@ -7,24 +7,14 @@ which kernel came first.
 
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 
 from autoreg.cxx.outline import Declaration
 from autoreg.infer.domain import logic, terms
 from autoreg.infer.domain.terms import Term, Value
 from autoreg.infer.domain.values import Held
-from autoreg.infer.runtime.machine import Machine, Summary
+from autoreg.infer.runtime.call_summaries import Idle, Summary
+from autoreg.infer.runtime.machine import Machine
 from autoreg.infer.shortcuts import call_keys
-from autoreg.model.dtypes import DType
-
-
-@dataclass(slots=True)
-class Idle:
-    """The kernel dtypes for which a call changes nothing, and what showing that took."""
-
-    dtypes: frozenset[DType]
-    consulted: set[str]
-    classes: list[str]
 
 
 def _is_unconditional(content: Value) -> bool:
@@ -50,7 +40,7 @@ def remembered(
         return run()
     before = [m.read(each.cell) for each in shape.tensors]
     anonymous = tuple(map(shape.anonymous, before))
-    general = callee, shape.key, anonymous, m.thorough, m.eager, m.build
+    general = callee, shape.key, anonymous, m.focus.thorough, m.frame.eager, m.build
     classes = tuple((each, each.declarations[0]) for each in shape.classes)
     shareable = None not in anonymous and not shape.has_named_dtype
     if shareable and (_is_idle(m, (general, ())) or _is_idle(m, (general, classes))):
@@ -64,8 +54,8 @@ def remembered(
         ):
             for at, content in summary.changes:
                 m.write(shape.tensors[at].cell, content)
-            m.classes += [each.name for each in shape.classes]
-            m.world.consulted |= summary.consulted
+            m.deduction.looked_into([each.name for each in shape.classes])
+            m.world.consult(summary.consulted)
             return result
 
     idle, inspections = Idle(m.state.dtypes, set(), []), m.inputs.inspections
@@ -101,18 +91,14 @@ def _is_idle(m: Machine, key: Hashable) -> bool:
     known = m.world.idle_calls.get(key)
     if known is None or not m.state.dtypes <= known.dtypes:
         return False
-    m.world.consulted |= known.consulted
-    m.classes += known.classes
+    m.world.consult(known.consulted)
+    m.deduction.looked_into(known.classes)
     return True
 
 
 @contextmanager
 def _recording(m: Machine, idle: Idle) -> Iterator[None]:
-    consulted, m.world.consulted = m.world.consulted, idle.consulted
-    classes, m.classes = m.classes, idle.classes
-    try:
+    looked_into = len(m.deduction.classes)
+    with m.world.recording(idle.consulted):
         yield
-    finally:
-        consulted |= idle.consulted
-        classes += set(idle.classes)
-        m.world.consulted, m.classes = consulted, classes
+    idle.classes += m.deduction.classes[looked_into:]

@@ -15,7 +15,7 @@ from autoreg.infer.domain.terms import Value
 from autoreg.infer.domain.values import Held
 from autoreg.infer.kernels import infer_meta_runs
 from autoreg.infer.kernels.entry import Given
-from autoreg.infer.runtime.machine import GiveUp
+from autoreg.infer.runtime.signals import GiveUp
 from autoreg.infer.runtime.world import World
 from autoreg.model import phrases
 from autoreg.model.answers import UNKNOWN, UNWRITTEN

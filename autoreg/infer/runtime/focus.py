@@ -1,0 +1,35 @@
+"""How closely one run looks."""
+
+from autoreg.cxx import syntax
+from autoreg.infer.domain import terms
+from autoreg.infer.domain.terms import Deps
+
+MARKS = (syntax.Call, syntax.Statement, syntax.Variable)  # in `deps`: what a run has skipped
+THOROUGH = object()  # in `wanted`: follow local tensors, throws and enforces
+
+
+class Focus:
+    """`wanted` holds the calls to enter, and the inputs to follow, though no output is at stake.
+
+    A run enters only the calls that can reach an output. Whatever else it skips is named in the
+    `deps` of the values that it affects, so that another run can want it if an answer rests on it.
+    """
+
+    __slots__ = ("eager", "followed", "thorough", "unrolls", "wanted")
+
+    def __init__(
+        self,
+        wanted: Deps = terms.NO_DEPS,
+        thorough: bool = False,
+        eager: bool = False,
+        unrolls: bool = False,
+    ) -> None:
+        self.wanted = wanted
+        self.thorough = thorough or bool(wanted)
+        self.eager = eager  # whether the code that the run starts in has all its calls entered
+        self.unrolls = unrolls  # whether counted loops run turn by turn
+        self.followed = [terms.argument("input", name) for name in terms.inputs_in(wanted)]
+
+    def unfollowed(self, deps: Deps) -> Deps:
+        """The marks among `deps` that another run could follow."""
+        return frozenset(each for each in deps - self.wanted if isinstance(each, MARKS))
