@@ -1,13 +1,15 @@
 """From a saved file's bytes to the tracker's text."""
 
-import codecs
 import json
 import re
 from typing import Any
 
+import chardet
+
 from autoreg.model.errors import UserError
 
 MAX_BYTES = 1 << 20
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030")
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1f\ufeff]")
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _JSON = re.compile(r'(?:```\w*\s*)?((?:\{|\[\s*[{"]).*)', re.DOTALL)
@@ -27,18 +29,14 @@ def tracker_text(data: bytes) -> str:
 def _decode(data: bytes) -> str:
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise UserError("it is a workbook; save the sheet as CSV")
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encodings = ["utf-16"]
-    elif 10 * data.rstrip(b"\0").count(0) > len(data):
-        encodings = ["utf-16-be" if data[::2].count(0) > data[1::2].count(0) else "utf-16-le"]
-    else:
-        encodings = ["utf-8", "gb18030"]
-    for encoding in encodings:
-        try:
-            return data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-    raise UserError("it is not text in UTF-8, UTF-16 or GBK; save it as UTF-8")
+    colourless = data.replace(b"\x1b", b" ")  # with escape codes, it would count as binary
+    guess = chardet.detect(
+        colourless, max_bytes=MAX_BYTES, include_encodings=_ENCODINGS, no_match_encoding="gb18030"
+    )
+    try:
+        return data.decode(guess["encoding"] or "utf-8")
+    except UnicodeDecodeError:
+        raise UserError("it is not text in UTF-8, UTF-16 or GBK; save it as UTF-8") from None
 
 
 def _unwrap(text: str) -> str:

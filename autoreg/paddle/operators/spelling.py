@@ -13,13 +13,13 @@ def squeezed(name: str) -> str:
 
 def misspelt(name: str, candidates: Iterable[str]) -> list[str]:
     """The candidates that are the fewest typos from `name`: one at most, or two if it is long."""
+    from rapidfuzz.distance import OSA
+
     word = squeezed(name)
     allowed = (len(word) >= _SHORTEST_WITH_A_SLIP) + (len(word) >= _SHORTEST_WITH_TWO_SLIPS)
-    words = {candidate: squeezed(candidate) for candidate in candidates}
-    for slips in range(allowed + 1):
-        if found := [candidate for candidate in words if _within(word, words[candidate], slips)]:
-            return found
-    return []
+    slips = {each: OSA.distance(word, squeezed(each), score_cutoff=allowed) for each in candidates}
+    fewest = min([allowed, *slips.values()])
+    return [candidate for candidate, count in slips.items() if count == fewest]
 
 
 def nearest(name: str, candidates: Iterable[str], count: int = 3) -> list[str]:
@@ -33,15 +33,3 @@ def nearest(name: str, candidates: Iterable[str], count: int = 3) -> list[str]:
     close = get_close_matches(word, by_word, count)
     holding = sorted((other for other in by_word if word and word in other), key=len)
     return [by_word[other] for other in dict.fromkeys([*close, *holding])][:count]
-
-
-def _within(first: str, second: str, slips: int) -> bool:
-    """Whether so many insertions, deletions, changes or swaps of neighbours join two words."""
-    if first == second or not slips or abs(len(first) - len(second)) > slips:
-        return first == second
-    while first and first[:1] == second[:1]:
-        first, second = first[1:], second[1:]
-    rests = [(first[1:], second), (first, second[1:]), (first[1:], second[1:])]
-    if first[:2] == second[1::-1]:
-        rests.append((first[2:], second[2:]))
-    return any(_within(one, other, slips - 1) for one, other in rests)
