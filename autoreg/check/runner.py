@@ -42,7 +42,7 @@ class Runner:
 
     @cached_property
     def analyzer(self) -> Analyzer:
-        return Analyzer(self.checkout)
+        return Analyzer(self.checkout, shortcuts=self.settings.shortcuts)
 
     @cached_property
     def _memory(self) -> Memory:
