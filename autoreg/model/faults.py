@@ -45,7 +45,8 @@ class Fault:
 
     It shows for the kernel dtypes `dtypes`. `function` is the InferMeta that it is in, as run by
     `operator`. With `suspects_kernel`, the declarations agree with each other against the kernel,
-    whose deciding line is then the first piece of `evidence`.
+    whose deciding line is then the first piece of `evidence`. `declared` has, for each of `dtypes`,
+    what the faulty line gives: a dtype, "dynamic" or "unset", several joined by "|".
     """
 
     code: Code
@@ -57,3 +58,4 @@ class Fault:
     operator: str | None = None
     function: str | None = None
     suspects_kernel: bool = False
+    declared: tuple[str, ...] = ()
