@@ -1,5 +1,6 @@
 """Find the source files that may define what a header only declares."""
 
+import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -29,12 +30,18 @@ def stem_of(path: str) -> str:
     return path.rpartition("/")[2].partition(".")[0]
 
 
+def including(path: str) -> str:
+    """The search for the files that may include this one."""
+    return f"including {path.rpartition('/')[2]}"
+
+
 class Linker:
     """Searches are strings, so that they can be stored. Each judges every file on its own.
 
     `likely NAME`: the files that have the name at their top level.
     `namesakes NAME STEM`: the files of that stem that have it anywhere.
     `mentioning NAME`: those that are not likely but seem to define it, in indented namespaces.
+    `including FILE`: those that include a file of that name.
     """
 
     def __init__(self, paths: Callable[[], Sequence[str]], read: Callable[[str], bytes]) -> None:
@@ -46,13 +53,14 @@ class Linker:
 
     def search(self, query: str) -> list[str]:
         if query not in self.results:
-            kind, name, *stem = query.split(" ", 2)
-            word = name.encode()
-            if stem:
-                found = [path for path in self._by_stem[stem[0]] if word in self._read(path)]
-            else:
-                found = self._likely(word) if kind == "likely" else self._mentioning(word)
-            self.results[query] = found
+            kind, _, words = query.partition(" ")
+            searches = {
+                "likely": self._likely,
+                "namesakes": self._namesakes,
+                "mentioning": self._mentioning,
+                "including": self._including,
+            }
+            self.results[query] = searches[kind](os.fsencode(words))
         return self.results[query]
 
     def expect_many(self) -> None:
@@ -66,6 +74,14 @@ class Linker:
         else:
             paths = [path for path, data in self._having(word) if word in top_level_words(data)]
         return [path for path in paths if word in top_level_words(self._code(path))]
+
+    def _namesakes(self, words: bytes) -> list[str]:
+        word, _, stem = words.partition(b" ")
+        return [path for path in self._by_stem[os.fsdecode(stem)] if word in self._read(path)]
+
+    def _including(self, name: bytes) -> list[str]:
+        line = re.compile(rb'#[ \t]*include[ \t]*["<](?:[^">\n]*/)?%b[">]' % re.escape(name))
+        return [path for path, data in self._having(name) if line.search(data)]
 
     def _mentioning(self, word: bytes) -> list[str]:
         likely = set(self.search(f"likely {word.decode()}"))

@@ -1,7 +1,7 @@
 """The files of a codebase, read on demand, and the declarations in them."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Generic, Protocol, TypeVar
 
 from autoreg.cxx import limits, preprocess
@@ -59,6 +59,7 @@ class Program:
     """`head`, `body` and `members` read a declaration for a build, and may raise UndecidedError.
 
     `known` gives a file that was masked elsewhere. It is taken over if it has the same bytes.
+    `predefined` are the macros of the compiler's command line, each with its text.
     """
 
     def __init__(
@@ -66,6 +67,7 @@ class Program:
         sources: Sources,
         dialect: Dialect,
         known: Callable[[str], SourceFile | None] = lambda _: None,
+        predefined: Mapping[str, str] | None = None,
     ) -> None:
         self.sources = sources
         self.dialect = dialect
@@ -76,6 +78,8 @@ class Program:
         self.members = _PerBuild(self._members)
         self._known = known
         self._macros: dict[str, list[Macro]] = defaultdict(list)
+        self._predefined = predefined or {}
+        self._macros |= {name: [] for name in self._predefined}
         self._includes: dict[str, list[tuple[str, tuple[Guard, ...]]]] = {}
         self._closures: dict[str, frozenset[str]] = {}
         self._indexed: set[str] = set()
@@ -179,6 +183,8 @@ class Program:
             if candidates and candidates[0].parameters is None and len(candidates) > 1:
                 return None  # a platform's constant or type name, left as an unknown name
         found = own or candidates
+        if name in self._predefined and not any(takes(macro.guards) for macro in found):
+            return Macro(name, None, self._predefined[name], 0, 0, 0, line, (), file)
         if len({macro.body.strip() for macro in found}) == 1:
             return found[0]
         return next((macro for macro in found if takes(macro.guards)), None)

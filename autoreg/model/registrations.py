@@ -30,6 +30,18 @@ class Wrapper:
 
 
 @dataclass(frozen=True, slots=True)
+class PluginBuild:
+    """How the backend in a plugin's `folder` is compiled. `guards` hold whatever its options.
+
+    A backend `on_gpu` compiles Paddle's GPU code, with its own context in place of the GPU's.
+    """
+
+    folder: str
+    on_gpu: bool
+    guards: tuple[Guard, ...]
+
+
+@dataclass(frozen=True, slots=True)
 class Registration:
     """One `#if` variant of a registration, or one use of a wrapper macro.
 
@@ -56,6 +68,7 @@ class Registration:
     block_start: Location | None = None
     wrapper: Wrapper | None = None
     problem: Evidence | None = None
+    plugin: PluginBuild | None = None
 
     def __hash__(self) -> int:
         return hash((self.kernel, self.backend, self.offset))

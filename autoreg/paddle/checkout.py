@@ -18,8 +18,10 @@ from autoreg.paddle.kernels import layout
 from autoreg.paddle.kernels.layout import find_root
 from autoreg.paddle.kernels.registry import Registry
 from autoreg.paddle.kernels.units import Units
+from autoreg.paddle.plugins import submodule
+from autoreg.paddle.plugins.backends import Backends
 from autoreg.paddle.readers import Readers
-from autoreg.source.tree import Overlay, Tree, WorkTree
+from autoreg.source.tree import Overlay, Tree
 
 if TYPE_CHECKING:
     from autoreg.paddle.operators.links import Operators
@@ -27,31 +29,60 @@ if TYPE_CHECKING:
 __all__ = ["Checkout", "find_root"]
 
 DATA_TYPE_HEADER = "paddle/phi/common/data_type.h"
-_DATA_TYPE = re.compile(r"enum\s+class\s+DataType\b[^{;]*\{([^}]*)")
+_DATA_TYPE = re.compile(r"enum\s+class\s+(?:\w+\s+)?DataType\b[^{;]*\{([^}]*)")
 _NEVER_REGISTERED = ("uint16", "uint32", "uint64")
 
 
 class Checkout:
-    """`paddle` supplies a plugin with Paddle's own code: a checkout, or an installed wheel."""
+    """`paddle` supplies a plugin with Paddle's own code: a checkout, or an installed wheel.
+
+    By default it is the plugin's submodule. `notes` tell the user what is amiss with that.
+    """
 
     def __init__(self, tree: Tree, paddle: Tree | None = None) -> None:
         self.tree = tree
-        self.paddle = paddle and _include_folder(paddle)
         own = layout.paddle_sources(tree)
         self.is_plugin = not own
         self._sources = own or layout.plugin_sources(tree)
         if not self._sources:
             raise UserError(f"{tree.root} is not a checkout of Paddle or of a Paddle plugin")
+        supplied = submodule.named_paddle(paddle) if paddle else submodule.Supplied(None)
+        if self.is_plugin and not paddle:
+            supplied = submodule.submodule_paddle(tree)
+        self.paddle, self.notes = supplied.paddle, supplied.notes
+        self.backends = Backends(tree, self.paddle, self._sources) if self.is_plugin else None
         self.units = Units(tree, self.include_roots)
-        self.registry = Registry(self.units, self._sources, self.all_dtypes)
+        self.registry = Registry(self.units, self._sources, self.all_dtypes, self.backends)
+
+    @cached_property
+    def upstream(self) -> Checkout | None:
+        """A plugin's Paddle, as a checkout of its own."""
+        return Checkout(self.paddle) if self.is_plugin and self.paddle else None
+
+    @cached_property
+    def has_only_headers(self) -> bool:
+        """Whether a plugin's Paddle is an installed wheel."""
+        paths = self.paddle.files("paddle/phi") if self.is_plugin and self.paddle else ()
+        return bool(paths) and not any(path.endswith((".cc", ".cu", ".yaml")) for path in paths)
+
+    def is_paddles(self, path: str) -> bool:
+        """Whether a path that the analysis of a plugin gives is in Paddle's tree, not its own."""
+        return self.is_plugin and self.paddle is not None and not self.tree.exists(path)
 
     def sources(self) -> Sequence[str]:
         """The C++ files that can hold kernels. Tests aren't among them."""
         return self._sources
 
+    def cmake_files(self) -> list[str]:
+        """Those of a plugin, which say how its backends are built."""
+        paths = self.tree.files("") if self.is_plugin else ()
+        return [path for path in paths if path.endswith(("CMakeLists.txt", ".cmake"))]
+
     def include_roots(self, path: str) -> tuple[str, ...]:
         """The folders that an `#include` in `path` is resolved against; "" is the root."""
-        return layout.plugin_include_roots(path) if self.is_plugin else ("",)
+        if self.backends is None or path.startswith("paddle/"):
+            return ("",)
+        return self.backends.holding(path).include_roots
 
     def registrations_in(self, path: str) -> tuple[Registration, ...]:
         return self.registry.in_file(self.tree.canonical(path))
@@ -99,12 +130,17 @@ class Checkout:
         return Readers(self.paddle or self.tree, self.operators)
 
     def edited(self, changes: Iterable[Change]) -> Checkout:
-        """This checkout as it would be after `changes` to its C++ files."""
+        """This checkout as it would be after `changes` to its files."""
         contents = {self.tree.canonical(change.file): change.after for change in changes}
         other = copy.copy(self)
         other.tree = Overlay(self.tree, contents)
         units = other.units = Units(other.tree, self.include_roots)
-        other.registry = Registry(units, self._sources, self.all_dtypes, self.registry, contents)
+        other.registry = Registry(
+            units, self._sources, self.all_dtypes, self.backends, self.registry, contents
+        )
+        if any(_describes_operators(path) for path in contents):
+            vars(other).pop("operators", None)
+            vars(other).pop("readers", None)
         listed = vars(self).get("blacklist")
         if listed and listed.file in contents:
             other.blacklist = read_blacklist(listed.file, contents[listed.file])
@@ -125,11 +161,5 @@ class Checkout:
         return tuple(dtype for dtype in dtypes.ALL_DTYPES if not dtype.startswith("float8"))
 
 
-def _include_folder(tree: Tree) -> Tree:
-    """The tree in which `paddle/phi/...` resolves, given a checkout or any level of a wheel."""
-    if tree.files("paddle/phi"):
-        return tree
-    for folder in ("include", "paddle/include"):
-        if tree.files(f"{folder}/paddle/phi"):
-            return WorkTree(tree.root / folder)
-    raise UserError(f"{tree.root} has neither a checkout of Paddle nor its wheel's headers")
+def _describes_operators(path: str) -> bool:
+    return path.endswith((".yaml", "_sig.cc")) or path.startswith("paddle/fluid/operators/")

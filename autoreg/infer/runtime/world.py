@@ -1,123 +1,56 @@
-"""A checkout as one C++ program: its includes, its builds, and which files serve which device."""
+"""A checkout as one C++ program: its files, what they include, and what they link to."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Hashable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from functools import cache
+from dataclasses import dataclass, field
 
-from autoreg.cxx.conditions import Build, build_of
 from autoreg.cxx.includes import locate
-from autoreg.cxx.linker import Linker, stem_of
+from autoreg.cxx.linker import Linker, including, stem_of
 from autoreg.cxx.preprocess import Dialect
 from autoreg.cxx.program import Program
 from autoreg.cxx.units import Unit
 from autoreg.infer.domain.scopes import Scope
+from autoreg.infer.runtime import link_order
+from autoreg.infer.runtime.build_target import BuildTarget
 from autoreg.infer.runtime.call_summaries import Idle
-from autoreg.model.dtypes import DType
-from autoreg.model.places import Guard
-from autoreg.model.registrations import Registration
+from autoreg.model.causes import Cause
+from autoreg.model.places import Evidence, Location
+from autoreg.model.registrations import PluginBuild
 from autoreg.paddle.checkout import Checkout
+from autoreg.paddle.plugins.backends import Backend
 
-_CONTEXTS = {
-    **dict.fromkeys(("CPU", "ALL_BACKEND"), "CPUContext"),
-    **dict.fromkeys(("GPU", "GPUDNN", "KPS"), "GPUContext"),
-    "XPU": "XPUContext",
-    "ONEDNN": "OneDNNContext",
-}
-# For each context, the kinds of file that may hold its definitions, best first.
-_HOMES = {
-    "CPUContext": ("cpu", ""),
-    "OneDNNContext": ("onednn", "cpu", ""),
-    "GPUContext": ("gpu", "gpudnn", ""),
-    "XPUContext": ("xpu", ""),
-    "KPSContext": ("gpu", "xpu", ""),  # kernel primitives, compiled for XPU
-    "CustomContext": ("custom", ""),
-}
+__all__ = ["BuildTarget", "World"]
+
 _LIBRARY = "paddle/utils/"  # Paddle's stand-ins for `std::optional`, `std::variant` and the like
-# Plugins get these through `paddle/phi/extension.h`, which only a built Paddle has.
-_PUBLIC_HEADER = re.compile(r"paddle/phi/(?:kernels|infermeta)/\w+\.h")
-_SOURCES = (".cc", ".cu", ".kps", ".cpp", ".mm", ".mlu")
-_DEVICE_COMPILERS = "__NVCC__ || __CUDACC__ || __HIPCC__ || __xpu__"
-_CUDA = "PADDLE_WITH_CUDA && !PADDLE_WITH_HIP"
-_HIP = "PADDLE_WITH_HIP && !PADDLE_WITH_CUDA"
-# Code under one of these flags serves its own device's kernels, and no other's.
-_DEVICE_FLAGS = {
-    "PADDLE_WITH_XPU": "XPUContext",
-    **dict.fromkeys(("PADDLE_WITH_MKLDNN", "PADDLE_WITH_DNNL"), "OneDNNContext"),
-    "PADDLE_WITH_CUSTOM_DEVICE": "CustomContext",
-    **dict.fromkeys(("PADDLE_WITH_ASCEND_CL", "PADDLE_WITH_MLU", "PADDLE_WITH_IPU"), ""),
+# Where a backend's build makes these one type, it is known here by the GPU's name.
+_AS_GPU = dict.fromkeys(("CustomContext", "KPSContext"), "GPUContext")
+_WHY_MISSING = {
+    Cause.NO_SOURCE: "whose source can't be found",
+    Cause.NO_PADDLE: "whose source isn't in this tree; if it is Paddle's, give --paddle DIR",
+    Cause.HEADERS_ONLY: "whose source isn't in this tree or the wheel; give Paddle's checkout",
+    Cause.NOT_IN_PADDLE: "whose source can't be found in this backend or in this version of Paddle",
 }
-_USUALLY_OFF = (
-    "_WIN32",
-    "__APPLE__",
-    "__CUDA_ARCH__",
-    "unlikely",
-    "!_LINUX",
-    "PADDLE_WITH_XPU_KP",
-    "__xpu__",
-)
 
 
-@dataclass(frozen=True, slots=True)
-class BuildTarget:
-    """What a kernel is compiled for. Where it `forks`, an open `#if` is raised, not guessed."""
+@dataclass
+class _Shared:
+    """What the worlds of one checkout have in common."""
 
-    dtypes: tuple[DType, ...]
-    context: str
-    guards: tuple[Guard, ...] = ()
-    forks: bool = True
-
-    @staticmethod
-    def of(registration: Registration) -> BuildTarget:
-        context = _CONTEXTS.get(registration.backend.upper(), "CustomContext")
-        if registration.backend == "KPS" and build_of(registration.guards).allows(
-            (Guard("PADDLE_WITH_XPU_KP", True),)
-        ):
-            context = "XPUContext"
-        return BuildTarget(registration.dtypes, context, registration.guards)
-
-    def narrowed(self, guard: Guard) -> BuildTarget:
-        return replace(self, guards=(*self.guards, guard))
-
-    def build_in(self, file: str) -> Build:
-        return _build(self.guards, self.context, file.endswith((".cu", ".kps")), self.forks)
-
-
-@cache
-def _build(guards: tuple[Guard, ...], context: str, on_device: bool, forks: bool) -> Build:
-    """`guards`, and then each usual fact that they leave open."""
-    usual = [Guard(name, False) for name in _USUALLY_OFF]
-    if context == "GPUContext":
-        usual.append(Guard(f"({_CUDA}) || ({_HIP})", True))
-    elif context == "XPUContext":
-        usual.append(Guard("PADDLE_WITH_CUDA || PADDLE_WITH_HIP", False))
-    usual += [
-        Guard(flag, context == owner)
-        for flag, owner in _DEVICE_FLAGS.items()
-        if (context, owner) != ("CPUContext", "OneDNNContext")  # a CPU build may have oneDNN
-    ]
-    if on_device and context == "XPUContext":
-        usual.insert(0, Guard("__xpu__ && !__NVCC__ && !__HIPCC__ && !__CUDACC__", True))
-    elif on_device and context == "GPUContext":
-        nvcc = "PADDLE_WITH_CUDA && __NVCC__ && __CUDACC__ && !__HIPCC__"
-        hipcc = "PADDLE_WITH_HIP && __HIPCC__ && !__NVCC__ && !__CUDACC__"
-        usual.append(Guard(f"({nvcc}) || ({hipcc})", True))
-    elif not on_device:
-        usual.append(Guard(_DEVICE_COMPILERS, False))
-    for guard in usual:
-        if build_of(guards).allows((guard,)) is None:
-            guards += (guard,)
-    return build_of(guards, forks)
+    linker: Linker
+    consulted: set[str] = field(default_factory=set)
+    exists: dict[str, bool] = field(default_factory=dict)
 
 
 class World:
     """`consulted` gathers what answers rest on: the paths of units, and the Linker's searches.
 
-    `exists` holds the paths at which an included file was sought.
+    `exists` holds the paths at which an included file was sought. Each backend of a plugin has a
+    world of its own, as it reads even Paddle's files with its own include paths and macros.
     """
+
+    backend: Backend | None = None
 
     def __init__(
         self,
@@ -126,16 +59,35 @@ class World:
         earlier: World | None = None,
         shortcuts: bool = True,
     ) -> None:
-        self.checkout = checkout
-        self.shortcuts = shortcuts  # the one switch for all of `infer.shortcuts`
         known = earlier.program.files.get if earlier else checkout.units.masked
-        self.program: Program = Program(self, dialect, known)
-        self.consulted: set[str] = set()
-        self.linker = Linker(self.sources, self.read)
+        shared = _Shared(Linker(self.sources, self.read))
+        self._open(checkout, shortcuts, shared, Program(self, dialect, known))
+
+    def _open(self, checkout: Checkout, shortcuts: bool, shared: _Shared, program: Program) -> None:
+        self.checkout, self.program = checkout, program
+        self.shortcuts = shortcuts  # the one switch for all of `infer.shortcuts`
+        self._shared, self.linker, self.exists = shared, shared.linker, shared.exists
         self.idle_calls: dict[Hashable, Idle] = {}
         self.class_scopes: dict[Hashable, tuple[Scope, set[str]]] = {}  # see `classes.scope_of`
         self._units: dict[str, Unit] = {}
-        self.exists: dict[str, bool] = {}
+        self._of_backends: dict[PluginBuild, World] = {}
+
+    def of(self, plugin: PluginBuild | None) -> World:
+        """The world in which a registration is compiled."""
+        if plugin is None or self.checkout.backends is None:
+            return self
+        if plugin not in self._of_backends:
+            backend = self.checkout.backends[plugin.folder]
+            self._of_backends[plugin] = _BackendWorld(self, backend, plugin.on_gpu)
+        return self._of_backends[plugin]
+
+    @property
+    def consulted(self) -> set[str]:
+        return self._shared.consulted
+
+    @consulted.setter
+    def consulted(self, consulted: set[str]) -> None:
+        self._shared.consulted = consulted
 
     def read(self, path: str) -> bytes:
         tree, paddle = self.checkout.tree, self.checkout.paddle
@@ -172,55 +124,91 @@ class World:
             self.consulted = outer
 
     def sources(self) -> list[str]:
-        """The files that the linker searches."""
-        paddle = self.checkout.paddle
-        theirs = [
-            path
-            for path in (paddle.files("paddle/phi") if paddle else ())
-            if (path.endswith(_SOURCES) and "/tests/" not in path) or _PUBLIC_HEADER.fullmatch(path)
-        ]
-        return [path for path in self.checkout.sources() if path.endswith(_SOURCES)] + theirs
+        return link_order.linked_sources(self.checkout)
 
     def may_define(
         self, word: str, context: str, header: str, caller: str, any_device: bool = False
     ) -> Iterator[str]:
         """The source files that may define `word` for a context, the likeliest first."""
-        homes = _HOMES.get(context, ("",))
-        stem = stem_of(header)
-        own = self.checkout.include_roots(caller)[0] if self.checkout.is_plugin else ""
-
-        def rank(path: str) -> int | None:
-            if self.checkout.is_plugin and not path.startswith("paddle/"):
-                return -1 if path.startswith(own) else None
-            if _device(path) in homes:
-                return homes.index(_device(path))
-            return len(homes) if any_device else None
-
-        def best_first(paths: Iterable[str]) -> list[str]:
-            ranked = ((rank(path), stem_of(path) != stem, path) for path in paths)
-            return [each[2] for each in sorted(each for each in ranked if each[0] is not None)]
-
+        stem, backends = stem_of(header), self.checkout.backends
+        backend = self.backend or (backends.holding(caller) if backends else None)
         for query in (f"likely {word}", f"namesakes {word} {stem}", f"mentioning {word}"):
-            self.consulted.add(query)
-            yield from best_first(self.linker.search(query))
+            ranked = [
+                (rank, stem_of(path) != stem, path)
+                for path in self._search(query)
+                if (rank := link_order.rank(path, context, any_device, backend))
+            ]
+            for *_, path in sorted(ranked):
+                yield from self._compiled_as(path)
+
+    def _search(self, query: str) -> list[str]:
+        self.consulted.add(query)
+        return self.linker.search(query)
+
+    def _compiled_as(self, path: str) -> list[str]:
+        """A file that a backend leaves out counts only as part of those that include it."""
+        backend = self.backend
+        if backend is None or not backend.leaves_out(path):
+            return [path]
+        return [each for each in self._search(including(path)) if each in backend.listed]
 
     def trusts_vendors(self, unit: Unit) -> bool:
-        return self.checkout.is_plugin and not unit.problems
+        is_own = self.checkout.is_plugin and not self.checkout.is_paddles(unit.file)
+        return is_own and not unit.problems
+
+    def missing(self, unit: Unit, place: Location, what: str, is_vendors: bool = False) -> Evidence:
+        """Why code has no source. `what` starts the sentence, as "passed to `f`" does."""
+        checkout = self.checkout
+        if problems := unit.problems:
+            return Evidence(
+                place, f"{what}, whose source can't be read: {problems[0]}", Cause.DAMAGED
+            )
+        if is_vendors or not checkout.is_plugin:
+            cause = Cause.NO_SOURCE
+        elif checkout.paddle is None:
+            cause = Cause.NO_PADDLE
+        else:
+            cause = Cause.HEADERS_ONLY if checkout.has_only_headers else Cause.NOT_IN_PADDLE
+        return Evidence(place, f"{what}, {_WHY_MISSING[cause]}", cause)
 
     def why_missing(self, unit: Unit) -> str:
-        """Ends the sentence "passed to `f`, ..."."""
-        if problems := unit.problems:
-            return f"whose source can't be read: {problems[0]}"
-        if self.checkout.is_plugin and not self.checkout.paddle:
-            return "whose source isn't in this tree; if it is Paddle's, give --paddle DIR"
-        return "whose source can't be found"
+        return self.missing(unit, Location("", 0), "").note.removeprefix(", ")
 
 
-@cache
-def _device(path: str) -> str:
-    folders = path.split("/")[:-1]
-    for name in ("onednn", "gpudnn", "xpu", "custom", "cpu"):
-        if name in folders:
-            return name
-    on_gpu = "gpu" in folders or "kps" in folders or path.endswith((".cu", ".kps", ".cu.cc"))
-    return "gpu" if on_gpu else ""
+class _BackendWorld(World):
+    """The checkout's own world reads each file, and keeps the graph of includes for the cache.
+
+    That graph lacks the headers that this backend puts in place of Paddle's, so a unit that has one
+    consults it directly.
+    """
+
+    backend: Backend
+
+    def __init__(self, whole: World, backend: Backend, on_gpu: bool) -> None:
+        self._whole, self.backend = whole, backend
+        self._overrides: set[str] = set()
+        macros = {name: text for name, text in backend.macros.items() if name != "GPUContext"}
+        macros |= _AS_GPU if on_gpu else {}
+        program = Program(self, whole.program.dialect, whole.program.files.get, macros)
+        self._open(whole.checkout, whole.shortcuts, whole._shared, program)
+
+    def of(self, plugin: PluginBuild | None) -> World:
+        return self._whole.of(plugin)
+
+    def read(self, path: str) -> bytes:
+        self._whole.program.includes(path)
+        return self._whole.read(path)
+
+    def resolve(self, include: str, includer: str) -> str | None:
+        usual = self._whole.resolve(include, includer)
+        if include.startswith(_LIBRARY) or includer.startswith(f"{self.backend.folder}/"):
+            return usual
+        found = locate(include, includer, self.backend.include_roots, self._exists)
+        if found and found != usual:
+            self._overrides.add(found)
+        return found
+
+    def unit(self, path: str) -> Unit:
+        unit = super().unit(path)
+        self.consult([*self.backend.cmake_files, *(self._overrides & unit.files)])
+        return unit

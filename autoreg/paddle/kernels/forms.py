@@ -15,7 +15,7 @@ _PHI_FORMS = {
     "PD_CUSTOM_KERNEL_REGISTER": Form.TEMPLATE,
     "PD_REGISTER_GENERAL_KERNEL": Form.INSTANTIATED,
     "PD_REGISTER_KERNEL_FOR_ALL_DTYPE": Form.INSTANTIATED,
-    "PD_CUSTOM_KERNEL_REGISTER_FOR_ALL_DTYPE": Form.INSTANTIATED,
+    "PD_CUSTOM_KERNEL_REGISTER_FOR_ALL_DTYPE": Form.ANY_BACKEND,
     "PD_REGISTER_KERNEL_FOR_ALL_BACKEND_DTYPE": Form.ANY_BACKEND,
     "PD_REGISTER_KERNEL_FOR_ALL_BACKEND_DTYPE_EXCEPT_CUSTOM": Form.ANY_BACKEND,
     "PD_REGISTER_STRUCT_KERNEL": Form.STRUCT,
@@ -34,6 +34,7 @@ _FLUID_BACKENDS = {
 
 PHI_MACROS = frozenset(_PHI_FORMS)
 PLUGIN_MACROS = ("PD_REGISTER_PLUGIN_KERNEL", "PD_CUSTOM_KERNEL_REGISTER", "PD_BUILD_PHI_KERNEL")
+CUSTOM_MACROS = ("PD_CUSTOM_KERNEL_REGISTER", "PD_CUSTOM_KERNEL_REGISTER_FOR_ALL_DTYPE")
 MACRO_PATTERN = "|".join([*PHI_MACROS, r"REGISTER_OP_\w*KERNEL\w*"])
 
 
@@ -60,7 +61,7 @@ def head_of(macro: str, arguments: Sequence[str]) -> Head:
         library = fluid[1] or "".join(words[1:2])
         classes = [word for word in words[1:] if "<" in word] or words[-1:]
         return Head(words[0], _FLUID_BACKENDS.get(library, library), "ALL_LAYOUT", classes[0])
-    if form is Form.ANY_BACKEND:
+    if form is Form.ANY_BACKEND and macro not in CUSTOM_MACROS:
         words.insert(1, "ALL_BACKEND")
     if macro == "PD_BUILD_NEW_PHI_KERNEL":
         del words[4:5]  # its InferMeta

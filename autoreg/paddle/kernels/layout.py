@@ -1,6 +1,5 @@
 """Where Paddle and its plugins keep their kernels."""
 
-import posixpath
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -51,15 +50,12 @@ def plugin_sources(tree: Tree) -> list[str]:
     return own if any(macro in tree.read(path) for path in own for macro in macros) else []
 
 
-def plugin_include_roots(path: str) -> tuple[str, ...]:
-    """For `backends/npu/kernels/x.cc`: `backends/npu`, its `kernels` folder, then the root."""
+def backend_folder(path: str) -> str:
+    """For a file of a plugin: `backends/npu`, or else the folder that holds its `kernels`."""
     folders = path.split("/")[:-1]
     if folders[:1] == ["backends"]:
-        depth = 2
-    else:
-        depth = folders.index("kernels") if "kernels" in folders else 1
-    vendor = "/".join(folders[:depth])
-    return tuple(dict.fromkeys([vendor, posixpath.join(vendor, "kernels"), ""]))
+        return "/".join(folders[:2])
+    return "/".join(folders[: folders.index("kernels") if "kernels" in folders else 1])
 
 
 def _sources(paths: Iterable[str]) -> list[str]:

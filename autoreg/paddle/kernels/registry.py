@@ -12,10 +12,11 @@ from autoreg.paddle.kernels.layout import HEADERS
 from autoreg.paddle.kernels.registrations import Scanner
 from autoreg.paddle.kernels.survey import Sketch, Survey, survey, updated
 from autoreg.paddle.kernels.units import Units
+from autoreg.paddle.plugins.backends import Backends
 
 
 class Scan(NamedTuple):
-    """The registrations of a file, and the paths at which headers were sought to read them."""
+    """A file's registrations, and the headers and CMake files that were sought to read them."""
 
     registrations: tuple[Registration, ...]
     headers: tuple[str, ...]
@@ -24,7 +25,8 @@ class Scan(NamedTuple):
 class Registry:
     """`earlier` is the registry of a tree that differs from this one only in `changed`.
 
-    The cache sets `survey`, and `recall` to give the scans that it has.
+    `backends` are those of a plugin. The cache sets `survey`, and `recall` to give the scans that
+    it has.
     """
 
     def __init__(
@@ -32,6 +34,7 @@ class Registry:
         units: Units,
         sources: Sequence[str],
         all_dtypes: Callable[[str], tuple[DType, ...]],
+        backends: Backends | None,
         earlier: Registry | None = None,
         changed: Collection[str] = (),
     ) -> None:
@@ -39,8 +42,10 @@ class Registry:
         self._tree = units.tree
         self._sources = sources
         self._all_dtypes = all_dtypes
+        self._backends = backends
         self._earlier = earlier
         self._changed = frozenset(changed)
+        self._built: dict[str, tuple[Registration, ...]] = {}
         self.scans: dict[str, Scan] = {}
         self.recall: Callable[[str], Scan | None] = self._inherited
 
@@ -55,7 +60,14 @@ class Registry:
         return updated(earlier, self._units, self._sources, changed)
 
     def in_file(self, path: str) -> tuple[Registration, ...]:
-        return self._scan(path).registrations
+        """In a plugin, those that its backend's build really makes."""
+        found = self._scan(path).registrations
+        if not (self._backends and found):
+            return found
+        if path not in self._built:
+            built = map(self._backends.holding(path).as_built, found)
+            self._built[path] = tuple(filter(None, built))
+        return self._built[path]
 
     def scanner(self, path: str) -> Scanner:
         return Scanner(self._units, path, self.survey.shared, self._all_dtypes)
@@ -70,7 +82,8 @@ class Registry:
         if path not in self._units.sought:
             return Scan(registrations, ())
         shared = (header for headers in self.survey.shared.values() for header in headers)
-        return Scan(registrations, tuple(self._units.sought[path].union(shared)))
+        cmake_files = self._backends.holding(path).cmake_files if self._backends else ()
+        return Scan(registrations, tuple(self._units.sought[path].union(shared, cmake_files)))
 
     def _inherited(self, path: str) -> Scan | None:
         earlier = self._earlier

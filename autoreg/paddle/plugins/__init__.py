@@ -1,0 +1,1 @@
+"""How the backends of a hardware plugin are built, and which Paddle they are built with."""
