@@ -14,6 +14,7 @@ from autoreg.plan.blocks.lines import INDENT, condition
 
 _SETTER = re.compile(r"\s*(?:\.|->)\s*SetDataType\s*\(")
 _SUBJECT = re.compile(r"kernel\s*->\s*(In|Out)putAt\s*\(\s*([^()]*?)\s*\)")
+_COMMENT = re.compile(r"/\*.*?\*/\s*|//[^\n]*\n\s*", re.DOTALL)
 _IF = re.compile(r"\bif\s*\(")
 _KEY = r"kernel_key\s*\.\s*dtype\s*\(\s*\)"
 _MEMBER = r"[\w:]*DataType::(\w+)"
@@ -24,14 +25,20 @@ _TEST = re.compile(rf"[\s(]*(?:{_KEY}\s*==\s*{_MEMBER}|{_MEMBER}\s*==\s*{_KEY})[
 class Setter:
     """`kernel->OutputAt(1).SetBackend(b).SetDataType(argument);`, by the offsets of its parts.
 
-    `index` is None unless it is a literal. A setter that is `alone` has no other call chained.
+    `index` is None unless it is a literal. `subject` is where `kernel` stands, unless another call
+    is chained. It is past the start of the statement under an `if` without braces.
     """
 
     statement: tuple[int, int]
     call: tuple[int, int]
     argument: tuple[int, int]
     index: int | None
-    alone: bool
+    subject: int | None
+
+    @property
+    def alone(self) -> bool:
+        """Whether the statement is this call and nothing else."""
+        return self.subject == self.statement[0]
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,14 +81,16 @@ class Block:
             if close is None or (subject and subject[1] == "In"):
                 continue
             end = self.code.find(";", close) + 1 or close + 1
-            alone = subject is not None and subject.span() == (start, match.start())
+            is_last = self.code[close + 1 : end].strip() == ";"
             found.append(
                 Setter(
                     (start, end),
                     (match.end() - len(match[0].lstrip()), close + 1),
                     (match.end(), close),
                     int(subject[2]) if subject and subject[2].isdecimal() else None,
-                    alone and self.code[close + 1 : end].strip() == ";",
+                    subject.start()
+                    if subject and is_last and subject.end() == match.start()
+                    else None,
                 )
             )
         return found
@@ -113,29 +122,22 @@ class Block:
         return len(alone) == self.code.count(";", *branch.body)
 
     def with_argument(self, setter: Setter, argument: str) -> Block:
-        return self._replaced(*setter.argument, argument)
+        """The comments in and around the old argument stay."""
+        start, end = setter.argument
+        old = self.code[start:end]
+        start, end = end - len(old.lstrip()), start + len(old.rstrip())
+        inside = "".join(_COMMENT.findall(self.text, start, end))
+        return self.replaced(start, max(start, end), inside + argument)
 
     def widened(self, branch: Branch, more: Iterable[DType]) -> Block:
-        return self._replaced(branch.test_end, branch.test_end, f" || {condition(more)}")
+        return self.replaced(branch.test_end, branch.test_end, f" || {condition(more)}")
 
     def guarded(self, setter: Setter, when: Iterable[DType]) -> Block:
         """Put a statement, with its trailing comment, under a test of the kernel's dtype."""
         start, end = setter.statement
         closed = self._inserted(self._next_row(end), ["}"], self._indent_at(start))
         head = f"if ({condition(when)}) {{{self._newline}{self._indent_at(start)}{INDENT}"
-        return closed._replaced(start, start, head)
-
-    def without(self, setter: Setter) -> Block:
-        """Remove a call. Comments stay, and braces that are left with nothing inside go."""
-        if not setter.alone:
-            start = len(self.code[: setter.call[0]].rstrip())
-            has_comment = bool(self.text[start : setter.call[0]].strip(" \t\r\n\\"))
-            return self._replaced(setter.call[0] if has_comment else start, setter.call[1], "")
-        block = self._erased(*setter.statement)
-        for branch in reversed(block.branches):
-            if branch.body[0] < setter.statement[0] and block._is_empty(branch.body):
-                block = block._erased(branch.start, branch.body[1] + 1)
-        return replace(block, text="{}") if block._is_empty(block.body) else block
+        return closed.replaced(start, start, head)
 
     def appended(self, rows: Sequence[str], body: tuple[int, int] | None = None) -> Block:
         close = (body or self.body)[1]
@@ -156,33 +158,23 @@ class Block:
     def _newline(self) -> str:
         return " \\\n" if self.in_macro else "\n"
 
-    def _replaced(self, start: int, end: int, text: str) -> Block:
+    def replaced(self, start: int, end: int, text: str) -> Block:
         return replace(self, text=self.text[:start] + text + self.text[end:])
 
     def _inserted(self, offset: int, rows: Sequence[str], indent: str) -> Block:
         """Put whole rows before the token at `offset`, which then begins a row."""
         text = "".join(("" if row[0] == "#" else indent) + row + self._newline for row in rows)
-        row = self._row_start(offset)
+        row = self.row_start(offset)
         if row and not self.text[row:offset].strip():
-            return self._replaced(row, row, text)
+            return self.replaced(row, row, text)
         own = indent.removesuffix(INDENT) if self.text[offset] == "}" else indent
-        return self._replaced(len(self.text[:offset].rstrip()), offset, self._newline + text + own)
-
-    def _erased(self, start: int, end: int) -> Block:
-        row, row_end = self._row_start(start), self.text.find("\n", end) + 1
-        rest = self.text[row:start] + self.text[end:row_end]
-        if row and row_end and not rest.strip(" \t\r\n\\"):
-            return self._replaced(row, row_end, "")
-        return self._replaced(start, len(self.text) - len(self.text[end:].lstrip(" \t")), "")
-
-    def _is_empty(self, body: tuple[int, int]) -> bool:
-        return not self.text[body[0] + 1 : body[1]].strip(" \t\r\n\\")
+        return self.replaced(len(self.text[:offset].rstrip()), offset, self._newline + text + own)
 
     def _statement_start(self, offset: int) -> int:
         start = max(self.code.rfind(mark, 0, offset) for mark in ";{}") + 1
         return len(self.code) - len(self.code[start:].lstrip())
 
-    def _row_start(self, offset: int) -> int:
+    def row_start(self, offset: int) -> int:
         return self.text.rfind("\n", 0, offset) + 1
 
     def _next_row(self, offset: int) -> int:
@@ -193,13 +185,13 @@ class Block:
         return row if row and not in_comment else token
 
     def _indent_at(self, offset: int) -> str:
-        row = self._row_start(offset)
+        row = self.row_start(offset)
         if not row:
             return self._indent_of_closing(offset) + INDENT
         return self.text[row : len(self.text) - len(self.text[row:].lstrip(" \t"))]
 
     def _indent_of_closing(self, offset: int) -> str:
-        if self._row_start(offset):
+        if self.row_start(offset):
             return self._indent_at(offset)
         return INDENT if self.in_macro else ""
 

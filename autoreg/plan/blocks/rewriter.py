@@ -7,6 +7,7 @@ from autoreg.model.dtypes import DType, to_enum
 from autoreg.plan.blocks.block import Block, Branch, Setter
 from autoreg.plan.blocks.goals import Cell, Goal, lines_of
 from autoreg.plan.blocks.lines import Line, argument_for, simplest
+from autoreg.plan.blocks.removal import without
 
 # How a block would read: for each goal, once per variant that its registration then has.
 Reader = Callable[[Block], Sequence[Sequence[Declared]]]
@@ -81,14 +82,14 @@ class Rewriter:
             return block
         unusual = [dtype for dtype, value in wanted.items() if value not in (dtype, None)]
         if not unusual:
-            return block.without(setter)
+            return without(block, setter)
         if argument := argument_for(wanted):
             return block.with_argument(setter, argument)
         if cells - faults and all(dtype in unusual for _, dtype in cells & faults):
             return block
         if setter.alone and setter in block.setters_in(block.body):
             return _in_place(block, setter, simplest(index, wanted, unusual)[0], cells & faults)
-        return block.without(setter)
+        return without(block, setter)
 
     def _widen(self, block: Block, branch: Branch) -> Block:
         """Add a dtype to an existing guard, if everything under it is right for that dtype too."""

@@ -1,4 +1,5 @@
 import random
+import re
 
 import pytest
 
@@ -66,7 +67,6 @@ CASES = {
         [setter(0, "INT64") + "  // count"],
     ),
     "a needless wrong line goes": ([setter(0, "INT32")], ["T"], []),
-    "its comment stays": ([setter(0, "INT32") + "  // count"], ["T"], ["// count"]),
     "a line on the wrong output moves": (
         [setter(0, "INT64")],
         ["T", "int64"],
@@ -243,6 +243,5 @@ def test_any_table_survives_writing_and_reading_back(tmp_path, seed):
     (checked,) = runner_for(tmp_path, {"op": outputs}).check()
     assert [finding.registered for finding in checked.findings] == outputs
     after = (tmp_path / FILE).read_text()
-    assert [after.count(kept) for kept in ("why", INPUT)] == [
-        source.count(kept) for kept in ("why", INPUT)
-    ]
+    assert after.count(INPUT) == source.count(INPUT)
+    assert not re.search(r"^\s*/[/*] why", after, re.MULTILINE)
