@@ -8,12 +8,11 @@ from enum import StrEnum
 from pathlib import Path
 
 from autoreg.deliver import stamp
-from autoreg.deliver.diff import repository_prefix
 from autoreg.deliver.repository import Repository
 from autoreg.deliver.trees import build_trees
 from autoreg.model.edits import Change
 from autoreg.model.errors import UserError
-from autoreg.source.git import Objects, resolve_commit
+from autoreg.source.git import Objects, repository_prefix, resolve_commit
 
 NAMESPACE = "autoreg"
 _MAX_NAME = 100

@@ -5,28 +5,15 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from io import BytesIO
-from pathlib import Path
 
 from autoreg.model.edits import Change
-from autoreg.model.errors import UserError
-from autoreg.source.git import run_git
 
 _NEEDS_QUOTING = re.compile(rb'[^ -~]|["\\]')
 _NO_FINAL_NEWLINE = b"\n\\ No newline at end of file\n"
 
 
-def repository_prefix(root: Path) -> str:
-    """The path from the top of the repository to `root`; "" outside a repository.
-
-    `git apply` counts a diff's paths from the top, and silently skips those outside its folder.
-    """
-    try:
-        return os.fsdecode(run_git(root, "rev-parse", "--show-prefix")).removesuffix("\n")
-    except UserError:
-        return ""
-
-
 def unified_diff(changes: Iterable[Change], prefix: str = "") -> bytes:
+    """`prefix` leads from the top of the repository, where `git apply` counts paths from."""
     ordered = sorted(changes, key=lambda change: change.file)
     return b"".join(line for change in ordered for line in _file_diff(change, prefix))
 

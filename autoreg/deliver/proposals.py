@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from autoreg.deliver.branches import NAMESPACE, Branch, Brancher, Commit, State, branch_names
-from autoreg.deliver.diff import repository_prefix, unified_diff
+from autoreg.deliver.diff import unified_diff
 from autoreg.model.plans import Patch
+from autoreg.source.git import repository_prefix
 
 if TYPE_CHECKING:
     from autoreg.deliver.texts import Texts

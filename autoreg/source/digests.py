@@ -4,7 +4,6 @@ import hashlib
 from collections.abc import Mapping
 
 from autoreg.model.errors import UserError
-from autoreg.source.revision import RevisionTree
 from autoreg.source.tree import Tree, WorkTree
 
 UNREADABLE = "unreadable"
@@ -28,9 +27,15 @@ class Digests:
         self._offered.update(stamps)
 
     def __getitem__(self, path: str) -> str:
-        """Git's id for the file's bytes, and for a link its target; "" if there is no such file."""
+        """Git's id for the file's bytes, and for a link its target; "" if there is no such file.
+
+        What a file counts for changes when it is tracked or ignored, so that is part of its name.
+        """
         if path not in self._digests:
-            self._digests[path] = self._digest(path)
+            digest = self._digest(path)
+            if digest and not self._tree.is_tracked(path):
+                digest += " untracked" if self._tree.is_source(path) else " unlisted"
+            self._digests[path] = digest
         return self._digests[path]
 
     def _digest(self, path: str) -> str:
@@ -43,12 +48,12 @@ class Digests:
             self.stamps[path] = stamp
             return stamp[len(signature) + 1 :]
         try:
-            digest = signature if isinstance(tree, RevisionTree) else _blob_id(tree.read(path))
+            digest = tree.blob_id(path) or _blob_id(tree.read(path))
         except UserError:
             return UNREADABLE
         if (target := tree.canonical(path)) != path:
             return f"{digest} {target}"
-        if isinstance(tree, WorkTree) and tree.is_settled(path):
+        if isinstance(tree, WorkTree) and digest != signature and tree.is_settled(path):
             self.stamps[path] = f"{signature} {digest}"
         return digest
 

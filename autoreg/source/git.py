@@ -1,9 +1,11 @@
 """Reading from git. GitPython is left to `deliver`: importing it costs more than a whole read."""
 
 import os
+import re
 import subprocess
 import weakref
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from io import BytesIO
 from pathlib import Path
 from typing import IO
@@ -29,9 +31,12 @@ INHERITED = frozenset(
 )
 
 
-def run_git(root: Path, *arguments: str, stdin: bytes = b"") -> bytes:
+def run_git(
+    root: Path, *arguments: str, stdin: bytes = b"", config: Mapping[str, str] | None = None
+) -> bytes:
     """The output of a git command run in `root`. Raises UserError if it fails."""
-    with _start(root, arguments, stderr=subprocess.PIPE) as process:
+    options = [word for pair in (config or {}).items() for word in ("-c", "=".join(pair))]
+    with _start(root, [*options, *arguments], stderr=subprocess.PIPE) as process:
         output, complaint = process.communicate(stdin)
     if process.returncode:
         raise UserError(f"git {arguments[0]} failed in {root}: {gist(os.fsdecode(complaint))}")
@@ -45,16 +50,47 @@ def gist(complaint: str) -> str:
     return (causes or lines or ["no reason given"])[0]
 
 
+def settings(root: Path, pattern: str) -> dict[str, str]:
+    """The values of git's settings whose names match a regular expression."""
+    with suppress(UserError):  # git fails if there is none
+        records = os.fsdecode(run_git(root, "config", "-z", "--get-regexp", pattern)).split("\0")
+        return dict(record.partition("\n")[::2] for record in records if record)
+    return {}
+
+
+def repository_prefix(root: Path) -> str:
+    """The path from the top of the repository to `root`; "" outside a repository."""
+    try:
+        return os.fsdecode(run_git(root, "rev-parse", "--show-prefix")).removesuffix("\n")
+    except UserError:
+        return ""
+
+
 def resolve_commit(root: Path, rev: str) -> str:
     """The id of the commit that `rev` names in the repository around `root`."""
-    try:
-        # `:/text` would take a suffix for part of the text, so a revision is peeled on its own.
-        named = run_git(root, "rev-parse", "--verify", "--end-of-options", rev).decode().strip()
-        if named.isalnum():
-            return run_git(root, "rev-parse", "--verify", f"{named}^{{commit}}").decode().strip()
-    except UserError:
+    commit = _commit_or_none(root, rev)
+    if commit is None:
         require_repository(root)
-    raise UserError(f"bad revision {rev!r}: it names no commit in {root}")
+        raise UserError(f"bad revision {rev!r}: it names no commit in {root}")
+    name = re.split(r"[~^:]|@\{", rev)[0]
+    if name not in ("", "HEAD", commit):
+        refs = [f"refs/{kind}/{name}" for kind in ("heads", "remotes", "tags")]
+        listed = run_git(root, "for-each-ref", "--format=%(refname)", *refs)
+        rivals = [ref for ref in refs if os.fsencode(ref) in listed.splitlines()]
+        if rivals[1:] and len({_commit_or_none(root, ref) for ref in rivals}) > 1:
+            raise UserError(f"{name!r} is ambiguous: write {' or '.join(rivals)}")
+    return commit
+
+
+def _commit_or_none(root: Path, rev: str) -> str | None:
+    with suppress(UserError):
+        if not rev.startswith("-"):
+            # `:/text` would take a suffix for part of the text, so a revision is peeled on its own.
+            named = run_git(root, "rev-parse", "--verify", rev).decode().strip()
+            if named.isalnum():
+                peeled = run_git(root, "rev-parse", "--verify", f"{named}^{{commit}}")
+                return peeled.decode().strip()
+    return None
 
 
 def require_repository(root: Path) -> None:

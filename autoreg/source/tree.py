@@ -5,6 +5,7 @@ import os
 import stat
 import time
 from abc import ABC, abstractmethod
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
@@ -49,8 +50,22 @@ class Tree(ABC):
     def prefetch(self, paths: Iterable[str]) -> None:  # noqa: B027 (most trees need no warning)
         """Announce that these files will be read, so that they can be fetched in one go."""
 
+    def blob_id(self, path: str) -> str:
+        """Git's id for a file that is read from git; "" for one that is read from the disk."""
+        return ""
+
+    def is_tracked(self, path: str) -> bool:
+        """Of two files that define one thing, a tracked one wins."""
+        return True
+
+    def is_source(self, path: str) -> bool:
+        """Whether a file that exists is also listed."""
+        return True
+
 
 class WorkTree(Tree):
+    """Whatever is on the disk."""
+
     def __init__(self, root: Path) -> None:
         self.root = root
         self._prefix = os.path.join(os.path.realpath(root), "")
@@ -80,12 +95,16 @@ class WorkTree(Tree):
             if entry.name == ".git":
                 continue
             if entry.is_dir(follow_symlinks=False):
-                yield from self._walk(f"{prefix}{entry.name}/", links)
+                if not self._is_skipped(prefix + entry.name):
+                    yield from self._walk(f"{prefix}{entry.name}/", links)
             elif entry.is_file(follow_symlinks=False):
                 yield prefix + entry.name
             elif os.path.isfile(entry):
                 links.add(prefix + entry.name)
                 yield prefix + entry.name
+
+    def _is_skipped(self, folder: str) -> bool:
+        return False
 
     def exists(self, path: str) -> bool:
         return path in self._plain or os.path.isfile(self._prefix + path)
@@ -171,10 +190,21 @@ class Overlay(Tree):
     def prefetch(self, paths: Iterable[str]) -> None:
         self.base.prefetch(paths)
 
+    def is_tracked(self, path: str) -> bool:
+        return self.base.is_tracked(path)
+
+    def is_source(self, path: str) -> bool:
+        return self.base.is_source(path)
+
 
 def as_prefix(folder: str) -> str:
     """What the paths below `folder` start with."""
     return f"{folder.rstrip('/')}/" if folder else ""
+
+
+def starting_with(ordered: list[str], prefix: str) -> list[str]:
+    start = bisect_left(ordered, prefix)
+    return ordered[start : bisect_left(ordered, prefix + "\U0010ffff", start)]
 
 
 def _stamp(status: os.stat_result) -> str:

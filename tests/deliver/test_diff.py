@@ -6,8 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from autoreg.deliver.diff import repository_prefix, unified_diff
+from autoreg.deliver.diff import unified_diff
 from autoreg.model.edits import Change
+from autoreg.source.git import repository_prefix
 from tests.helpers import git, git_init, write_tree
 
 CONTENTS = {

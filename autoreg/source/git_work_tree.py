@@ -1,0 +1,111 @@
+"""A work tree as its repository sees it: without litter, and with what is not checked out."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+
+from autoreg.model.errors import UserError
+from autoreg.source.blobs import Blobs
+from autoreg.source.git import run_git
+from autoreg.source.tree import WorkTree, as_prefix, starting_with
+
+_NOT_CHECKED_OUT = "S "
+_FILE_MODES = ("100644", "100755")
+
+
+class GitWorkTree(WorkTree):
+    """An untracked file isn't listed if it is hidden, ignored, or a copy of a tracked one.
+
+    It can still be read, as the compiler reads a generated header. The files that a sparse checkout
+    leaves out come from git. Where git tracks nothing below `root`, only hidden files are left out.
+    """
+
+    def __init__(self, root: Path) -> None:
+        super().__init__(root)
+        listing = self._ask("-t")
+        self._index = [record[2:] for record in listing.split("\0")[:-1]]
+        self._tracked = set(self._index)
+        is_sparse = f"\0{_NOT_CHECKED_OUT}" in f"\0{listing}"
+        self._absent = dict(self._find_absent()) if is_sparse else {}
+        self._blobs = Blobs(root, "HEAD", self._absent)
+        self._sources: dict[str, list[str]] = {}
+        self._verdicts: dict[str, bool] = {}
+
+    def files(self, folder: str) -> Sequence[str]:
+        if folder not in self._sources:
+            found = [p for p in super().files(folder) if p in self._tracked or self.is_source(p)]
+            absent = starting_with(list(self._absent), as_prefix(folder))
+            self._sources[folder] = sorted(found + absent) if absent else found
+        return self._sources[folder]
+
+    def exists(self, path: str) -> bool:
+        return path in self._absent or super().exists(path)
+
+    def read(self, path: str) -> bytes:
+        return self._blobs.read(path) if path in self._absent else super().read(path)
+
+    def signature(self, path: str) -> str:
+        return self._absent.get(path) or super().signature(path)
+
+    def blob_id(self, path: str) -> str:
+        return self._absent.get(path, "")
+
+    def prefetch(self, paths: Iterable[str]) -> None:
+        if self._absent:
+            self._blobs.prefetch(paths)
+
+    def is_tracked(self, path: str) -> bool:
+        # A submodule, or a link to a folder, is tracked as a whole.
+        return path in self._tracked or not self._tracked.isdisjoint(_folders_of(path))
+
+    def is_source(self, path: str) -> bool:
+        if path not in self._verdicts:
+            is_kept = self.is_tracked(path) or not (self._is_litter(path) or self._is_copy(path))
+            self._verdicts[path] = is_kept
+        return self._verdicts[path]
+
+    def _is_skipped(self, folder: str) -> bool:
+        is_known = starting_with(self._index, f"{folder}/") or self.is_tracked(folder)
+        return not is_known and self._is_litter(folder)
+
+    def _is_litter(self, path: str) -> bool:
+        return "/." in f"/{path}" or not self._ignored.isdisjoint([path, *_folders_of(path)])
+
+    def _is_copy(self, path: str) -> bool:
+        from autoreg.source.copies import neighbours, twin_of  # most work trees have no stray file
+
+        above = [file for at in ("", *_folders_of(path)) for file in self._by_folder.get(at, ())]
+        return twin_of(self, path, neighbours(path, above)) is not None
+
+    @cached_property
+    def _by_folder(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for path in self._index:
+            found.setdefault(path.rpartition("/")[0], []).append(path)
+        return found
+
+    @cached_property
+    def _ignored(self) -> set[str]:
+        """Files, and folders that are ignored as a whole."""
+        listing = self._ask("-oi", "--exclude-standard", "--directory") if self._index else ""
+        return {path.removesuffix("/") for path in listing.split("\0")[:-1]}
+
+    def _find_absent(self) -> Iterator[tuple[str, str]]:
+        for record in self._ask("-t", "--stage").split("\0"):
+            if record.startswith(_NOT_CHECKED_OUT):
+                header, _, path = record.partition("\t")
+                _, mode, blob, _ = header.split()
+                if mode in _FILE_MODES and not os.path.lexists(self._prefix + path):
+                    yield path, blob
+
+    def _ask(self, *options: str) -> str:
+        with suppress(UserError):  # no repository, or no git
+            return os.fsdecode(run_git(self.root, "ls-files", "-z", *options))
+        return ""
+
+
+def _folders_of(path: str) -> Iterator[str]:
+    while path := path.rpartition("/")[0]:
+        yield path
