@@ -15,7 +15,10 @@ from autoreg.cxx.syntax import Expression
 from autoreg.model.places import Location
 
 _OPAQUE = syntax.Literal(float("nan"))  # a value that nothing can depend on
-_INTEGER = re.compile(r"([-+]?(?:0[xX][\da-fA-F]{1,16}|[1-9]\d{0,19}|0))[uUlL]*")
+_INTEGER = re.compile(r"([-+]?(?:0x[\da-f]{1,16}|0b[01]{1,64}|[1-9]\d{0,19}|0[0-7]{0,22}))[ul]*")
+_OCTAL = re.compile(r"\b0(?=\d)")
+_DECIMAL = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)([fl]?)")
+_ESCAPES = {"\\n": "\n", "\\t": "\t", "\\0": "\0"}
 _CONSTANTS = {"true": True, "false": False, "null": None, "nullptr": None}
 
 
@@ -112,23 +115,38 @@ def _name(lowering: Lowering, node: Node) -> Expression:
     return spelling.name(text) or lowering.unparsed(node)
 
 
+def _typed(kind: str, value: syntax.Literal) -> Expression:
+    spelled = spelling.type_name(kind)
+    return syntax.Cast(spelled, value) if spelled else value
+
+
 def _number(lowering: Lowering, node: Node) -> Expression:
     text = lowering.text(node).lower().replace("'", "")
     if match := _INTEGER.fullmatch(text):
-        value, suffix = syntax.Literal(int(match[1], 0)), text[match.end(1) :]
-        kind = "unsigned " * ("u" in suffix) + "long" * ("l" in suffix)
-    else:
-        value = _OPAQUE
-        kind = ("float" if text.endswith("f") else "double") if "." in text else ""
-    spelled = spelling.type_name(kind)
-    return syntax.Cast(spelled, value) if spelled else value
+        value, suffix = int(_OCTAL.sub("0o", match[1]), 0), text[match.end(1) :]
+        may_be_unsigned = "u" in suffix or text.startswith("0")
+        is_long = "l" in suffix or abs(value) >= 2 ** (31 + may_be_unsigned)
+        is_unsigned = "u" in suffix or (may_be_unsigned and value >= 2 ** (63 if is_long else 31))
+        return _typed("unsigned " * is_unsigned + "long" * is_long, syntax.Literal(value))
+    if match := _DECIMAL.fullmatch(text):
+        return _typed("float" if match[2] == "f" else "double", syntax.Literal(float(match[1])))
+    return _OPAQUE
+
+
+def _character(lowering: Lowering, node: Node) -> Expression:
+    inside = lowering.text(node)[1:-1]
+    inside = _ESCAPES.get(inside, inside)
+    return _typed("char", syntax.Literal(ord(inside)) if len(inside) == 1 else _OPAQUE)
 
 
 def _member(lowering: Lowering, node: Node) -> Expression:
     field = node.child_by_field_name("field")
     name = spelling.name(lowering.text(field)) if field else None
     part = name.parts[-1] if name else syntax.Part("operator()")
-    return syntax.Member(lowering.field(node, "argument"), part, node.children[1].type == "->")
+    base = syntax.Name(name.parts[:-1], name.parts[-2].word) if name and name.parts[1:] else None
+    return syntax.Member(
+        lowering.field(node, "argument"), part, node.children[1].type == "->", base
+    )
 
 
 def _call(lowering: Lowering, node: Node) -> Expression:
@@ -201,7 +219,12 @@ def _lambda(lowering: Lowering, node: Node) -> Expression:
     )
     by_reference = {piece[1:].strip() for piece in pieces if piece.startswith("&")}
     copied = code.words - by_reference if "=" in pieces else code.words.intersection(pieces)
-    return syntax.Lambda(parameters, captures, code, copied)
+    closure = syntax.Lambda(parameters, captures, code, copied)
+    if template := node.child_by_field_name("template_parameters"):
+        closure.template = spelling.template_parameters(lowering.text(template)[1:-1])
+    if declarator and (last := declarator.children[-1]).type == "trailing_return_type":
+        closure.result = spelling.type_name(lowering.text(last).removeprefix("->").strip())
+    return closure
 
 
 def _parenthesized(lowering: Lowering, node: Node) -> Expression:
@@ -231,7 +254,6 @@ _LOWER: dict[str, Callable[[Lowering, Node], Expression]] = {
     **dict.fromkeys(_CONSTANTS, lambda _, node: syntax.Literal(_CONSTANTS[node.type])),
     **dict.fromkeys(
         [
-            "char_literal",
             "concatenated_string",
             "raw_string_literal",
             "user_defined_literal",
@@ -243,6 +265,7 @@ _LOWER: dict[str, Callable[[Lowering, Node], Expression]] = {
     ),
     "string_literal": lambda lowering, node: syntax.Literal(lowering.text(node)[1:-1]),
     "number_literal": _number,
+    "char_literal": _character,
     "field_expression": _member,
     "call_expression": _call,
     "compound_literal_expression": _call,

@@ -48,6 +48,7 @@ class TypeName:
     const: bool = False
     pack: bool = False
     text: str = ""
+    rvalue: bool = False  # whether the reference is `&&`
     word: str = field(init=False)
 
     def __post_init__(self) -> None:
@@ -88,6 +89,7 @@ class Member(Expression):
     owner: Expression
     part: Part
     arrow: bool
+    qualifier: Name | None = None  # the `Base` of `a.Base::f`
 
 
 @node
@@ -160,6 +162,8 @@ class Lambda(Expression):
     captures: tuple[tuple[str, Expression], ...]  # only those of the form `name = value`
     body: Statement
     copied: frozenset[str] = frozenset()  # the names that it may capture by value
+    template: tuple[Parameter, ...] = ()
+    result: TypeName | None = None
 
 
 @node

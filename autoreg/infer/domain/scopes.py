@@ -37,6 +37,7 @@ class Scope:
     definition: Declaration | None = None
     this: Instance | None = None
     opened: tuple[Path, ...] = ()  # by `using namespace` in a block
+    function: Declaration | None = None  # the one that this is the inside of
 
     def value(self, word: str) -> Value:
         """The variable, template argument or local type that a name is bound to, if it is one."""
@@ -45,7 +46,8 @@ class Scope:
 
     def child(self) -> Scope:
         names, unit, namespace = self.names.copy(), self.unit, self.namespace
-        return Scope(names, unit, namespace, self.owner, self.definition, self.this, self.opened)
+        rest = self.owner, self.definition, self.this, self.opened, self.function
+        return Scope(names, unit, namespace, *rest)
 
 
 @final

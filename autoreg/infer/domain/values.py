@@ -40,7 +40,7 @@ serials = itertools.count()
 class Cell:
     """A variable, a field or a tensor's dtype. It holds `initial` until a path writes to it."""
 
-    __slots__ = ("declared", "initial", "serial", "settable")
+    __slots__ = ("declared", "initial", "initializer", "serial", "settable")
 
     def __init__(
         self,
@@ -50,6 +50,7 @@ class Cell:
     ) -> None:
         self.initial = initial
         self.declared = declared
+        self.initializer: Argument | None = None  # what gives an `auto` its type
         self.settable = settable  # a local that a callee might set through a reference
         self.serial = next(serials)
 
@@ -154,6 +155,7 @@ class Type:
     declarations: tuple[Declaration, ...] = field(default=(), compare=False)
     outer: Scope | None = field(default=None, compare=False)
     const: bool = field(default=False, compare=False)
+    reference: int = field(default=0, compare=False)  # 1 for `&`, 2 for `&&`
 
     @property
     def dtype(self) -> Value:
@@ -175,15 +177,18 @@ class Type:
     def qualified(self, levels: int, const: bool) -> Type:
         """With more levels of pointer, and const or not. `replace` is slow for so common a step."""
         pointers = self.pointers + levels
-        return Type(self.name, self.arguments, pointers, self.declarations, self.outer, const)
+        rest = self.declarations, self.outer, const, self.reference
+        return Type(self.name, self.arguments, pointers, *rest)
 
 
 @final
 class Argument(NamedTuple):
-    """`cell` is the variable that was named, for references and for its declared type."""
+    """`cell` is where the value is kept. `node` is the expression as written in `scope`."""
 
     value: Value
     cell: Cell | None = None
+    node: syntax.Expression | None = None
+    scope: Scope | None = None
 
 
 @final
@@ -224,6 +229,7 @@ class Functions:
     declarations: list[Declaration]
     scope: Scope
     explicit: tuple[Value, ...] | None = None
+    homes: dict[Declaration, Scope] = field(default_factory=dict)  # of those from another class
 
 
 @final

@@ -84,7 +84,7 @@ def _as_passed(parameters: tuple[Parameter, ...], arguments: list[Argument]) -> 
     for at, parameter in enumerate(parameters):
         if parameter.is_writable:
             for each in range(at, len(passed) if parameter.pack else min(at + 1, len(passed))):
-                value, cell = arguments[each]
+                value, cell = arguments[each][:2]
                 if cell and type(value) not in (Tensor, Instance):
                     passed[each] = cell
     return passed

@@ -21,7 +21,7 @@ def assign(m: Machine, node: syntax.Assign) -> Value:
             _store(m, target, item, node.place)
         return value
     if isinstance(node.target, syntax.Index):
-        owner, variable = expressions.argument(m, node.target.owner)
+        owner, variable = expressions.argument(m, node.target.owner)[:2]
         if variable and variable.settable and type(owner) is Term and owner.op != "?":
             kind = owner.args[1] if owner.op == "opaque" else None
             m.write(variable, terms.opaque(terms.deps_of((owner, value)), kind))
@@ -45,7 +45,7 @@ def _rule_out_null(m: Machine, target: Expression) -> None:
 
 
 def _store(m: Machine, target: Expression, value: Value, place: Location) -> Value:
-    current, cell = expressions.argument(m, target)
+    current, cell = expressions.argument(m, target)[:2]
     m.move_to(place)
     if m.tracer and (cell is None or type(current) is Tensor):
         m.tracer.used(m, [value], "stored")

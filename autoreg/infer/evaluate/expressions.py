@@ -47,10 +47,10 @@ def argument(m: Machine, expression: Expression) -> Argument:
     if type(value) is not Cell:  # not a mere variable
         value = _EVALUATE[type(expression)](m, expression)
     if type(value) is Cell:
-        return _argument((m.read(value), value))
+        return _argument((m.read(value), value, expression, m.scope))
     if isinstance(value, int) and (kind := _spelled_type(expression)):
-        return Argument(value, Cell(value, (kind, m.scope)))
-    return Argument(value)
+        return Argument(value, Cell(value, (kind, m.scope)), expression, m.scope)
+    return Argument(value, None, expression, m.scope)
 
 
 def needed_call(m: Machine, node: syntax.Call) -> Value:
@@ -114,7 +114,7 @@ def loaded(m: Machine, value: Value) -> Value:
 
 
 def address(operand: Argument) -> Value:
-    value, cell = operand
+    value, cell = operand[:2]
     if all(isinstance(leaf, (Tensor, Vector, Instance)) for leaf in terms.leaves(value)):
         return logic.mapped(value, Pointer)
     return Pointer(cell) if cell else value

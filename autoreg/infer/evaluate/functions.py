@@ -126,7 +126,7 @@ def _with_definition(
     m.within(inside, lambda: activation.bind_parameters(m, bound.head.parameters, given))
     bound_values = [inside.names[each.name] for each in bound.head.parameters if each.name]
     visible = [Argument(m.read(each)) for each in bound_values if type(each) is Cell]
-    for parameter, (value, cell) in zip(bound.head.parameters, arguments, strict=False):
+    for parameter, (value, cell, *_) in zip(bound.head.parameters, arguments, strict=False):
         if cell and parameter.is_writable and is_scalar(value):
             m.write(cell, terms.opaque(terms.deps_of(each.value for each in arguments)))
     is_paddles = bound.declaration.file.startswith("paddle/")

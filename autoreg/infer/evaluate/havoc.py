@@ -16,7 +16,7 @@ def unresolved(
     m: Machine, callee: str, arguments: list[Argument], vendor: bool, deps: Deps = NO_DEPS
 ) -> Value:
     """A call into code that can't be read. `vendor` if it isn't named as Paddle's own."""
-    why = m.evidence(f"passed to `{callee}`, {m.world.why_missing(m.scope.unit)}")
+    why = m.world.missing(m.scope.unit, m.place, f"passed to `{callee}`", vendor)
     values: list[Value] = [each.value for each in arguments if type(each.value) is not Closure]
     if m.tracer:
         m.tracer.used(m, values, f"passed to `{callee}`")

@@ -100,11 +100,13 @@ def declare_as(m: Machine, variable: syntax.Variable, value: Value) -> None:
 
 def bind(m: Machine, kind: syntax.TypeName, argument: Argument, settable: bool = False) -> Cell:
     """The cell of a variable or a parameter. A reference to a variable is that variable's."""
-    value, cell = argument
+    value, cell = argument[:2]
     if kind.reference and not kind.const and cell is not None:
         return cell
     declared = cell.declared if cell and kind.word == "auto" else (kind, m.scope)
-    return Cell(converted(m, kind, value), declared, settable)
+    made = Cell(converted(m, kind, value), declared, settable)
+    made.initializer = argument
+    return made
 
 
 def converted(m: Machine, kind: syntax.TypeName, value: Value) -> Value:

@@ -156,7 +156,7 @@ def enter(m: Machine, entry: EntryPoint, given: Given) -> tuple[list[Argument], 
     inputs = Observations(
         entry.place.file, given.in_place, terms.KERNEL in known, [] if is_typed else outputs
     )
-    for formal, (value, _) in zip(entry.formals, arguments, strict=True):
+    for formal, (value, *_) in zip(entry.formals, arguments, strict=True):
         if formal.role == "attribute" and formal.type.name == "DataType":
             inputs.declare_dtype_attribute(value)
     m.begin(inputs, entry.summaries)

@@ -31,7 +31,7 @@ def _static_cast(m: Machine, site: CallSite) -> Value:
 def _swap(m: Machine, site: CallSite) -> Modelled:
     if len(site.arguments) != 2:
         return DECLINED
-    (one, first), (other, second) = site.arguments
+    (one, first, *_), (other, second, *_) = site.arguments
     if type(one) is Tensor and type(other) is Tensor:
         first, second = one.cell, other.cell
         one, other = m.read(first), m.read(second)

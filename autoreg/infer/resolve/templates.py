@@ -155,7 +155,7 @@ def matches(
 
 def type_of_argument(m: Machine, argument: Argument) -> Type | None:
     """The static type of an argument, where it is known."""
-    value, cell = argument
+    value, cell = argument[:2]
     value = next((leaf for leaf in terms.leaves(value) if leaf is not None), None)
     if type(value) is Tensor:
         return Type(value.kind)

@@ -25,11 +25,16 @@ class Observations:
     inspected: set[str] = field(default_factory=set)  # their dtype is compared or dispatched on
     inspections: int = 0  # how often any code has looked at an input's dtype
     dtype_attributes: set[Value] = field(default_factory=set)  # attributes of type DataType
+    extents: set[Term] = field(default_factory=set)  # zero or null only if some tensor is empty
     _slots: dict[Cell, set[int]] = field(default_factory=dict)
     _chosen_reads: dict[object, PathState] = field(default_factory=dict)
 
     def declare_dtype_attribute(self, attribute: Value) -> None:
         self.dtype_attributes.add(attribute)
+
+    def extent(self, term: Term) -> Term:
+        self.extents.add(term)
+        return term
 
     def wrote_slot(self, vector: Cell, slot: int) -> int:
         """Note a write to one tensor of a vector. Returns how many of them have been written."""

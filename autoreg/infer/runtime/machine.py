@@ -28,6 +28,7 @@ from autoreg.infer.runtime.signals import (
     Undetermined,
 )
 from autoreg.infer.runtime.world import BuildTarget, World
+from autoreg.model.causes import Cause
 from autoreg.model.places import Evidence, Location
 
 if TYPE_CHECKING:
@@ -97,7 +98,7 @@ class Machine:
     ) -> Value:
         """Run a function's body in its own frame. `note` names the call in the evidence."""
         if len(self.frames) > limits.CALL_DEPTH:
-            raise GiveUp(self.evidence(f"calls nest deeper than the limit of {limits.CALL_DEPTH}"))
+            raise GiveUp(self._limit(f"calls nest deeper than the limit of {limits.CALL_DEPTH}"))
         caller, outer, place = self.frame, self.scope, self.place
         frame.inherit(caller, Trail(place, note, caller.trail) if note else None)
         self.frame, self.scope = frame, scope
@@ -109,7 +110,7 @@ class Machine:
             self.frame, self.scope, self.place = caller, outer, place
 
     def cut_recursion(self, callee: str) -> None:
-        self.recursion = self.evidence(f"{callee} calls itself without an end in sight")
+        self.recursion = self._limit(f"{callee} calls itself without an end in sight")
         raise PathEnds
 
     def defer(self, result: Term, site: CallSite) -> None:
@@ -119,7 +120,7 @@ class Machine:
         self.steps += count
         if self.steps > self._most_steps:
             raise OutOfSteps(
-                self.evidence(f"the analysis passed its limit of {limits.STEPS:,} steps")
+                self._limit(f"the analysis passed its limit of {limits.STEPS:,} steps")
             )
 
     def tracks(self, tensor: Tensor) -> bool:
@@ -135,6 +136,9 @@ class Machine:
 
     def evidence(self, note: str) -> Evidence:
         return Evidence(self.place, note)
+
+    def _limit(self, note: str) -> Evidence:
+        return Evidence(self.place, note, Cause.LIMIT)
 
     def read(self, cell: Cell) -> Value:
         value = self.state.store.get(cell, cell.initial)

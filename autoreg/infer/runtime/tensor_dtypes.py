@@ -95,13 +95,9 @@ def as_dtype(m: Machine, value: Value) -> Value:
             inner = each.dtype or next(iter(each.arguments or ()), None)
             if each.dtype or terms.is_op(inner, "lost"):
                 return inner
-            return terms.lost(
-                m.evidence(f"uses type `{each.name}`, {m.world.why_missing(m.scope.unit)}")
-            )
+            return terms.lost(m.world.missing(m.scope.unit, m.place, f"uses type `{each.name}`"))
         if type(each) is Term and each.op == "name":
-            return terms.lost(
-                m.evidence(f"uses `{each.args[-1]}`, {m.world.why_missing(m.scope.unit)}")
-            )
+            return terms.lost(m.world.missing(m.scope.unit, m.place, f"uses `{each.args[-1]}`"))
         if type(each) is Term and each.op not in ("opaque", "enum"):
             return each
         note = "the dtype used here can't be evaluated"

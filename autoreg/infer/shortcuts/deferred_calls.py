@@ -24,7 +24,7 @@ def defer(
 ) -> Value:
     """Skip a call. Whatever it might change or return is marked as resting on it."""
     deps = deps | site.deps
-    for at, (value, cell) in enumerate(site.arguments):
+    for at, (value, cell, *_) in enumerate(site.arguments):
         if type(value) is Closure:
             m.within(value.scope, partial(statement_skipping.forget_assigned, m, value.code.body))
         elif cell and cell.settable and _is_named(value) and _sets_argument(m, site, at):
