@@ -39,7 +39,7 @@ MACRO_PATTERN = "|".join([*PHI_MACROS, r"REGISTER_OP_\w*KERNEL\w*"])
 
 
 @dataclass(frozen=True, slots=True)
-class Head:
+class MacroArguments:
     """The arguments of a registration macro. `types` are as spelled."""
 
     kernel: str
@@ -53,24 +53,26 @@ def form_of(macro: str) -> Form | None:
     return _PHI_FORMS.get(macro) or (Form.FLUID if _FLUID.fullmatch(macro) else None)
 
 
-def head_of(macro: str, arguments: Sequence[str]) -> Head:
+def head_of(macro: str, arguments: Sequence[str]) -> MacroArguments:
     """Read `(topk, CPU, ALL_LAYOUT, phi::TopkKernel, float)`. Absent parts keep their defaults."""
     words = _rejoined([_tidy(argument) for argument in arguments]) or [""]
     form = form_of(macro)
     if fluid := _FLUID.fullmatch(macro):
         library = fluid[1] or "".join(words[1:2])
         classes = [word for word in words[1:] if "<" in word] or words[-1:]
-        return Head(words[0], _FLUID_BACKENDS.get(library, library), "ALL_LAYOUT", classes[0])
+        return MacroArguments(
+            words[0], _FLUID_BACKENDS.get(library, library), "ALL_LAYOUT", classes[0]
+        )
     if form is Form.ANY_BACKEND and macro not in CUSTOM_MACROS:
         words.insert(1, "ALL_BACKEND")
     if macro == "PD_BUILD_NEW_PHI_KERNEL":
         del words[4:5]  # its InferMeta
     if len(words) < 4:
-        return Head(words[0], words[1]) if words[1:] else Head(words[0])
+        return MacroArguments(words[0], words[1]) if words[1:] else MacroArguments(words[0])
     kernel, backend, layout, function, *types = words
     if not types and form in (Form.INSTANTIATED, Form.ANY_BACKEND):
         types = [ALL_DTYPE]
-    return Head(kernel, backend, layout, function, tuple(types))
+    return MacroArguments(kernel, backend, layout, function, tuple(types))
 
 
 def _tidy(argument: str) -> str:

@@ -14,16 +14,16 @@ from autoreg.model.edits import Edit
 from autoreg.model.places import Evidence, Guard, Span
 from autoreg.model.registrations import Form, Registration, Wrapper
 from autoreg.paddle.kernels.brackets import MOST_VARIANTS, Bracket, merged, read_bracket
-from autoreg.paddle.kernels.forms import ALL_DTYPE, MACRO_PATTERN, Head, form_of, head_of
-from autoreg.paddle.kernels.scope import Scope
+from autoreg.paddle.kernels.forms import ALL_DTYPE, MACRO_PATTERN, MacroArguments, form_of, head_of
+from autoreg.paddle.kernels.scope import MacroScope
 from autoreg.paddle.kernels.units import Units
-from autoreg.paddle.kernels.wrappers import Call, Unwrapper, arguments_of
+from autoreg.paddle.kernels.wrappers import RegistrationCall, Unwrapper, arguments_of
 
 _CUT_SHORT = "the registration doesn't end: the file is truncated, or nests beyond the limit"
 
 
 class Scanner:
-    """`all_dtypes` writes out `ALL_DTYPE` for a kernel; `shared` is as for `Scope`."""
+    """`all_dtypes` writes out `ALL_DTYPE` for a kernel; `shared` is as for `MacroScope`."""
 
     def __init__(
         self,
@@ -34,7 +34,7 @@ class Scanner:
     ) -> None:
         self._units = units
         self._unit = units[path]
-        self._scope = Scope(units, self._unit, shared)
+        self._scope = MacroScope(units, self._unit, shared)
         self._all_dtypes = all_dtypes
 
     def registrations(self) -> tuple[Registration, ...]:
@@ -116,7 +116,9 @@ class Scanner:
                 blocks = read_bracket(self._unit, arguments.end, "{", arguments.guards)
                 yield from (self._with_block(registration, block) for block in blocks)
 
-    def _registration(self, call: Call, offset: int, guards: tuple[Guard, ...]) -> Registration:
+    def _registration(
+        self, call: RegistrationCall, offset: int, guards: tuple[Guard, ...]
+    ) -> Registration:
         head = self._head(call, offset, guards, anywhere=False)
         if self._strangers(head):
             head = self._head(call, offset, guards, anywhere=True)
@@ -133,7 +135,9 @@ class Scanner:
             *names, form, head.function, dtypes, location, offset, guards, problem=problem
         )
 
-    def _head(self, call: Call, offset: int, guards: tuple[Guard, ...], anywhere: bool) -> Head:
+    def _head(
+        self, call: RegistrationCall, offset: int, guards: tuple[Guard, ...], anywhere: bool
+    ) -> MacroArguments:
         """The call's arguments, with macros such as a list of dtypes written out."""
         text = f"({','.join(call.arguments)})"
         if not anywhere and not self._scope.defines_any(text):
@@ -143,10 +147,10 @@ class Scanner:
         words = expander.expand(tokenize(text, lambda _: place))
         return head_of(call.macro, arguments_of(" ".join(word.text for word in words)))
 
-    def _strangers(self, head: Head) -> list[str]:
+    def _strangers(self, head: MacroArguments) -> list[str]:
         return [name for name in head.types if name != ALL_DTYPE and not self._scope.dtype(name)]
 
-    def _dtypes(self, head: Head) -> tuple[DType, ...]:
+    def _dtypes(self, head: MacroArguments) -> tuple[DType, ...]:
         if ALL_DTYPE in head.types:
             return self._all_dtypes(head.kernel)
         return tuple(dict.fromkeys(filter(None, map(self._scope.dtype, head.types))))
@@ -164,7 +168,7 @@ class Scanner:
         )
 
     def _wrapped(
-        self, registration: Registration, call: Call, holder: Macro, use: Span
+        self, registration: Registration, call: RegistrationCall, holder: Macro, use: Span
     ) -> Registration:
         home = self._units[holder.file]
         return replace(
@@ -181,7 +185,7 @@ class Scanner:
         text = self._unit.code[offset + len(name) :].lstrip()
         words = [word.strip() for word in arguments_of(text)[:-1]] or [text[1:].split(")")[0]]
         form = form_of(name)
-        head = head_of(name, words) if form else Head(words[0].strip())
+        head = head_of(name, words) if form else MacroArguments(words[0].strip())
         if not lexer.WORD.fullmatch(head.kernel):
             return []
         location = self._unit.place(offset)

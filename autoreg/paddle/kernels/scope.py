@@ -31,7 +31,7 @@ def wrappers_among(macros: Sequence[Macro], known: Iterable[str]) -> set[str]:
     return found
 
 
-class Scope:
+class MacroScope:
     """`shared` gives, for each wrapper macro that a header defines, those headers."""
 
     def __init__(

@@ -20,7 +20,7 @@ _NAME = re.compile(r"\w+(?:\s*##\s*\w+)*")
 
 
 @dataclass(frozen=True, slots=True)
-class Call:
+class RegistrationCall:
     """A call of a registration macro. `holder` is the `#define` with its block, if one has it."""
 
     macro: str
@@ -47,10 +47,10 @@ class Unwrapper:
 
     def calls(
         self, name: str, arguments: Sequence[str], active: frozenset[str] = frozenset()
-    ) -> list[Call]:
+    ) -> list[RegistrationCall]:
         macro = self._wrapper(name, active)
         if macro is None:
-            return [Call(name, tuple(arguments))] if form_of(name) else []
+            return [RegistrationCall(name, tuple(arguments))] if form_of(name) else []
         self._budget -= len(macro.body.split()) + sum(map(len, arguments))
         if self._budget < 0 or len(active) > limits.MACRO_DEPTH:
             raise limits.LimitError(f"macro {name} expands beyond the limit")
@@ -63,7 +63,7 @@ class Unwrapper:
 
     def _calls_in(
         self, macro: Macro, arguments: Sequence[str], active: frozenset[str]
-    ) -> Iterator[Call]:
+    ) -> Iterator[RegistrationCall]:
         def filled(piece: str) -> str:
             return substitute(replace(macro, body=piece), arguments)
 
@@ -80,7 +80,7 @@ class Unwrapper:
             if calls and calls[-1].block is None and block.closed:
                 start, position = macro.body_start + block.start, block.end
                 span = Span(macro.file, start, start + len(block.text))
-                calls[-1] = Call(
+                calls[-1] = RegistrationCall(
                     calls[-1].macro, calls[-1].arguments, macro, span, filled(block.text)
                 )
             yield from calls
