@@ -69,6 +69,11 @@ class Checkout:
         """Whether a path that the analysis of a plugin gives is in Paddle's tree, not its own."""
         return self.is_plugin and self.paddle is not None and not self.tree.exists(path)
 
+    def is_tracked(self, path: str) -> bool:
+        return (self.paddle if self.paddle and self.is_paddles(path) else self.tree).is_tracked(
+            path
+        )
+
     def sources(self) -> Sequence[str]:
         """The C++ files that can hold kernels. Tests aren't among them."""
         return self._sources

@@ -49,14 +49,15 @@ def rank(
             return _OWN, 0
         return (_SHARED, 0) if is_listed else None
     homes = _HOMES.get(context, ("",))
-    if _device(path) not in homes and not any_device:
+    if device_of(path) not in homes and not any_device:
         return None
-    home = homes.index(_device(path)) if _device(path) in homes else len(homes)
+    home = homes.index(device_of(path)) if device_of(path) in homes else len(homes)
     return _LISTED if is_listed else _PADDLES, home
 
 
 @cache
-def _device(path: str) -> str:
+def device_of(path: str) -> str:
+    """The device that a file of Paddle serves; "" for any."""
     folders = path.split("/")[:-1]
     for name in ("onednn", "gpudnn", "xpu", "custom", "cpu"):
         if name in folders:

@@ -134,14 +134,15 @@ class World:
         backend = self.backend or (backends.holding(caller) if backends else None)
         for query in (f"likely {word}", f"namesakes {word} {stem}", f"mentioning {word}"):
             ranked = [
-                (rank, stem_of(path) != stem, path)
-                for path in self._search(query)
+                (rank, not self.checkout.is_tracked(path), stem_of(path) != stem, path)
+                for path in self.search(query)
                 if (rank := link_order.rank(path, context, any_device, backend))
             ]
             for *_, path in sorted(ranked):
                 yield from self._compiled_as(path)
 
-    def _search(self, query: str) -> list[str]:
+    def search(self, query: str) -> list[str]:
+        """One of the Linker's."""
         self.consulted.add(query)
         return self.linker.search(query)
 
@@ -150,19 +151,30 @@ class World:
         backend = self.backend
         if backend is None or not backend.leaves_out(path):
             return [path]
-        return [each for each in self._search(including(path)) if each in backend.listed]
+        return [each for each in self.search(including(path)) if each in backend.listed]
 
     def trusts_vendors(self, unit: Unit) -> bool:
         is_own = self.checkout.is_plugin and not self.checkout.is_paddles(unit.file)
         return is_own and not unit.problems
 
-    def missing(self, unit: Unit, place: Location, what: str, is_vendors: bool = False) -> Evidence:
-        """Why code has no source. `what` starts the sentence, as "passed to `f`" does."""
+    def missing(
+        self, unit: Unit, place: Location, what: str, is_vendors: bool = False, name: str = ""
+    ) -> Evidence:
+        """Why code has no source. `what` starts the sentence, as "passed to `f`" does.
+
+        `name` is that of the function, if a function is what is missing.
+        """
         checkout = self.checkout
         if problems := unit.problems:
             return Evidence(
                 place, f"{what}, whose source can't be read: {problems[0]}", Cause.DAMAGED
             )
+        backend = self.backend
+        if backend and name.isidentifier():
+            for path in self.search(f"likely {name}"):
+                if backend.leaves_out(path) and link_order.rank(path, "GPUContext", True, backend):
+                    note = f"{what}, which is in {path}; the backend's CMake files leave that out"
+                    return Evidence(place, note, Cause.LEFT_OUT)
         if is_vendors or not checkout.is_plugin:
             cause = Cause.NO_SOURCE
         elif checkout.paddle is None:
