@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
 
+from autoreg.model.dtypes import DType
 from autoreg.model.places import Location
 
 
@@ -17,6 +18,15 @@ class Mode(IntEnum):
 
 
 @dataclass(frozen=True, slots=True)
+class Forward:
+    """A backward operator's `forward:` line, with its names for that operator's own, in order."""
+
+    name: str
+    arguments: tuple[str, ...]
+    outputs: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
 class Operator:
     """One definition of an operator. Static and dynamic graphs may each have their own.
 
@@ -25,6 +35,8 @@ class Operator:
     parameters, without the context and the outputs; they are empty where that isn't known.
     `data_type` names the arguments that select the kernel's dtype, and `inplace` maps an output
     to the input that it may share. `invokes` is the operator that this one only forwards to.
+    With a `fixed_dtype`, it runs no kernel of another. Only the old executor links it to a kernel
+    `by_signature`, which hands on `kernel_outputs`.
     """
 
     name: str
@@ -41,6 +53,11 @@ class Operator:
     infer_meta: str | None = None
     infer_meta_parameters: tuple[str, ...] = ()
     invokes: str | None = None
+    forward: Forward | None = None
+    optional: tuple[str, ...] = ()
+    by_signature: bool = False
+    kernel_outputs: tuple[str, ...] = ()
+    fixed_dtype: DType | None = None
 
 
 @dataclass(frozen=True, slots=True)

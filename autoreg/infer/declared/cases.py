@@ -14,10 +14,14 @@ from autoreg.infer.domain.terms import KERNEL, UNDEFINED, Term, Value
 from autoreg.infer.domain.values import Held
 
 ArgumentCase = dict[Term, Value]
+ANOTHER = "<another>"  # stands for every string that a variable isn't compared with
+
+TOO_MANY = "there are too many cases to compare"
 
 _VARIABLES = frozenset(["attr", "given", "input", "."])
 _OPERATORS = frozenset(["!", "&&", "==", "<", "?", "proto", "from_proto"])
 _USUAL_DTYPES = ("int64", "int32", "float32")
+_INDEX_DTYPES = ("int64", "int32")
 _MOST_CASES = 5_000
 
 
@@ -40,11 +44,19 @@ class Ends:
 
 
 class Cases:
-    """The cases that `contents` tell apart. The `assumed` inputs are of the kernel's dtype."""
+    """The cases that `contents` tell apart. The `assumed` inputs are of the kernel's dtype.
+
+    `unknowns` are values that can't be evaluated, and are to be variables all the same.
+    """
 
     def __init__(
-        self, contents: Iterable[Value], dtype_attributes: Collection[Value], assumed: set[Term]
+        self,
+        contents: Iterable[Value],
+        dtype_attributes: Collection[Value],
+        assumed: Collection[Term] = (),
+        unknowns: Collection[Term] = (),
     ) -> None:
+        self._unknowns = unknowns
         self._dtype_attributes = dtype_attributes
         self._assumed = assumed
         self._compared: dict[Term, dict[Value, None]] = defaultdict(dict)
@@ -65,7 +77,7 @@ class Cases:
         if variables == []:
             yield case
         for variable in (variables or ())[:1]:
-            for value in self._domain(variable, case):
+            for value in self.domain(variable, case):
                 yield from self.search({**case, variable: value}, open_in)
 
     def ends(self, content: Value, case: ArgumentCase, held: Held | None = None) -> Ends:
@@ -123,14 +135,14 @@ class Cases:
                 return logic.from_proto(inner)
             if isinstance(inner, Term) and inner.op == "dtype":
                 return logic.PROTO_CODES.get(inner.args[0], -1)
-        elif value.op in _VARIABLES or value.op == "kernel":
+        elif value.op in _VARIABLES or value.op in ("kernel", "opaque"):
             return case.get(KERNEL if value in self._assumed else value, value)
         return value
 
     def _open(self, value: Value, case: ArgumentCase) -> Iterator[Term]:
         if not isinstance(value, Term) or value in self._assumed:
             return
-        if value.op in _VARIABLES and value not in case:
+        if (value.op in _VARIABLES or value in self._unknowns) and value not in case:
             yield value
         elif value.op in _OPERATORS and (value.op != "&&" or self.truth(value, case) is None):
             for operand in value.args:
@@ -146,9 +158,14 @@ class Cases:
                 if isinstance(variable, Term) and terms.is_constant(constant):
                     self._compared[variable][constant] = None
 
-    def _domain(self, variable: Term, case: ArgumentCase) -> Iterable[Value]:
+    def domain(self, variable: Term, case: ArgumentCase) -> Iterable[Value]:
+        """The values worth trying, the most telling first."""
         compared = list(self._compared[variable])
-        if variable.op == "input" or variable in self._dtype_attributes:
+        if is_sparse_index(variable):
+            return map(terms.dtype, _INDEX_DTYPES)
+        if variable.op == "input":
+            return dict.fromkeys([case[KERNEL], *compared, *self._dtypes])
+        if variable in self._dtype_attributes:
             return dict.fromkeys([*self._dtypes, *compared, case[KERNEL]])
         numbers = [n + step for step in (0, -1, 1) for n in compared if isinstance(n, int)]
         if variable in self._codes:
@@ -156,7 +173,7 @@ class Cases:
             numbers += [code for code in codes if code is not None]
         if numbers:
             return dict.fromkeys(n for n in numbers if n >= 0 or variable.op == "attr")
-        return [*compared, "another"] if compared else [True, False]
+        return [*compared, ANOTHER] if compared else [True, False]
 
 
 def subterms(value: Value) -> Iterator[Term]:
@@ -170,6 +187,21 @@ def subterms(value: Value) -> Iterator[Term]:
             seen.add(id(each))
             pending += reversed(each.args) if each.op in _OPERATORS else ()
             yield each
+
+
+def inside_loops(content: Value) -> Value:
+    """A loop over a vector of outputs that isn't entered leaves no output without its dtype."""
+    if not isinstance(content, Term):
+        return content
+    condition, then, otherwise = content.args
+    if condition.op == "opaque" and not terms.names_in(condition.deps):
+        return inside_loops(then)
+    return terms.compound("?", condition, inside_loops(then), inside_loops(otherwise))
+
+
+def is_sparse_index(variable: Term) -> bool:
+    """Whether this is the dtype of a part such as `x.indices`."""
+    return variable.op == "input" and "." in variable.args[0]
 
 
 def lacks_an_input(case: ArgumentCase, inputs: Collection[str]) -> bool:

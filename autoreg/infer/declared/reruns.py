@@ -1,6 +1,6 @@
 """Running a kernel again, to learn what its first run had no reason to look at."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from autoreg.infer.declared.cases import ArgumentCase
@@ -39,6 +39,11 @@ def _following(kernel: Outcome, names: Collection[str]) -> Outcome:
     return _rerun(kernel, given) if known else kernel
 
 
+def starting_from(kernel: Outcome, outputs: Mapping[str, Value]) -> Outcome:
+    """The kernel's run on outputs to which another InferMeta has given these contents."""
+    return _rerun(kernel, replace(kernel.given, contents={**kernel.given.contents, **outputs}))
+
+
 def depends_on(kernel: Outcome, name: str) -> bool:
     """Whether the kernel tests, reads by type or passes on the dtype of an input."""
     kernel = following(kernel, [name])
@@ -73,7 +78,7 @@ def in_case(kernel: Outcome, index: int, case: ArgumentCase) -> Value:
     key = frozenset(each for each in case.items() if each[0].op != ".")
     if key not in kernel.reruns:
         kernel.reruns[key] = runs.run_once(
-            world, replace(target, dtypes=dtypes), kernel.entry, given
+            world, replace(target, dtypes=dtypes, forks=False), kernel.entry, given
         )
     if (outcome := kernel.reruns[key]).state is None:
         return None
@@ -91,4 +96,6 @@ def _of(case: ArgumentCase, op: str) -> dict[str, Value]:
 
 
 def _rerun(kernel: Outcome, given: Given) -> Outcome:
-    return runs.run(kernel.machine.world, kernel.machine.target, kernel.entry, given)
+    """It stays in the kernel's build, so an `#if` that is met only now doesn't fork it."""
+    target = replace(kernel.machine.target, forks=False)
+    return runs.run(kernel.machine.world, target, kernel.entry, given)

@@ -1,38 +1,40 @@
-"""Finding an operator's InferMeta, and running it on the kernel's own arguments."""
+"""Running an operator's InferMeta on the kernel's own arguments."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 
-from autoreg.cxx import spelling
 from autoreg.cxx.outline import Declaration
 from autoreg.infer.domain import logic, terms
-from autoreg.infer.domain.scopes import Scope
 from autoreg.infer.domain.terms import Term, Value
-from autoreg.infer.domain.values import Functions, Held
-from autoreg.infer.kernels import infer_meta_arguments, runs
-from autoreg.infer.kernels.entry import EntryPoint, Formal, Given, entry_of
+from autoreg.infer.domain.values import Held
+from autoreg.infer.kernels import runs
+from autoreg.infer.kernels.entry import EntryPoint, Formal, Given
+from autoreg.infer.kernels.infer_meta_arguments import Passed, passed_to
+from autoreg.infer.kernels.infer_meta_lookup import ANY_BACKEND, FOLDER, find
+from autoreg.infer.kernels.infer_meta_memory import remembered
 from autoreg.infer.kernels.inputs import in_place
-from autoreg.infer.resolve import names
+from autoreg.infer.kernels.outcomes import Outcome
+from autoreg.infer.runtime.focus import THOROUGH
 from autoreg.infer.runtime.signals import GiveUp
 from autoreg.infer.runtime.world import BuildTarget, World
 from autoreg.model.operators import Operator, Shaper
 from autoreg.model.places import Evidence
 
-FOLDER = "paddle/phi/infermeta"
+__all__ = ["FOLDER", "Bound", "bind", "find", "held_after", "initial_contents", "to_code"]
+
+_BY_BACKEND = re.compile(r"#\s*if|InferMeta\s*\(")  # in the body, or in another that it calls
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Bound:
-    """An InferMeta function, and the kernel's parameter that gets the same argument as each of its.
-
-    A source is None for a parameter that the kernel lacks.
-    """
+    """An InferMeta function, and the arguments that an operator gives it."""
 
     world: World
     target: BuildTarget
     entry: EntryPoint
-    sources: tuple[Formal | None, ...]
+    arguments: tuple[Passed, ...]
 
     @property
     def definition(self) -> Declaration | None:
@@ -40,21 +42,57 @@ class Bound:
         return next((each for each in defined if each.place == self.entry.place), None)
 
     def pairs(self) -> Iterator[tuple[Formal, Formal | None]]:
-        return zip(self.entry.formals, self.sources, strict=True)
+        """Each parameter, and the kernel's that gets the same argument, if it has one."""
+        return ((each.parameter, each.source) for each in self.arguments)
 
     def run(self, given: Given) -> Mapping[str, Value] | None:
         """What each output holds afterwards, by the kernel's names. None if every path throws."""
-        formals, values = [], dict(given.values)
-        for formal, source in self.pairs():
-            name = source.name if source else f"meta_{formal.name}"
-            formals.append(replace(formal, name=name, optional=not source or source.optional))
-            if source and (formal.type.name == "DataType") != (source.type.name == "DataType"):
-                convert = to_code if source.type.name == "DataType" else logic.from_proto
-                values[name] = convert(values.get(name, terms.argument("attr", name)))
-        entry = replace(self.entry, formals=tuple(formals))
-        outcome = runs.run(self.world, self.target, entry, replace(given, values=values))
-        outputs = (formal.name for formal in entry.having("output"))
-        return dict(zip(outputs, outcome.contents, strict=True)) if outcome.state else None
+        return held_after(runs.run(self.world, self.target, self._renamed, self._converted(given)))
+
+    def in_general(self, closely: bool) -> Outcome:
+        """A run with all outputs present and all else unknown, which serves every backend.
+
+        Unless it looks `closely`, what it skips shows as lost dtypes and open tests.
+        """
+        outputs = (each.name for each in self._renamed.having("output"))
+        wanted = frozenset([THOROUGH] if closely else [])
+        given = self._converted(Given(present=dict.fromkeys(outputs, True), wanted=wanted))
+        context = self.target.context if self._may_differ_by_backend else ANY_BACKEND.context
+        target = replace(ANY_BACKEND, context=context)
+        names = tuple((each.name, each.may_be_absent) for each in self.arguments)
+        key = self.entry.place, context, names, frozenset(given.values.items()), closely
+        run = runs.run if closely else runs.run_once
+        return remembered(self.world, key, lambda: run(self.world, target, self._renamed, given))
+
+    @cached_property
+    def _renamed(self) -> EntryPoint:
+        formals = (
+            replace(each.parameter, name=each.name, optional=each.may_be_absent)
+            for each in self.arguments
+        )
+        return EntryPoint(self.entry.functions, tuple(formals), self.entry.place)
+
+    @cached_property
+    def _may_differ_by_backend(self) -> bool:
+        found = self.definition
+        return not found or bool(_BY_BACKEND.search(found.buffer.text, found.body, found.end))
+
+    def _converted(self, given: Given) -> Given:
+        """With the YAML's literals, and with dtypes as codes where only one side takes a code."""
+        values = dict(given.values)
+        for each in self.arguments:
+            is_dtype = each.parameter.type.name == "DataType"
+            if (literal := each.literal) is not None:
+                values[each.name] = literal
+            elif each.source and is_dtype != (each.source.type.name == "DataType"):
+                value = values.get(each.name, terms.argument("attr", each.name))
+                values[each.name] = logic.from_proto(value) if is_dtype else to_code(value)
+        return replace(given, values=values)
+
+
+def held_after(run: Outcome) -> Mapping[str, Value] | None:
+    outputs = (formal.name for formal in run.entry.having("output"))
+    return dict(zip(outputs, run.contents, strict=True)) if run.state else None
 
 
 def to_code(dtype: Value) -> Value:
@@ -72,46 +110,28 @@ def bind(
     if entry is None:
         note = f"the source of `{shaper.infer_meta}` can't be found"
         raise GiveUp(Evidence(shaper.location, note))
-    return Bound(
-        world, target, entry, infer_meta_arguments.sources(entry, kernel, kernel_name, shaper)
-    )
-
-
-def find(world: World, target: BuildTarget, function: str) -> EntryPoint | None:
-    """The definition of an InferMeta function, under its own parameter names."""
-    name = spelling.name(function)
-    for path in _files_for(world, name.word) if name else ():
-        assert name is not None
-        m = runs.new_machine(world, target, Scope({}, world.unit(path), ("phi",)))
-        found = runs.guarded(m, partial(names.resolve, m, name))
-        if isinstance(found, Functions) and any(each.body >= 0 for each in found.declarations):
-            return runs.guarded(m, partial(entry_of, m, found))
-    return None
-
-
-def _files_for(world: World, word: str) -> Iterator[str]:
-    """Source files first; a few InferMeta functions are inline."""
-    paths = world.may_define(word, "CPUContext", "paddle/", "")
-    yield from (path for path in paths if "infermeta" in path or "infer_meta" in path)
-    headers = (world.checkout.paddle or world.checkout.tree).files(FOLDER)
-    yield from (
-        each for each in headers if each.endswith(".h") and word.encode() in world.read(each)
-    )
+    return Bound(world, target, entry, passed_to(entry, kernel, kernel_name, shaper))
 
 
 def initial_contents(
-    world: World, target: BuildTarget, kernel_name: str, kernel: EntryPoint, given: Given
+    world: World,
+    target: BuildTarget,
+    kernel_name: str,
+    kernel: EntryPoint,
+    given: Given,
+    shaper: Shaper | None = None,
 ) -> dict[str, Value]:
-    """What each output holds before the kernel runs: InferMeta's dtype, or its in-place input's."""
+    """What each output holds before the kernel runs: InferMeta's dtype, or its in-place input's.
+
+    The InferMeta is that of `shaper` or, by default, of the kernel's first definition.
+    """
     operators = world.checkout.operators
-    known = operators.for_kernel(kernel_name)
-    contents = _in_place(kernel, known, given)
-    shapers = [Shaper.of(each) for each in known if each.infer_meta]
-    shapers = shapers or [each for each in operators.shapers(kernel_name) if each.infer_meta]
-    if not shapers:
+    contents = _in_place(kernel, operators.for_kernel(kernel_name), given)
+    shaper = shaper or next(iter(operators.infer_metas(kernel_name)), None)
+    if shaper is None:
         return contents
     try:
-        after = bind(world, target, kernel_name, kernel, shapers[0]).run(Given(given.contents))
+        after = bind(world, target, kernel_name, kernel, shaper).run(Given(given.contents))
     except GiveUp:
         return contents
     for name, content in (after or {}).items():

@@ -25,7 +25,7 @@ class Operators:
 
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
-        self._fluid = FluidOps(tree)
+        self.fluid = FluidOps(tree)
         self._for_kernel: dict[str, tuple[Operator, ...]] = {}
         self._shapers: dict[str, tuple[Shaper, ...]] = {}
 
@@ -37,7 +37,7 @@ class Operators:
             covered = {op.name for op in named}
             signed = {
                 found.op_type: self._bind(found)
-                for found in reversed(self._signatures.of_kernel(kernel))
+                for found in reversed(self.signatures.of_kernel(kernel))
                 if self.name_of(found.op_type) not in covered
             }
             self._for_kernel[kernel] = tuple(
@@ -56,10 +56,15 @@ class Operators:
             self._shapers[kernel] = tuple(filter(None, found))
         return self._shapers[kernel]
 
+    def infer_metas(self, kernel: str) -> tuple[Shaper, ...]:
+        """What names an InferMeta for a kernel: the YAML's definitions, or else the functors."""
+        defined = [Shaper.of(each) for each in self.for_kernel(kernel) if each.infer_meta]
+        return tuple(defined or (each for each in self.shapers(kernel) if each.infer_meta))
+
     def op_types(self, kernel: str) -> tuple[str, ...]:
         """The op types that run a kernel. Without any link, that is the kernel's own name."""
         names = _distinct(op.name for op in self.for_kernel(kernel))
-        linked = [op_type for op_type, base in self._signatures.base_names if base == kernel]
+        linked = [op_type for op_type, base in self.signatures.base_names if base == kernel]
         types = [op_type for name in names for op_type in self.legacy_names(name) or (name,)]
         return _distinct([*types, *linked]) or self.legacy_names(kernel) or (kernel,)
 
@@ -73,8 +78,8 @@ class Operators:
                 names += [op.invokes] if op.invokes and op.invokes not in names else []
             for op_type in (current, *self.legacy_names(current)):
                 if self.name_of(op_type) == current:
-                    kernels += [found.kernel for found in self._signatures.of_op_type(op_type)]
-                    kernels += [k for old, k in self._signatures.base_names if old == op_type]
+                    kernels += [found.kernel for found in self.signatures.of_op_type(op_type)]
+                    kernels += [k for old, k in self.signatures.base_names if old == op_type]
         return _distinct(kernels)
 
     def using(self, infer_meta: str) -> tuple[str, ...]:
@@ -84,11 +89,15 @@ class Operators:
             for op in self._yaml.mentioning(infer_meta)
             if (op.infer_meta or "").rpartition("::")[2] == infer_meta
         ]
-        return _distinct([*named, *map(self.name_of, self._fluid.using(infer_meta))])
+        return _distinct([*named, *map(self.name_of, self.fluid.using(infer_meta))])
+
+    def named(self, name: str) -> tuple[Operator, ...]:
+        """The YAML's definitions of an operator."""
+        return tuple(self._yaml.named(name))
 
     def names(self) -> tuple[str, ...]:
         """Every operator's name, and every op type."""
-        return _distinct([*self._yaml.names(), *self._modern, *self._signatures.op_types()])
+        return _distinct([*self._yaml.names(), *self._modern, *self.signatures.op_types()])
 
     def name_of(self, op_type: str) -> str:
         return self._modern.get(op_type, op_type)
@@ -99,7 +108,7 @@ class Operators:
     def argument(self, operator: Operator, legacy: str) -> str:
         """The operator's name for the argument that programs call `legacy` (`X`, `Out@GRAD`)."""
         stem, *grads = legacy.split("@")
-        wanted = self._compat.arguments(operator.name).get(stem, stem) + "_grad" * len(grads)
+        wanted = self.compat.arguments(operator.name).get(stem, stem) + "_grad" * len(grads)
         own = (*operator.inputs, *operator.attributes, *operator.outputs)
         if wanted in own:
             return wanted
@@ -114,16 +123,16 @@ class Operators:
         return Definitions(self._tree)
 
     @cached_property
-    def _compat(self) -> Compat:
+    def compat(self) -> Compat:
         return Compat(self._tree)
 
     @cached_property
-    def _signatures(self) -> Signatures:
+    def signatures(self) -> Signatures:
         return Signatures(self._tree)
 
     @cached_property
     def _modern(self) -> dict[str, str]:
-        return {**dict(reversed(self._signatures.base_names)), **self._compat.modern}
+        return {**dict(reversed(self.signatures.base_names)), **self.compat.modern}
 
     @cached_property
     def _legacy(self) -> dict[str, tuple[str, ...]]:
@@ -148,20 +157,22 @@ class Operators:
         arguments = (*signature.inputs, *signature.attributes)
         return replace(
             operator,
+            by_signature=True,
             kernels=_distinct([*operator.kernels, signature.kernel]),
             kernel_parameters=tuple(self.argument(operator, legacy) for legacy in arguments),
+            kernel_outputs=tuple(self.argument(operator, legacy) for legacy in signature.outputs),
         )
 
     def static_definition(self, op_type: str, kernel: str) -> Operator | None:
         """The definition that static graphs use, even if it names another of its kernels."""
-        signed = [found for found in self._signatures.of_kernel(kernel) if found.op_type == op_type]
+        signed = [found for found in self.signatures.of_kernel(kernel) if found.op_type == op_type]
         named = [op for op in self.for_kernel(kernel) if op.name == self.name_of(op_type)]
         return min([*named, *map(self._bind, signed)], key=lambda op: op.mode, default=None)
 
     def _shaper(self, op_type: str, kernel: str) -> Shaper | None:
         operator = self.static_definition(op_type, kernel)
         declared = operator.infer_meta if operator else None
-        fluid = self._fluid.find(op_type)
+        fluid = self.fluid.find(op_type)
         if fluid is None:
             if operator is None or (declared is None and self._is_mere_alias(op_type)):
                 return None
@@ -170,7 +181,7 @@ class Operators:
             return Shaper(
                 op_type, fluid.location, operator, declared, fluid.method, called=fluid.called
             )
-        signatures = tuple(self._signatures.of_op_type(op_type))
+        signatures = tuple(self.signatures.of_op_type(op_type))
         return Shaper(op_type, fluid.location, operator, fluid.infer_meta, None, True, signatures)
 
     def _is_mere_alias(self, op_type: str) -> bool:

@@ -12,7 +12,8 @@ from functools import cached_property
 from posixpath import basename
 from typing import Any
 
-from autoreg.model.operators import Mode, Operator
+from autoreg.model import dtypes
+from autoreg.model.operators import Forward, Mode, Operator
 from autoreg.model.places import Location
 from autoreg.source.tree import Tree
 
@@ -104,7 +105,7 @@ def _family(path: str) -> str:
 
 
 def _mode(path: str) -> Mode:
-    if basename(path).startswith(("legacy_", "dygraph_")):
+    if basename(path).startswith(("legacy_", "dygraph_", "strings_")):
         return Mode.DYGRAPH
     if "/inconsistent/" in path or "/pir/" in path:
         return Mode.PIR
@@ -132,7 +133,20 @@ def _parse(entry: Entry) -> Operator:
         infer_meta=str(meta["func"]) if meta.get("func") else None,
         infer_meta_parameters=_parameters(meta, names),
         invokes=_family(path) + invoked[0].rstrip("_") if invoked else None,
+        forward=_forward(str(fields.get("forward", "")), _family(path)),
+        optional=_words(fields.get("optional")),
+        fixed_dtype=dtypes.from_enum(str(kernel.get("data_type")).partition("DataType::")[2]),
     )
+
+
+def _forward(text: str, family: str) -> Forward | None:
+    """From `abs (Tensor x) -> Tensor(out)`."""
+    call, _, outputs = text.partition("->")
+    name, bracket, arguments = call.partition("(")
+    if not bracket:
+        return None
+    listed = tuple(_arguments(bracket + arguments))
+    return Forward(family + name.strip().rstrip("_"), listed, _outputs(outputs))
 
 
 def _words(value: object) -> tuple[str, ...]:

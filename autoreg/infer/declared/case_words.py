@@ -1,0 +1,52 @@
+"""A case, in words for people: "`flag` is true and `weights` is absent"."""
+
+from collections.abc import Mapping
+
+from autoreg.cxx.syntax import Test
+from autoreg.infer.declared.cases import ANOTHER, ArgumentCase, Cases, subterms
+from autoreg.infer.domain import terms
+from autoreg.infer.domain.terms import Term, Value
+from autoreg.model import phrases
+
+_PLAIN = Cases((), ())
+
+
+def when(case: ArgumentCase, labels: Mapping[str, str], tests: Mapping[Term, Test]) -> str:
+    """Arguments go by their `labels`. Other values show in how the source's `tests` come out."""
+    parts = [
+        _argument(variable, value, labels)
+        if variable.op in ("attr", "given", "input")
+        else _outcome(variable, case, labels, tests)
+        for variable, value in case.items()
+    ]
+    return phrases.listing(dict.fromkeys(parts)) if parts else ""
+
+
+def word(value: Value) -> str:
+    if value == ANOTHER:
+        return "anything else"
+    if isinstance(value, str):
+        return f'"{value}"'
+    if value == terms.UNDEFINED:
+        return "UNDEFINED"
+    return str(value.args[-1] if isinstance(value, Term) else value).lower()
+
+
+def _argument(variable: Term, value: Value, labels: Mapping[str, str]) -> str:
+    name, dot, part = variable.args[0].partition(".")
+    label = labels.get(name, name)
+    if dot:
+        return f"the {part} of `{label}` are {word(value)}"
+    state = ("absent", "given")[bool(value)] if variable.op == "given" else word(value)
+    return f"`{label}` is {state}"
+
+
+def _outcome(
+    variable: Term, case: ArgumentCase, labels: Mapping[str, str], tests: Mapping[Term, Test]
+) -> str:
+    """A whole test is noted before its operands, so the first that has the value is a whole."""
+    for condition, test in tests.items():
+        if variable in subterms(condition) and (holds := _PLAIN.truth(condition, case)) is not None:
+            return f"`{' '.join(test.text.split())}` is {word(holds)}"
+    names = [f"`{labels.get(each, each)}`" for each in terms.names_in(variable.deps)]
+    return f"a test of {phrases.listing(names) if names else 'a run-time value'} goes one way"

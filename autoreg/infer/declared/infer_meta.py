@@ -1,0 +1,201 @@
+"""Judges an operator's InferMeta against a kernel that the operator runs, output by output."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from autoreg.infer.declared import case_words, reruns
+from autoreg.infer.declared.cases import TOO_MANY, Ends, TooManyCasesError
+from autoreg.infer.declared.mismatches import Example, Pairing
+from autoreg.infer.declared.operator_facts import OperatorFacts
+from autoreg.infer.domain import terms
+from autoreg.infer.domain.terms import Term
+from autoreg.infer.domain.values import Held
+from autoreg.infer.kernels import infer_meta_runs
+from autoreg.infer.kernels.analyzer import Analyzer
+from autoreg.infer.kernels.outcomes import Outcome
+from autoreg.infer.runtime.signals import GiveUp
+from autoreg.infer.runtime.world import World
+from autoreg.model.answers import UNKNOWN, UNWRITTEN
+from autoreg.model.dtypes import DType
+from autoreg.model.judgements import Judgement, Row
+from autoreg.model.operators import Shaper
+from autoreg.model.places import Evidence
+from autoreg.model.registrations import Registration
+from autoreg.model.verdicts import Verdict
+from autoreg.paddle.operators.links import Operators
+
+_GRAVEST_FIRST = (Verdict.DISAGREES, Verdict.UNSET, Verdict.CANT_TELL, Verdict.AGREES)
+
+
+def shapers_of(operators: Operators, kernel: str) -> tuple[Shaper, ...]:
+    return operators.infer_metas(kernel)
+
+
+def judge_all(
+    analyzer: Analyzer, registration: Registration, faults_only: bool = False
+) -> tuple[Judgement, ...]:
+    """The judgements for every definition that has an InferMeta and runs this kernel."""
+    return tuple(
+        judgement
+        for shaper in analyzer.checkout.operators.infer_metas(registration.kernel)
+        for judgement in judge(analyzer, registration, shaper, faults_only=faults_only)
+    )
+
+
+def judge(
+    analyzer: Analyzer,
+    registration: Registration,
+    shaper: Shaper,
+    world: World | None = None,
+    faults_only: bool = False,
+) -> tuple[Judgement, ...]:
+    """A judgement for each output that the InferMeta gets. It is read from `world`, if given.
+
+    With `faults_only`, no time goes into the other rows, or into settling a doubt.
+    """
+    try:
+        builds = analyzer.outcomes(registration)
+    except GiveUp:
+        return ()
+    by_index: dict[int, list[Judgement]] = {}
+    for kernel in builds:
+        try:
+            judged = _Judge(world or analyzer.world, registration.kernel, kernel, shaper)
+            found = list(judged.outputs(faults_only))
+        except GiveUp as error:
+            lost = Judgement(0, shaper, shaper.location, Verdict.CANT_TELL, doubt=error.evidence)
+            found = [replace(lost, index=index) for index in range(len(kernel.contents))]
+        for each in found:
+            by_index.setdefault(each.index, []).append(each)
+    return tuple(
+        min(found, key=lambda each: _GRAVEST_FIRST.index(each.verdict))
+        for found in by_index.values()
+    )
+
+
+class _Judge:
+    """One InferMeta, beside the kernel's run in one build."""
+
+    def __init__(self, world: World, kernel_name: str, kernel: Outcome, shaper: Shaper) -> None:
+        target = kernel.machine.target
+        self._kernel_name, self._kernel, self._shaper = kernel_name, kernel, shaper
+        self._bound = infer_meta_runs.bind(world, target, kernel_name, kernel.entry, shaper)
+        self._facts = OperatorFacts(kernel, self._bound, shaper.operator)
+
+    def outputs(self, faults_only: bool) -> Iterator[Judgement]:
+        passed = {each.name for each in self._bound.arguments}
+        place, selector = self._bound.entry.place, self._facts.selector_label
+        for index, output in enumerate(self._kernel.entry.having("output")):
+            if output.name in passed and output.kind != "StringTensor":  # which has no dtype to set
+                agreed = Judgement(index, self._shaper, place, Verdict.AGREES, (), selector)
+                try:
+                    yield self._output(agreed, faults_only)
+                except TooManyCasesError:
+                    yield _doubted(agreed, TOO_MANY)
+                except GiveUp as error:
+                    yield replace(agreed, verdict=Verdict.CANT_TELL, doubt=error.evidence)
+
+    def _output(self, agreed: Judgement, faults_only: bool) -> Judgement:
+        """Most outputs agree at a glance. Each further run is made only if they still don't."""
+        pairing = self._pairing(self._kernel, agreed.index, closely=False)
+        agrees = self._agrees(pairing)
+        if not agrees and (kernel := self._after_this_infer_meta()):
+            pairing = self._pairing(kernel, agreed.index, closely=False)
+        if (unread := self._unread(pairing)) and not (agrees and self._facts.is_backward):
+            pairing = self._pairing(reruns.following(pairing.kernel, unread), agreed.index, False)
+            agrees = self._agrees(pairing)
+        if agrees and faults_only:
+            return agreed
+        return self._compared(
+            agreed, self._pairing(pairing.kernel, agreed.index, True), faults_only
+        )
+
+    def _pairing(self, kernel: Outcome, index: int, closely: bool) -> Pairing:
+        meta = self._bound.in_general(closely)
+        if meta.state is None:
+            raise GiveUp(Evidence(self._bound.entry.place, "every path throws"))
+        return Pairing(kernel, index, self._bound, meta, self._facts)
+
+    def _agrees(self, pairing: Pairing) -> bool:
+        return all(map(pairing.agrees, self._facts.dtypes))
+
+    def _after_this_infer_meta(self) -> Outcome | None:
+        """A kernel that keeps the dtypes that it finds has been run after its first InferMeta."""
+        kernel, world = self._kernel, self._bound.world
+        inputs = reruns.without_outputs(kernel)
+        if len(inputs.contents) == len(kernel.given.contents):
+            return None
+        first = kernel.machine.world.checkout.operators.infer_metas(self._kernel_name)[:1]
+        if world is kernel.machine.world and first == (self._shaper,):
+            return None
+        contents = infer_meta_runs.initial_contents(
+            world, kernel.machine.target, self._kernel_name, kernel.entry, inputs, self._shaper
+        )
+        return reruns.starting_from(kernel, contents)
+
+    def _unread(self, pairing: Pairing) -> list[str]:
+        """The inputs of open dtype that matter here, and that the kernel's run didn't follow."""
+        given = pairing.kernel.given
+        own = {each.name for each in self._kernel.entry.having("input")}
+        names = {each.args[0] for each in pairing.inputs if each not in self._facts.selectors}
+        return sorted(names & own - {*given.contents, *terms.inputs_in(given.wanted)})
+
+    def _compared(self, agreed: Judgement, pairing: Pairing, faults_only: bool) -> Judgement:
+        rows, doubts = [], []
+        for dtype in self._facts.dtypes:
+            found = list(pairing.mismatches(dtype, settle_doubts=not faults_only))
+            doubts += [each.doubt for each in found if each.doubt]
+            faults = [self._row(pairing, dtype, each, True) for each in found if not each.doubt]
+            rows += faults
+            if not faults_only:
+                others = (self._row(pairing, dtype, each) for each in pairing.every_case(dtype))
+                shown = {(row.produced, row.declared) for row in faults}
+                rows += [row for row in others if (row.produced, row.declared) not in shown]
+        judgement = replace(agreed, rows=_merged(rows))
+        if any(row.declared for row in judgement.faults):
+            return replace(judgement, verdict=Verdict.DISAGREES)
+        if judgement.faults:
+            return replace(judgement, verdict=Verdict.UNSET)
+        return _doubted(judgement, doubts[0]) if doubts else judgement
+
+    def _row(self, pairing: Pairing, dtype: DType, found: Example, is_fault: bool = False) -> Row:
+        made, declared = _first(found.made), _first(found.declared)
+        usual = {
+            terms.argument("given", each.name) for each in pairing.kernel.entry.having("output")
+        }
+        choices = {
+            key: value for key, value in found.choices.items() if not (key in usual and value)
+        }
+        return Row(
+            (dtype,),
+            case_words.when(choices, self._facts.labels, pairing.meta.machine.conditions.sources),
+            _dtypes(found.made) or UNWRITTEN,
+            _dtypes(found.declared),
+            is_fault,
+            declared.why.location if declared and declared.why else None,
+            made.why if made else None,
+        )
+
+
+def _doubted(judgement: Judgement, note: str) -> Judgement:
+    return replace(judgement, verdict=Verdict.CANT_TELL, doubt=Evidence(judgement.definition, note))
+
+
+def _first(ends: Ends) -> Held | None:
+    return next(iter(ends.dtypes.values()), None)
+
+
+def _dtypes(ends: Ends) -> str | None:
+    words = (
+        each.args[0] if isinstance(each, Term) and each.op == "dtype" else UNKNOWN
+        for each in ends.dtypes
+    )
+    return " or ".join(dict.fromkeys(words)) or None
+
+
+def _merged(rows: Iterable[Row]) -> tuple[Row, ...]:
+    """Rows that differ only in the kernel's dtype become one."""
+    merged: dict[Row, list[DType]] = {}
+    for row in rows:
+        merged.setdefault(replace(row, dtypes=()), []).extend(row.dtypes)
+    return tuple(replace(row, dtypes=tuple(dict.fromkeys(own))) for row, own in merged.items())

@@ -1,0 +1,102 @@
+"""What an operator's definition settles about the arguments of its kernel and its InferMeta."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from autoreg.infer.declared.cases import ArgumentCase
+from autoreg.infer.domain import terms
+from autoreg.infer.domain.terms import KERNEL, Term
+from autoreg.infer.domain.values import Held
+from autoreg.infer.kernels.entry import Formal
+from autoreg.infer.kernels.infer_meta_runs import Bound
+from autoreg.infer.kernels.inputs import by_operator_name
+from autoreg.infer.kernels.outcomes import Outcome
+from autoreg.infer.models.meta_tensors import CLASS_TESTS, class_test
+from autoreg.model.dtypes import DType
+from autoreg.model.operators import Operator
+
+
+class OperatorFacts:
+    """Arguments go by their names in a run. `operator` is None where no YAML defines one."""
+
+    def __init__(self, kernel: Outcome, bound: Bound, operator: Operator | None) -> None:
+        self._kernel, self._bound, self._operator = kernel, bound, operator
+        self._formals = {each.name: each.parameter for each in bound.arguments}
+        self._formals |= {each.name: each for each in kernel.entry.formals}
+
+    @cached_property
+    def labels(self) -> dict[str, str]:
+        """The names that users know: the operator's, or else those of the source."""
+        named = by_operator_name(self._kernel.entry, self._operator) if self._operator else {}
+        return (
+            {name: formal.name for name, formal in self._formals.items()}
+            | {formal.name: name for name, formal in named.items()}
+            | {each.name: each.spelling for each in self._bound.arguments if each.spelling}
+        )
+
+    @cached_property
+    def dtypes(self) -> list[DType]:
+        """The kernel dtypes with which the operator can run."""
+        reached = self._kernel.state.dtypes if self._kernel.state else ()
+        fixed = self._operator and self._operator.fixed_dtype
+        registered = self._kernel.machine.target.dtypes
+        return [each for each in registered if each in reached and fixed in (None, each)]
+
+    @property
+    def is_backward(self) -> bool:
+        return bool(self._operator and self._operator.forward)
+
+    @cached_property
+    def selectors(self) -> list[Term]:
+        """The argument that `data_type` names, though the kernel may not get it."""
+        named = self._operator.data_type[:1] if self._operator else ()
+        return [
+            terms.argument("input" if formal.role == "input" else "attr", name)
+            for name, formal in self._formals.items()
+            if self.labels[name] in named
+            and (formal.role == "input" or formal.type.name == "DataType")
+        ]
+
+    @cached_property
+    def selector_label(self) -> str | None:
+        """An argument that is known to have the kernel's dtype."""
+        names = [each.args[0] for each in self.selectors]
+        for formal in self._kernel.entry.having("input"):
+            held = self._kernel.given.contents.get(formal.name)
+            names += [formal.name] if isinstance(held, Held) and held.dtype is KERNEL else []
+        return self.labels[names[0]] if names else None
+
+    def settled(self, output: Formal) -> ArgumentCase:
+        """What holds in every case in which this output exists, whatever the kernel's dtype."""
+        present = (output.name, *self._companions(output))
+        return {terms.argument("given", name): True for name in present} | self._surroundings
+
+    @cached_property
+    def _surroundings(self) -> ArgumentCase:
+        """The classes of the kernel's tensors, and whether it is oneDNN's."""
+        found: ArgumentCase = {}
+        for each in self._bound.arguments:
+            if each.parameter.type.name == "MetaConfig":
+                flag = terms.compound(
+                    ".", terms.argument("attr", each.name), "is_run_mkldnn_kernel"
+                )
+                found[flag] = self._kernel.machine.target.context == "OneDNNContext"
+            elif each.source and each.source.kind not in ("", "TensorBase", "ExtendedTensor"):
+                for method, kind in CLASS_TESTS.items():
+                    found[class_test(each.name, method)] = each.source.kind == kind
+        return found
+
+    def _companions(self, output: Formal) -> list[str]:
+        """The optional inputs without which an output may not exist, as `bias` for `bias_grad`."""
+        optional, operator, label = list(self._optional()), self._operator, self.labels[output.name]
+        if operator is None or label not in operator.outputs:
+            return optional
+        source = operator.inplace.get(label) or label.removesuffix("_grad").removesuffix("_out")
+        own = [name for name in optional if self.labels[name] == source]
+        return own or (optional if operator.forward or label in operator.optional else [])
+
+    def _optional(self) -> Iterator[str]:
+        yield from (each.name for each in self._kernel.entry.having("input") if each.optional)
+        for each in self._bound.arguments:
+            if each.parameter.role == "input" and each.may_be_absent and not each.source:
+                yield each.name
