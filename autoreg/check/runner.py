@@ -127,9 +127,9 @@ class Runner:
         files = {*paths, *map(self.checkout.tree.canonical, paths)}
         return self._memory.resting_on(files, self.check(progress=progress))
 
-    def edited(self, checkout: Checkout) -> Runner:
+    def edited(self, checkout: Checkout, settings: Settings | None = None) -> Runner:
         """A runner for an edited form of this checkout. It stays in this process, uncached."""
-        other = Runner(checkout, jobs=1, cache=False, settings=self.settings)
-        other.analyzer = self.analyzer.edited(checkout)
+        other = Runner(checkout, jobs=1, cache=False, settings=settings or self.settings)
+        other.analyzer = self.analyzer.edited(checkout, other.settings.shortcuts)
         other._is_inner = True
         return other

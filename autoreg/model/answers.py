@@ -13,18 +13,33 @@ UNKNOWN = "unknown"
 
 
 @dataclass(frozen=True, slots=True)
+class EmptyPath:
+    """What an output gets for empty tensors, and what it would get otherwise.
+
+    `location` is the write, or the call that leads to it, in the function that tests for emptiness.
+    """
+
+    produced: Rule
+    usual: Rule
+    location: Location
+    evidence: tuple[Evidence, ...]
+
+
+@dataclass(frozen=True, slots=True)
 class Answer:
     """The dtype of one output for one kernel dtype.
 
     `value` is a dtype, DYNAMIC (with a `rule`), UNWRITTEN or UNKNOWN. The first piece of `evidence`
     is the deciding line; for UNKNOWN, it says where and why the analysis lost track. An `assumed`
     answer rests on an input being of the kernel's dtype, and never overrides an existing line.
+    `if_empty` is there if the kernel's path for empty tensors gives another dtype.
     """
 
     value: str
     evidence: tuple[Evidence, ...] = ()
     rule: Rule | None = None
     assumed: bool = False
+    if_empty: EmptyPath | None = None
 
     @property
     def is_known(self) -> bool:

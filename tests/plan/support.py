@@ -30,7 +30,7 @@ class Told(Analyzer):
         super().__init__(checkout)
         self.tables = tables
 
-    def edited(self, checkout):
+    def edited(self, checkout, shortcuts=None):
         return Told(checkout, self.tables)
 
     def infer(self, registration):

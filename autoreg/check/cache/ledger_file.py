@@ -99,7 +99,7 @@ class Saved:
         checkout = self._checkout
         tree = checkout.paddle or checkout.tree
         searched = (p for _, at, endings in _FOLDERS for p in tree.files(at) if p.endswith(endings))
-        named = DATA_TYPE_HEADER, *readers.FILES
+        named = DATA_TYPE_HEADER, *readers.FILES, *checkout.cmake_files()
         return {*named, *checkout.sources(), *self._world.sources(), *searched}
 
     def _bring_up_to_date(self, ledger: Ledger) -> tuple[bool, int]:

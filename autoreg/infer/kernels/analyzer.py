@@ -12,11 +12,12 @@ from autoreg.infer.domain.scopes import Scope
 from autoreg.infer.kernels import blocks, conclusions, infer_meta_runs, inputs, runs
 from autoreg.infer.kernels.entry import EntryPoint, Given, kernel_entry
 from autoreg.infer.kernels.outcomes import Outcome
+from autoreg.infer.runtime.build_target import BuildTarget
 from autoreg.infer.runtime.focus import Focus
 from autoreg.infer.runtime.machine import Machine
 from autoreg.infer.runtime.signals import GiveUp
 from autoreg.infer.runtime.tracing import Tracer
-from autoreg.infer.runtime.world import BuildTarget, World
+from autoreg.infer.runtime.world import World
 from autoreg.model.answers import (
     UNKNOWN,
     UNWRITTEN,
@@ -27,6 +28,7 @@ from autoreg.model.answers import (
     Parameter,
     Table,
 )
+from autoreg.model.causes import Cause
 from autoreg.model.places import Evidence
 from autoreg.model.reads import Read
 from autoreg.model.registrations import Registration
@@ -50,9 +52,9 @@ class Analyzer:
         earlier = self._earlier.world if self._earlier else None
         return World(self.checkout, models.DIALECT, earlier, self.shortcuts)
 
-    def edited(self, checkout: Checkout) -> Analyzer:
+    def edited(self, checkout: Checkout, shortcuts: bool | None = None) -> Analyzer:
         """An Analyzer for an edited form of this checkout."""
-        return Analyzer(checkout, self, self.shortcuts)
+        return Analyzer(checkout, self, self.shortcuts if shortcuts is None else shortcuts)
 
     def infer(self, registration: Registration) -> Inference:
         infer = partial(self._infer, registration, set())
@@ -96,7 +98,13 @@ class Analyzer:
         def trace(target: BuildTarget) -> list[Read]:
             tracer = Tracer(parameter)
             try:
-                runs.run_once(self.world, target, self.entry(registration, target), Given(), tracer)
+                runs.run_once(
+                    self.world.of(target.plugin),
+                    target,
+                    self.entry(registration, target),
+                    Given(),
+                    tracer,
+                )
             except GiveUp as error:
                 tracer.reads.append(Read(error.evidence.location, error.evidence.note, unsure=True))
             return tracer.reads
@@ -108,9 +116,10 @@ class Analyzer:
         self, registration: Registration, target: BuildTarget, focus: Focus | None = None
     ) -> Machine:
         """A Machine that stands where the registration does."""
-        unit = self.world.unit(registration.location.file)
+        world = self.world.of(target.plugin)
+        unit = world.unit(registration.location.file)
         scope = Scope({}, unit, unit.namespace_at(registration.offset))
-        return runs.new_machine(self.world, target, scope, focus)
+        return runs.new_machine(world, target, scope, focus)
 
     def entry(self, registration: Registration, target: BuildTarget) -> EntryPoint:
         m = self.machine(registration, target)
@@ -130,7 +139,7 @@ class Analyzer:
         )
         given = Given(known, in_place=inputs.in_place(entry, operators[0]) if operators else {})
         learn = self._learner(registration, target)
-        return runs.run(self.world, target, entry, given, learn, wanted)
+        return runs.run(self.world.of(target.plugin), target, entry, given, learn, wanted)
 
     def _learner(
         self, registration: Registration, target: BuildTarget
@@ -204,6 +213,8 @@ def _across_builds(
 
 
 def _agreed(registration: Registration, target: BuildTarget, one: Answer, other: Answer) -> Answer:
+    if one.value == other.value and other.if_empty:
+        return other
     if one.value in (other.value, UNKNOWN) or other.value == UNWRITTEN:
         return one
     if other.value == UNKNOWN or one.value == UNWRITTEN:
@@ -211,6 +222,5 @@ def _agreed(registration: Registration, target: BuildTarget, one: Answer, other:
     where = " && ".join(map(str, target.guards[len(registration.guards) :]))
     note = f"is {other.value} under `#if {where}`, "
     note += f"but {one.value} in other builds of this registration"
-    return Answer(
-        UNKNOWN, (Evidence(registration.location, note), *other.evidence[:1], *one.evidence[:1])
-    )
+    why = Evidence(registration.location, note, Cause.BUILDS_DIFFER)
+    return Answer(UNKNOWN, (why, *other.evidence[:1], *one.evidence[:1]))

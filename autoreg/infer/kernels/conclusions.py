@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 
 from autoreg.cxx.conditions import UndecidedError
 from autoreg.infer.domain import terms
@@ -15,11 +16,12 @@ from autoreg.infer.kernels.entry import Formal
 from autoreg.infer.kernels.outcomes import Outcome
 from autoreg.infer.kernels.output_paths import Fork, Leaf, endings, leaves
 from autoreg.model import rules
-from autoreg.model.answers import DYNAMIC, UNKNOWN, UNWRITTEN, Answer, Table
+from autoreg.model.answers import DYNAMIC, UNKNOWN, UNWRITTEN, Answer, EmptyPath, Table
 from autoreg.model.dtypes import DType
-from autoreg.model.places import Evidence
+from autoreg.model.places import Evidence, Location
 
 _MOST_WRITES_SHOWN = 4
+_STATED = ("dtype", "attr", "from_proto")  # dtypes that the code or the caller names
 
 
 class _UnknownError(Exception):
@@ -32,7 +34,8 @@ def table(outcome: Outcome, index: int) -> Table:
     """Most outputs have one write, and so the same evidence for every kernel dtype."""
     content, dtypes = outcome.contents[index], outcome.machine.target.dtypes
     is_reached = outcome.state is not None and outcome.state.dtypes.issuperset(dtypes)
-    if is_reached and dtypes and isinstance(content, Held) and content.written:
+    is_plain = is_reached and dtypes and index not in outcome.whole
+    if is_plain and isinstance(content, Held) and content.written:
         first = answer(outcome, index, dtypes[0])
         if content.dtype is terms.KERNEL:
             return {dtype: Answer(dtype, first.evidence) for dtype in dtypes}
@@ -42,12 +45,21 @@ def table(outcome: Outcome, index: int) -> Table:
 
 
 def answer(outcome: Outcome, index: int, dtype: DType) -> Answer:
+    if outcome.state is None:
+        return Answer(UNKNOWN, (Evidence(outcome.entry.place, "every path seems to throw"),))
+    if dtype not in outcome.state.dtypes:
+        note = f"assumed that the kernel can't be used for {dtype}, for which every path throws"
+        return Answer(UNWRITTEN, (Evidence(outcome.entry.place, note),), assumed=True)
+    present = terms.argument("given", outcome.entry.having("output")[index].name)
+    state = PathState(frozenset([dtype]), {}, {**outcome.state.facts, present: True})
+    usual = _usual_answer(outcome, index, dtype, state)
+    if index in outcome.whole and usual.is_known:
+        return replace(usual, if_empty=_empty_path(outcome, index, state))
+    return usual
+
+
+def _usual_answer(outcome: Outcome, index: int, dtype: DType, state: PathState) -> Answer:
     formal = outcome.entry.having("output")[index]
-    if outcome.state is None or dtype not in outcome.state.dtypes:
-        return Answer(UNWRITTEN, (Evidence(outcome.entry.place, f"every path throws for {dtype}"),))
-    state = PathState(
-        frozenset([dtype]), {}, {**outcome.state.facts, terms.argument("given", formal.name): True}
-    )
     tree = endings(outcome, outcome.contents[index], state)
     if tree is None and outcome.machine.recursion:
         return Answer(UNKNOWN, (outcome.machine.recursion,))
@@ -66,6 +78,34 @@ def answer(outcome: Outcome, index: int, dtype: DType) -> Answer:
     if isinstance(rule, rules.Fixed):
         return Answer(rule.dtype, evidence, assumed=bool(assumed))
     return Answer(DYNAMIC, evidence, rule, bool(assumed))
+
+
+def _empty_path(outcome: Outcome, index: int, state: PathState) -> EmptyPath | None:
+    """An end for empty tensors whose dtype is sure to differ, other things being equal."""
+    whole = outcome.whole[index]
+    tree = endings(outcome, whole, state)
+    for leaf in leaves(tree) if tree else ():
+        if leaf.dtype.op not in _STATED or leaf.assumed or not leaf.held.why:
+            continue
+        if not (test := outcome.emptiness.test_passed_on(leaf.path, whole)):
+            continue
+        others = endings(outcome, outcome.contents[index], leaf.path)
+        for other in leaves(others) if others else ():
+            is_firm = other.dtype.op in (*_STATED, "input") and not other.assumed
+            if is_firm and other.equals.isdisjoint(leaf.equals):
+                place = condition_of(outcome.machine.conditions, test, outcome.entry.place).location
+                story = (*islice(_story(other.held), 1), *_story(leaf.held))
+                produced, usual = _plain_rule(leaf.dtype), _plain_rule(other.dtype)
+                return EmptyPath(produced, usual, _beside(place, leaf.held), story)
+    return None
+
+
+def _beside(test: Location, held: Held) -> Location:
+    """The line in the file of a test that writes a tensor, or calls the code that does."""
+    calls = held.trail.evidence() if held.trail else []
+    lines = [each.location for each in (held.why, *calls) if each]
+    near = [each for each in lines if each.file == test.file]
+    return min(near or lines[-1:], key=lambda each: abs(each.line - test.line))
 
 
 def _mere_copies(outcome: Outcome, found: list[Leaf], dtype: DType) -> list[Leaf]:
@@ -107,6 +147,8 @@ def _rule(outcome: Outcome, tree: Leaf | Fork, output: Formal) -> rules.Rule:
             or ("initial", output.name) in atom.deps
             or _has_lost(atom)
         ):
+            if names := _deciding_names(then) & _deciding_names(otherwise):
+                return rules.Derived(tuple(sorted(names)))  # dynamic either way
             condition = condition_of(m.conditions, atom, output.place)
             note = f"is {then} or {otherwise} depending on `{condition.text}`, "
             note += "which can't be evaluated"
@@ -122,6 +164,18 @@ def _either(test: rules.Condition, then: rules.Rule, otherwise: rules.Rule) -> r
     if isinstance(otherwise, rules.Either) and otherwise.then == then:
         return rules.Either(joined(test, "||", otherwise.condition), then, otherwise.otherwise)
     return rules.Either(test, then, otherwise)
+
+
+def _deciding_names(rule: rules.Rule) -> set[str]:
+    if isinstance(rule, rules.Either):
+        return {
+            *rule.condition.names,
+            *_deciding_names(rule.then),
+            *_deciding_names(rule.otherwise),
+        }
+    if isinstance(rule, rules.Derived):
+        return set(rule.names)
+    return set() if isinstance(rule, rules.Fixed) else {rule.name}
 
 
 def _has_lost(term: Value) -> bool:

@@ -91,8 +91,8 @@ def kernel_entry(m: Machine, registration: Registration) -> EntryPoint:
         found = linking.declared_elsewhere(m, name)
     if not isinstance(found, Functions):
         problem = m.program.files[file].problem
-        missing = m.world.why_missing(m.scope.unit)
-        raise GiveUp(problem or m.evidence(f"it registers `{registration.function}`, {missing}"))
+        what = f"it registers `{registration.function}`"
+        raise GiveUp(problem or m.world.missing(m.scope.unit, m.place, what))
     context = Type(m.target.context)
     explicit = {
         Form.TEMPLATE: (element(terms.KERNEL), context),

@@ -2,30 +2,51 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Hashable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from autoreg.infer.domain import terms
 from autoreg.infer.domain.state import PathState
 from autoreg.infer.domain.terms import Deps, Term, Value
 from autoreg.infer.domain.values import Held
+from autoreg.infer.kernels.empty_paths import Emptiness
 from autoreg.infer.kernels.entry import EntryPoint, Given
 from autoreg.infer.runtime.focus import THOROUGH
 from autoreg.infer.runtime.machine import Machine
+from autoreg.model.causes import Cause
 from autoreg.model.places import Evidence
 
 
 @dataclass
 class Outcome:
-    """The outputs' contents at the end. `state` is None if every path throws."""
+    """The outputs' contents at the end. `state` is None if every path throws.
+
+    A kernel's `contents` leave out its paths for empty tensors. Where those make a difference,
+    `whole` has the content with them, by the output's index.
+    """
 
     machine: Machine
     entry: EntryPoint
     given: Given
     contents: list[Value]
     state: PathState | None
+    whole: Mapping[int, Value] = field(default_factory=dict)
     reruns: dict[Hashable, Outcome] = field(default_factory=dict)  # see `declared.reruns`
+
+    @property
+    def emptiness(self) -> Emptiness:
+        optional = [each.name for each in self.entry.having("input") if each.optional]
+        return Emptiness(self.machine.inputs.extents, optional)
+
+    def without_empty_paths(self) -> Outcome:
+        """InferMeta has no such paths: it owes a dtype whatever the dimensions are."""
+        if any(each.kind == "MetaTensor" for each in self.entry.formals):
+            return self
+        emptiness, dtypes = self.emptiness, self.machine.target.dtypes
+        usual = [emptiness.left_out_of(content, dtypes) for content in self.contents]
+        whole = {at: each for at, each in enumerate(self.contents) if each is not usual[at]}
+        return replace(self, contents=usual, whole=whole) if whole else self
 
     @cached_property
     def deps(self) -> Deps:
@@ -48,7 +69,8 @@ class Outcome:
 
     def cut_short(self) -> Outcome:
         """Where no further run can be afforded: only the dtypes that would need none stand."""
-        why = Evidence(self.entry.place, "its dtypes pass through too many calls to be followed")
+        note = "its dtypes pass through too many calls to be followed"
+        why = Evidence(self.entry.place, note, Cause.LIMIT)
         lost = Held(terms.lost(why), True, why)
         contents: list[Value] = []
         for content in self.contents:
@@ -67,7 +89,7 @@ class Outcome:
         states = [PathState(frozenset([dtype]), {}, {}) for dtype in self.machine.target.dtypes]
         return [
             (content, state, _written(content, state))
-            for content in self.contents
+            for content in (*self.contents, *self.whole.values())
             for state in (states if isinstance(content, Term) else states[:1])
         ]
 

@@ -21,6 +21,7 @@ class Leaf:
     held: Held
     dtype: Term
     equals: frozenset[Term]
+    path: PathState
     assumed: str | None = None  # the input that was taken to be of the kernel's dtype
 
 
@@ -97,7 +98,7 @@ def _leaf(outcome: Outcome, held: Held, dtype: Term, state: PathState) -> Leaf:
     constant = state.constant(subject)
     constant = logic.from_proto(constant) if isinstance(constant, int) else constant
     if not isinstance(constant, Term) or constant.op != "dtype":
-        return Leaf(held, dtype, frozenset([dtype]))
+        return Leaf(held, dtype, frozenset([dtype]), state)
     equals = {constant}
     for key, known in state.facts.items():
         if type(key) is tuple and key[0].op in ("attr", "input"):
@@ -105,7 +106,7 @@ def _leaf(outcome: Outcome, held: Held, dtype: Term, state: PathState) -> Leaf:
                 equals.add(key[0])
             elif key[0].op == "attr" and type(known) is int and logic.from_proto(known) == constant:
                 equals.add(terms.compound("from_proto", key[0]))
-    return Leaf(held, constant, frozenset(equals), assumed)
+    return Leaf(held, constant, frozenset(equals), state, assumed)
 
 
 def leaves(tree: Leaf | Fork) -> Iterator[Leaf]:

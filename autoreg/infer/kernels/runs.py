@@ -13,6 +13,7 @@ from autoreg.infer.domain.scopes import Scope
 from autoreg.infer.evaluate import expressions, functions
 from autoreg.infer.kernels.entry import EntryPoint, Given, enter
 from autoreg.infer.kernels.outcomes import Outcome
+from autoreg.infer.runtime.build_target import BuildTarget
 from autoreg.infer.runtime.call_sites import CallSite
 from autoreg.infer.runtime.focus import Focus
 from autoreg.infer.runtime.machine import Machine
@@ -24,8 +25,9 @@ from autoreg.infer.runtime.signals import (
     Undetermined,
 )
 from autoreg.infer.runtime.tracing import Tracer
-from autoreg.infer.runtime.world import BuildTarget, World
-from autoreg.model.places import Guard
+from autoreg.infer.runtime.world import World
+from autoreg.model.causes import Cause
+from autoreg.model.places import Evidence, Guard
 
 _Result = TypeVar("_Result")
 _MOST_ROUNDS = 24
@@ -47,11 +49,12 @@ def guarded(m: Machine, action: Callable[[], _Result]) -> _Result:
     try:
         return action()
     except DamagedError as error:
-        raise GiveUp(error.evidence) from None
+        raise GiveUp(replace(error.evidence, cause=Cause.DAMAGED)) from None
     except LimitError as error:
-        raise GiveUp(m.evidence(str(error))) from None
+        raise GiveUp(Evidence(m.place, str(error), Cause.LIMIT)) from None
     except RecursionError:
-        raise GiveUp(m.evidence("this code nests too deeply to be followed")) from None
+        note = "this code nests too deeply to be followed"
+        raise GiveUp(Evidence(m.place, note, Cause.LIMIT)) from None
     except (SubstitutionFailure, Undetermined):
         raise GiveUp(m.evidence("these templates can't be resolved")) from None
 
@@ -77,7 +80,8 @@ def run_once(
         if m.recursion:
             raise GiveUp(m.recursion) from None
         return Outcome(m, entry, given, [each.cell.initial for each in outputs], None)
-    return Outcome(m, entry, given, [m.read(each.cell) for each in outputs], m.state)
+    contents = [m.read(each.cell) for each in outputs]
+    return Outcome(m, entry, given, contents, m.state).without_empty_paths()
 
 
 def run(
