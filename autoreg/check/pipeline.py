@@ -3,7 +3,8 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from autoreg.check import rules, statuses
+from autoreg.check import rules, statuses, unknown_selector
+from autoreg.check.drift import drift_of
 from autoreg.infer.declared import verdicts
 from autoreg.infer.kernels.analyzer import Analyzer
 from autoreg.model.causes import Cause
@@ -33,11 +34,13 @@ def _compared(analyzer: Analyzer, registration: Registration) -> Checked:
         return Checked(registration, ())
     inference = analyzer.infer(registration)
     declared = analyzer.read_block(registration)
+    drift = drift_of(analyzer, registration, declared)
     if inference.problem:
-        return statuses.lost(registration, inference.problem, declared)
-    findings = statuses.compare(registration, inference.outputs, declared)
+        return replace(statuses.lost(registration, inference.problem, declared), drift=drift)
+    outputs = unknown_selector.hedged(analyzer, registration, inference.outputs, declared)
+    findings = statuses.compare(registration, outputs, declared)
     supplied = tuple(_with_supply(analyzer, registration, finding) for finding in findings)
-    return Checked(registration, supplied, inference.parameters)
+    return Checked(registration, supplied, inference.parameters, drift=drift)
 
 
 def _with_supply(analyzer: Analyzer, registration: Registration, finding: Finding) -> Finding:

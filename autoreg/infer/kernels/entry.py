@@ -92,7 +92,9 @@ def kernel_entry(m: Machine, registration: Registration) -> EntryPoint:
     if not isinstance(found, Functions):
         problem = m.program.files[file].problem
         what = f"it registers `{registration.function}`"
-        raise GiveUp(problem or m.world.missing(m.scope.unit, m.place, what))
+        raise GiveUp(
+            problem or m.world.missing(m.scope.unit, m.place, what, name=name.word if name else "")
+        )
     context = Type(m.target.context)
     explicit = {
         Form.TEMPLATE: (element(terms.KERNEL), context),
