@@ -2,23 +2,20 @@
 
 import html
 import re
-import subprocess
-import tempfile
-from collections.abc import Iterator, Sequence
-from importlib import resources
-from pathlib import Path, PurePosixPath
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import PurePosixPath
 
 from autoreg.cxx import lexer
 from autoreg.model.edits import Edit, splice
-from autoreg.model.errors import UserError
 from autoreg.model.places import Span
+from autoreg.plan.edits import clang_format
 from autoreg.plan.edits.hunks import with_line_end_at
 from autoreg.source.tree import Tree
 
 _PADDLE_STYLE = b"BasedOnStyle: Google\nBinPackArguments: false\nBinPackParameters: false\n"
 _REPLACEMENT = re.compile(rb"<replacement offset='(\d+)' length='(\d+)'>([^<]*)<")
 _GBK_BACKSLASH = re.compile(rb"(?<=[\x80-\xff])\\(?=\r?\n)")  # half a character, not a line splice
-_SECONDS = 60
+_NOT_CXX = (".yaml", ".yml")
 
 
 def formatted(tree: Tree, path: str, edits: Sequence[Edit]) -> bytes:
@@ -30,14 +27,26 @@ def formatted(tree: Tree, path: str, edits: Sequence[Edit]) -> bytes:
     before = tree.read(path)
     edits = sorted(set(edits))
     after = splice(before, edits)
+    if path.endswith(_NOT_CXX) or clang_format.find().program is None:
+        return after
     old, new = [edit.span for edit in edits], list(_spans_after(edits))
-    style = _style_of(tree, path)
+    style = _style_of(tree, path)[0]
     fixes = _fixes(style, after, new)
     beyond = {fix for fix in fixes if not any(s.start <= fix.span.end < s.end for s in new)}
     if beyond:
         untidy = {_statement(before, old, fix) for fix in _fixes(style, before, old)}
         fixes = [f for f in fixes if f not in beyond or _statement(after, new, f) not in untidy]
     return splice(after, fixes)
+
+
+def shortcomings(tree: Tree, paths: Iterable[str]) -> list[str]:
+    """Why the edits of these files may not be formatted as Paddle's CI wants them."""
+    paths = [path for path in paths if not path.endswith(_NOT_CXX)]
+    if not paths:
+        return []
+    formatter = clang_format.find()
+    styles = [_style_of(tree, path)[1] for path in paths] if formatter.program else []
+    return list(dict.fromkeys(filter(None, [formatter.shortcoming, *styles])))
 
 
 def _spans_after(edits: Sequence[Edit]) -> Iterator[Span]:
@@ -59,18 +68,22 @@ def _statement(data: bytes, spans: Sequence[Span], fix: Edit) -> int:
     return position
 
 
-def _style_of(tree: Tree, path: str) -> bytes:
-    for folder in PurePosixPath(path).parents:
-        for name in (".clang-format", "_clang-format"):
-            if tree.exists(str(folder / name)):
-                return tree.read(str(folder / name))
-    return _PADDLE_STYLE
+def _style_of(tree: Tree, path: str) -> tuple[bytes, str | None]:
+    """The nearest style; or Paddle's, and what is wrong with the nearest."""
+    names = (".clang-format", "_clang-format")
+    places = (str(folder / name) for folder in PurePosixPath(path).parents for name in names)
+    place = next(filter(tree.exists, places), None)
+    if place is None:
+        return _PADDLE_STYLE, None
+    if complaint := clang_format.objection_to(tree.read(place)):
+        return _PADDLE_STYLE, f"clang-format rejects {place} ({complaint}); Paddle's style is used"
+    return tree.read(place), None
 
 
 def _fixes(style: bytes, data: bytes, spans: Sequence[Span]) -> list[Edit]:
     """The changes of white space that clang-format wants at `spans`. Empty lines stay."""
     data = _GBK_BACKSLASH.sub(b"_", data)
-    report = _run(style, data, spans) or _run(_PADDLE_STYLE, data, spans)
+    report = clang_format.replacements(style, data, spans)
     fixes = []
     for offset, length, escaped in _REPLACEMENT.findall(report):
         start, end = int(offset), int(offset) + int(length)
@@ -81,22 +94,3 @@ def _fixes(style: bytes, data: bytes, spans: Sequence[Span]) -> list[Edit]:
             span = Span(spans[0].file, start, end)
             fixes.append(Edit(span, with_line_end_at(data, start, new)))
     return fixes
-
-
-def _run(style: bytes, data: bytes, spans: Sequence[Span]) -> bytes:
-    """clang-format's report; empty if it rejects the style."""
-    program = resources.files("clang_format") / "data" / "bin" / "clang-format"
-    options = ["--style=file", "--Wno-error=unknown", "--sort-includes=0"]
-    for span in spans:
-        start = min(span.start, len(data) - 1)
-        options += [f"--offset={start}", f"--length={max(span.end - start - 1, 0)}"]
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, ".clang-format").write_bytes(style)
-        options += ["--output-replacements-xml", f"--assume-filename={folder}/edited.cc"]
-        try:
-            done = subprocess.run(
-                [str(program), *options], input=data, capture_output=True, timeout=_SECONDS
-            )
-        except (OSError, subprocess.TimeoutExpired) as error:
-            raise UserError(f"cannot run clang-format: {error}") from None
-    return done.stdout if done.returncode == 0 else b""
