@@ -5,12 +5,16 @@ are found by a text search, in a copy with the strings and comments blanked, and
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 import libcst as cst
 from libcst.helpers import get_full_name_for_node
+
+from autoreg.model.errors import UserError
+from autoreg.source.tree import Tree
 
 _STRING_OR_COMMENT = re.compile(
     r"#[^\n]*"
@@ -32,17 +36,19 @@ class Class:
 
 
 class Module:
+    """`code` is the text with its strings and comments blanked."""
+
     def __init__(self, data: bytes) -> None:
         self._text = data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n") + "\n"
-        self._code = _STRING_OR_COMMENT.sub(lambda match: "~" * len(match[0]), self._text)
+        self.code = _STRING_OR_COMMENT.sub(lambda match: "~" * len(match[0]), self._text)
 
     @cached_property
     def classes(self) -> list[Class]:
         found = []
-        for match in _CLASS.finditer(self._code):
+        for match in _CLASS.finditer(self.code):
             dedent = re.compile(rf"\n[ \t]{{0,{len(match[1])}}}[\w@]")
-            end = dedent.search(self._code, self._end_of_statement(match.start()))
-            found.append(Class(match[2], match.start(), end.start() if end else len(self._code)))
+            end = dedent.search(self.code, self._end_of_statement(match.start()))
+            found.append(Class(match[2], match.start(), end.start() if end else len(self.code)))
         return found
 
     def bases(self, cls: Class) -> list[str]:
@@ -68,8 +74,8 @@ class Module:
 
     def arguments_of_own_functions(self, text: str) -> Iterator[cst.BaseExpression]:
         """The arguments in statements like `create_test_class("text", ...)`."""
-        functions = set(re.findall(r"^def (\w+)", self._code, re.MULTILINE))
-        for match in re.finditer(r"^[ \t]*(\w+)\(", self._code, re.MULTILINE):
+        functions = set(re.findall(r"^def (\w+)", self.code, re.MULTILINE))
+        for match in re.finditer(r"^[ \t]*(\w+)\(", self.code, re.MULTILINE):
             if match[1] in functions and text in (statement := self._statement(match.start())):
                 node = _parse(statement)
                 if isinstance(node, cst.Expr) and isinstance(node.value, cst.Call):
@@ -93,9 +99,9 @@ class Module:
 
     def _statements(self, pattern: str, within: Class | None = None) -> Iterator[cst.CSTNode]:
         """The statements whose first line matches `pattern`."""
-        start, end = (within.start, within.end) if within else (0, len(self._code))
-        for match in re.compile(pattern).finditer(self._code, start, end):
-            if node := _parse(self._statement(self._code.rfind("\n", 0, match.start()) + 1)):
+        start, end = (within.start, within.end) if within else (0, len(self.code))
+        for match in re.compile(pattern).finditer(self.code, start, end):
+            if node := _parse(self._statement(self.code.rfind("\n", 0, match.start()) + 1)):
                 yield node
 
     def _statement(self, start: int) -> str:
@@ -103,12 +109,23 @@ class Module:
 
     def _end_of_statement(self, start: int) -> int:
         depth = 0
-        for match in _BRACKET_OR_LINE_END.finditer(self._code, start):
+        for match in _BRACKET_OR_LINE_END.finditer(self.code, start):
             if match[0] != "\n":
                 depth += 1 if match[0] in "([{" else -1
             elif depth <= 0:
                 return match.start()
-        return len(self._code)
+        return len(self.code)
+
+
+def sources_in(tree: Tree, paths: Iterable[str]) -> dict[str, bytes]:
+    """The Python files among `paths`. An unreadable one is no reason to hold back a patch."""
+    wanted = [path for path in paths if path.endswith(".py")]
+    tree.prefetch(wanted)
+    found = {}
+    for path in wanted:
+        with suppress(UserError):
+            found[path] = tree.read(path)
+    return found
 
 
 def last_name(node: cst.BaseExpression) -> str | None:

@@ -5,55 +5,83 @@ A test names its operator in an assignment, and other tests inherit it, in the s
     class TestSortOp(OpTest):
         def setUp(self):
             self.op_type = "sort_v2"
+
+Other tests only call a Python function that runs the operator, or expect a pass to produce it.
 """
 
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import PurePosixPath
 
-from autoreg.model.errors import UserError
-from autoreg.paddle.operators.python_source import Class, Module, last_name, strings
+from autoreg.paddle.operators.python_api import PythonApi
+from autoreg.paddle.operators.python_source import Class, Module, last_name, sources_in, strings
 from autoreg.source.tree import Tree
 
+USUAL_FOLDERS = ("legacy_test", "unittests")  # their tests need no special hardware or build
 _ROOTS = ("test", "tests", "python", "backends")
 _TEST_FOLDER = re.compile(r"(?:^|/)(?:tests?|unittests)/")
 # XPU's tests set `op_name`, from which their harness makes `op_type`.
 _ATTRIBUTES = ("op_type", "op_name")
+_MOST_INDIRECT = 3
 _QUOTED_WORD = re.compile(rb"""["'](\w+)["']""")
 _IMPORTED = (re.compile(rb"import ([\w., ]+)"), re.compile(rb"from ([\w.]+) import"))
 
 
 class UnitTests:
-    """One text search over the test files serves all operators; libcst sees only what it finds."""
+    """One text search over the test files serves all operators; libcst sees only what it finds.
 
-    def __init__(self, tree: Tree) -> None:
-        self._tree = tree
+    `paddle` holds the Python API, if `tree` is a plugin's.
+    """
+
+    def __init__(self, tree: Tree, paddle: Tree | None = None) -> None:
+        self._api = PythonApi(paddle or tree)
         self._modules: dict[str, Module] = {}
         self._by_stem: dict[str, list[str]] = defaultdict(list)
         self._quoting: dict[bytes, list[str]] = defaultdict(list)
         self._importing: dict[bytes, list[str]] = defaultdict(list)
-        files = (path for root in _ROOTS for path in tree.files(root) if path.endswith(".py"))
-        paths = [path for path in files if _TEST_FOLDER.search(path)]
-        tree.prefetch(paths)
-        for path in paths:
-            with suppress(UserError):  # an unreadable test is no reason to hold back a patch
-                self._index(path, tree.read(path))
+        paths = (path for root in _ROOTS for path in tree.files(root) if _TEST_FOLDER.search(path))
+        self._files = sources_in(tree, paths)
+        for path, data in self._files.items():
+            self._index(path, data)
 
-    def of(self, op_types: Iterable[str]) -> list[str]:
-        """The test files of operators with these names, those of no particular hardware first.
+    def of(self, op_types: Iterable[str], folders: tuple[str, ...] = ("",)) -> list[str]:
+        """The test files in `folders` of operators with these names, the least nested first.
 
         An operator's test also covers its gradient. A file's name counts only if it sets no
         `op_type` and no file beside it does so for the operator: it then tests the Python API.
         """
         names = {re.sub(r"(_double|_triple)?_grad$", "", name) for name in op_types}
-        found = {path for name in names for path in self._setting(name) if _is_test(path)}
-        folders = set(map(os.path.dirname, found))
+        found = {path for name in names for path in self._setting(name)}
+        found = {path for path in found if _is_test(path, folders)}
+        covered = set(map(os.path.dirname, found))
         named = {path for name in names for path in self._named_after(name)}
-        tests = found | {path for path in named if os.path.dirname(path) not in folders}
-        return sorted(tests, key=lambda path: (path.count("/"), path))
+        found |= {p for p in named if os.path.dirname(p) not in covered and _is_test(p, folders)}
+        if not any(os.path.dirname(path).endswith(USUAL_FOLDERS) for path in found):
+            others = [path for path in self._files if _is_test(path, folders)]
+            found |= self._calling(names, others)
+            found = found or self._of_passes(names, [path for path in others if "pass" in path])
+        return sorted(found, key=lambda path: (path.count("/"), path))
+
+    def _calling(self, names: Iterable[str], paths: Sequence[str]) -> set[str]:
+        """The files that use the operator's Python API: those named after it, or using it most."""
+        ranks: dict[str, tuple[bool, int]] = {}
+        for api in {api for name in names for api in self._api.names(name)}:
+            word = api.name.encode()
+            for path in (path for path in paths if word in self._files[path]):
+                if uses := api.uses_in(self._module(path)):
+                    is_named = api.name.lower() in PurePosixPath(path).stem
+                    ranks[path] = max(ranks.get(path, (False, 0)), (is_named, uses))
+        best = sorted(sorted(ranks), key=ranks.__getitem__, reverse=True)[:_MOST_INDIRECT]
+        return {path for path in best if ranks[path][0] == ranks[best[0]][0]}
+
+    def _of_passes(self, names: Iterable[str], paths: Sequence[str]) -> set[str]:
+        """A pass's test names the fused operator. A name of one word may mean anything."""
+        words = [name.encode() for name in names if "_" in name]
+        quoted = re.compile(rb"""["'](?:\w+_op\.)?(?:%s)["']""" % b"|".join(map(re.escape, words)))
+        mentioning = (path for path in paths if any(word in self._files[path] for word in words))
+        return set(sorted(p for p in mentioning if quoted.search(self._files[p]))[:_MOST_INDIRECT])
 
     def _index(self, path: str, data: bytes) -> None:
         self._by_stem[PurePosixPath(path).stem].append(path)
@@ -115,7 +143,7 @@ class UnitTests:
 
     def _module(self, path: str) -> Module:
         if path not in self._modules:
-            self._modules[path] = Module(self._tree.read(path))
+            self._modules[path] = Module(self._files[path])
         return self._modules[path]
 
 
@@ -123,5 +151,5 @@ def _nearness(path: str, other: str) -> tuple[int, int]:
     return len(os.path.commonpath([path, other])), -other.count("/")
 
 
-def _is_test(path: str) -> bool:
-    return PurePosixPath(path).name.startswith("test_")
+def _is_test(path: str, folders: tuple[str, ...]) -> bool:
+    return path.startswith(folders) and path.rpartition("/")[2].startswith("test_")

@@ -67,6 +67,50 @@ def test_a_gradient_is_tested_with_its_operator(tmp_path):
     assert found(tmp_path, files, "sort_v2_grad") == ["test_b.py", "acme/test_a.py"]
 
 
+API = {
+    "python/paddle/tensor/search.py": """
+        def _ordered(x):
+            return _C_ops.sort_v2(x)
+
+        def ordered(x):
+            return _ordered(x)
+
+        def other(x):
+            return _C_ops.sort_v2_stable(x)
+    """,
+    "python/paddle/sparse/search.py": "def ordered(x):\n    return _C_ops.sparse_sort(x)",
+}
+
+
+@pytest.mark.parametrize(
+    ("source", "operators"),
+    [
+        ("paddle.ordered(x)", ["sort_v2"]),
+        ("import paddle.tensor as T\nrun(T.ordered)", ["sort_v2"]),
+        ("from paddle.tensor import (\n  ordered,\n)\nordered(x)", ["sort_v2"]),
+        ("from paddle import _C_ops\n_C_ops.sort_v2(x)", ["sort_v2"]),
+        ("paddle.sparse.ordered(x)", ["sparse_sort"]),
+        ("from paddle import sparse\nsparse.ordered(x)", ["sparse_sort"]),
+        ("np.ordered(x); paddle.other(x); paddle.unordered(x)  # paddle.ordered", []),
+    ],
+)
+def test_found_through_the_python_api(tmp_path, source, operators):
+    write_tree(tmp_path, API)
+    tested = [n for n in ("sort_v2", "sparse_sort") if found(tmp_path, {"test_a.py": source}, n)]
+    assert tested == operators
+
+
+def test_of_many_callers_those_named_after_the_function_are_taken(tmp_path):
+    write_tree(tmp_path, API)
+    files = {"test_model.py": "paddle.ordered(x)\n" * 5, "test_ordered_api.py": "paddle.ordered(x)"}
+    assert found(tmp_path, files) == ["test_ordered_api.py"]
+
+
+def test_a_fused_operator_is_tested_by_its_pass(tmp_path):
+    files = {"test_fuse_pass.py": "expected = {'pd_op.sort_v2': 1}", "test_list.py": "['sort_v2']"}
+    assert found(tmp_path, files) == ["test_fuse_pass.py"]
+
+
 def test_a_files_name_is_the_last_resort(tmp_path):
     files = {"test_sort.py": "paddle.sort(x)", "test_sort_op.py": BASE}
     assert found(tmp_path, files, "sort") == ["test_sort.py"]
