@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO, Literal
 
@@ -17,7 +18,7 @@ from autoreg.paddle import names
 from autoreg.plan.planner import default_targets, plan
 from autoreg.report import entries
 from autoreg.report.progress import progress_bar
-from autoreg.source.git import resolve_commit, run_git
+from autoreg.source.git import run_git
 
 
 @click.command()
@@ -41,6 +42,7 @@ def batch(
     blacklist: Literal["each", "separate"],
     column: str | None,
     tighten: bool,
+    together: str | None,
     issue: int | None,
     templates: Path | None,
     out: Path | None,
@@ -51,18 +53,26 @@ def batch(
     LIST is a saved tracker (Markdown, JSON from gh, CSV, TSV or plain names), or - for stdin.
     Without one, the list is the checkout's blacklist, or else every kernel with a finding.
     """
+    if together and blacklist == "separate":
+        raise UserError("--together makes one branch, so the blacklist can't be `separate`")
     delivery = Delivery(session, issue, templates, out)
     if not dry_run:
         delivery.start_branches()
-    elif session.rev is None and (head := _committed_head(session.root)):
-        delivery.read_commit(head)
+    elif session.rev is None and _is_committed(session.root):
+        delivery.read_commit()
     session = delivery.session
     listed = _read_list(delivery, tracker, column) if tracker else _default_list(session)
     targets = [each for each in listed if isinstance(each, Target)]
     with progress_bar("Planning") as progress:
         patches = plan(
-            session.runner, targets, tighten=tighten, blacklist=blacklist, progress=progress
+            session.runner,
+            targets,
+            tighten=tighten,
+            blacklist=blacklist,
+            together=bool(together),
+            progress=progress,
         )
+    patches = [replace(each, name=together or each.name) for each in patches]
     result = delivery.deliver(listed, patches, on_branches=True)
     if output_format == "json":
         delivery.print_json(result)
@@ -71,12 +81,11 @@ def batch(
     return int(result.leaves_work)
 
 
-def _committed_head(root: Path) -> str | None:
-    """The commit that a real run would read, unless the checkout isn't kept in git."""
+def _is_committed(root: Path) -> bool:
+    """Whether a real run would have a commit to read."""
     with suppress(UserError):
-        if run_git(root, "ls-tree", "HEAD"):
-            return resolve_commit(root, "HEAD")
-    return None
+        return bool(run_git(root, "ls-tree", "HEAD"))
+    return False
 
 
 def _default_list(session: Session) -> Sequence[Target | Entry]:

@@ -1,5 +1,6 @@
 """`autoreg patch`."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -8,7 +9,8 @@ from autoreg.cli import streams
 from autoreg.cli.delivery import Delivery, delivery_options
 from autoreg.cli.options import Session, common_options, format_option
 from autoreg.deliver.outcomes import Result
-from autoreg.deliver.write import write_changes
+from autoreg.deliver.proposals import joint_name
+from autoreg.deliver.write import require_on_disk, write_patch
 from autoreg.model.errors import UserError
 from autoreg.plan.planner import plan
 from autoreg.report import entries
@@ -27,6 +29,7 @@ def patch(
     write: bool,
     branch: bool,
     tighten: bool,
+    together: str | None,
     issue: int | None,
     templates: Path | None,
     out: Path | None,
@@ -38,16 +41,24 @@ def patch(
     """
     if write and branch:
         raise UserError("--write and --branch can't be used together")
+    if write and together:
+        raise UserError("--together makes a branch, so it can't be used with --write")
+    branch = branch or bool(together)
     if write and session.rev is not None:
         raise UserError("--write edits the work tree, so it can't be used with --rev")
     delivery = Delivery(session, issue, templates, out)
     if branch:
         delivery.start_branches()
-    targets = list(dict.fromkeys(map(delivery.session.resolve, names)))
-    patches = plan(delivery.session.runner, targets, tighten=tighten, together=not branch)
-    result = delivery.deliver(targets, patches, on_branches=branch, with_pr=branch)
+    session = delivery.session
+    targets = list(dict.fromkeys(map(session.resolve, names)))
+    patches = plan(session.runner, targets, tighten=tighten, together=bool(together) or not branch)
+    if together or (out and not branch):
+        patches = [replace(each, name=together or joint_name(each)) for each in patches]
     if write:
-        write_changes(session.root, [change for each in patches for change in each.changes])
+        require_on_disk(session.checkout.tree, [c for each in patches for c in each.changes])
+    result = delivery.deliver(targets, patches, on_branches=branch, with_pr=branch)
+    for each in patches if write else ():
+        write_patch(session.checkout, each)
     if output_format == "json":
         delivery.print_json(result)
     elif write:

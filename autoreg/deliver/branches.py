@@ -1,6 +1,5 @@
 """Branches of one commit each, made without ever overwriting a person's work."""
 
-import os
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ from autoreg.deliver.repository import Repository
 from autoreg.deliver.trees import build_trees
 from autoreg.model.edits import Change
 from autoreg.model.errors import UserError
+from autoreg.source.blobs import filters_of, smudged
 from autoreg.source.git import Objects, repository_prefix, resolve_commit
 
 NAMESPACE = "autoreg"
@@ -60,7 +60,8 @@ class Brancher:
     """Makes branches that start at `rev`. Raises UserError at once if it could make none."""
 
     def __init__(self, root: Path, rev: str) -> None:
-        self.base = resolve_commit(root, rev)
+        self._root = root
+        self._base = resolve_commit(root, rev)
         self._repository = Repository(root)
         self._objects = Objects(root)
         self._prefix = repository_prefix(root)
@@ -69,17 +70,13 @@ class Brancher:
         if NAMESPACE in self.existing:
             raise UserError(f"the branch `{NAMESPACE}` is in the way of {NAMESPACE}/*; rename it")
 
-    def current_own_branch(self) -> str | None:
-        """The branch that HEAD is on, if it is one of autoreg's."""
-        name = os.fsdecode(self._repository.run("branch", "--show-current")).strip()
-        return name if name in self.existing else None
-
     def make(self, commits: Sequence[Commit]) -> list[Branch]:
         """Every object is stored before any branch moves, so a branch is whole or absent."""
         if not commits:
             return []
-        variants = [{self._prefix + c.file: c.after for c in commit.changes} for commit in commits]
-        trees = build_trees(self._repository, self.base, variants)
+        blobs = self._store([change for commit in commits for change in commit.changes])
+        variants = [{self._prefix + c.file: blobs[c] for c in commit.changes} for commit in commits]
+        trees = build_trees(self._repository, self._base, variants)
         raws = [self._raw(tree, commit) for tree, commit in zip(trees, commits, strict=True)]
         ids = self._repository.store("commit", raws)
         tips, busy = self._repository.branches(NAMESPACE), self._repository.checked_out()
@@ -88,8 +85,35 @@ class Brancher:
             for commit, raw, new in zip(commits, raws, ids, strict=True)
         ]
 
+    def _store(self, changes: Sequence[Change]) -> dict[Change, str]:
+        """The blob of each changed file. Only a file with a filter is converted."""
+        filters = filters_of(self._root, {change.file for change in changes})
+        plain = [change for change in changes if change.file not in filters]
+        blobs = dict(
+            zip(plain, self._repository.store("blob", [c.after for c in plain]), strict=True)
+        )
+        return blobs | {c: self._cleaned(c, filters[c.file]) for c in changes if c.file in filters}
+
+    def _cleaned(self, change: Change, driver: str) -> str:
+        """The blob that `git add` would make, provided that the filter loses and adds nothing."""
+        command = ("hash-object", "-w", "--stdin", f"--path={change.file}")
+        old, new = (
+            self._repository.run(*command, stdin=data).decode().strip()
+            for data in (change.before, change.after)
+        )
+        committed = self._repository.run("rev-parse", f"{self._base}:{self._prefix}{change.file}")
+        if (
+            old != committed.decode().strip()
+            or smudged(self._root, change.file, new) != change.after
+        ):
+            raise UserError(
+                f"no branch is made: the filter `{driver}` doesn't give {change.file} back as it "
+                "was; use `patch --write`, and commit the files yourself"
+            )
+        return new
+
     def _raw(self, tree: str, commit: Commit) -> bytes:
-        head = f"tree {tree}\nparent {self.base}\n".encode() + self._identity
+        head = f"tree {tree}\nparent {self._base}\n".encode() + self._identity
         message = commit.message.strip().encode(errors="backslashreplace")
         return stamp.stamped(b"%s\n%s\n" % (head, message))
 

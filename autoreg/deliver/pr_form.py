@@ -20,7 +20,7 @@ _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
 _COMMENT_OR_HEADING = re.compile(
     r"<!--.*?-->|^(#{1,6} [^\n]*?)(?=<!--|$)", re.DOTALL | re.MULTILINE
 )
-_CHOICES = re.compile(r"one of\s*\[([^\]]*)\]", re.IGNORECASE)
+_CHOICES = re.compile(r"one of[\w\s:]*\[([^\]]*)\]", re.IGNORECASE)
 _DESCRIPTION = re.compile("descri|summary|what|描述|说明", re.IGNORECASE)
 
 
@@ -32,6 +32,11 @@ class Section:
     text: str = ""
     choices: tuple[str, ...] = ()
     is_description: bool = False
+
+    @property
+    def asks_precision(self) -> bool:
+        """Whether it asks if precision changes. Paddle's CI wants one word for an answer."""
+        return "精度" in self.heading
 
 
 def read_form(tree: Tree) -> list[Section]:
@@ -55,4 +60,5 @@ def read_form(tree: Tree) -> list[Section]:
             sections.append(Section(heading, body, choices, describes))
     if not any(section.is_description for section in sections):
         sections.append(Section("### Description", is_description=True))
+        sections.sort(key=lambda section: section.asks_precision)
     return sections

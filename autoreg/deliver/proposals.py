@@ -9,11 +9,13 @@ from typing import TYPE_CHECKING
 
 from autoreg.deliver.branches import NAMESPACE, Branch, Brancher, Commit, State, branch_names
 from autoreg.deliver.diff import unified_diff
-from autoreg.model.plans import Patch
+from autoreg.model.plans import Patch, Progress
 from autoreg.source.git import repository_prefix
 
 if TYPE_CHECKING:
     from autoreg.deliver.texts import Texts
+
+_MOST_NAMES = 4
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,11 @@ class Proposal:
         return self.message.partition("\n")[0]
 
     @property
+    def is_draft(self) -> bool:
+        """Whether work is left, or a reviewer has something to settle first."""
+        return any(e.status is Progress.PARTIAL or e.doubts for e in self.patch.entries)
+
+    @property
     def branch_name(self) -> str:
         return f"{NAMESPACE}/{self.stem}"
 
@@ -43,6 +50,15 @@ def propose(root: Path, patches: Sequence[Patch]) -> list[Proposal]:
         Proposal(patch, unified_diff(patch.changes, prefix), name.removeprefix(f"{NAMESPACE}/"))
         for patch, name in zip(changing, branch_names(p.name for p in changing), strict=True)
     ]
+
+
+def joint_name(patch: Patch) -> str:
+    """`abs+top_k`, for the entries that have a part in a patch."""
+    acting = (Progress.READY, Progress.PARTIAL)
+    names = [entry.target.name for entry in patch.entries if entry.status in acting]
+    if len(names) > _MOST_NAMES:
+        names[_MOST_NAMES - 1 :] = [f"{len(names) - _MOST_NAMES + 1}-more"]
+    return "+".join(names) or patch.name
 
 
 def with_texts(proposals: Sequence[Proposal], texts: Texts, with_pr: bool) -> list[Proposal]:

@@ -17,6 +17,11 @@ def stamped(commit: bytes) -> bytes:
     return b"%s%sv1 %s\n" % (commit, _SEPARATOR, hashlib.sha256(commit).hexdigest()[:16].encode())
 
 
+def is_present(commit: bytes) -> bool:
+    """Whether autoreg made a commit, even if a person has amended it since."""
+    return _SEPARATOR in commit
+
+
 def is_untouched(commit: bytes) -> bool:
     return stamped(commit.rpartition(_SEPARATOR)[0]) == commit
 

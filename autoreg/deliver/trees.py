@@ -1,31 +1,31 @@
 """Git trees for many variants of one commit, all built at once.
 
 A temporary index would be read and written in full for each variant. Here only the folders above
-an edited file are rebuilt, deepest first, with one `git mktree` per depth for all variants.
+an edited file are rebuilt, deepest first, with one call of git per depth for all variants.
 """
 
 import os
+from binascii import unhexlify
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from autoreg.deliver.repository import Repository
 
-# A folder's entries by name, each as (mode and type, id).
+# A folder's entries by name, each as (mode, id), in git's order.
 _Folder = dict[bytes, tuple[bytes, bytes]]
 
 
 def build_trees(
-    repository: Repository, base: str, variants: Sequence[Mapping[str, bytes]]
+    repository: Repository, base: str, variants: Sequence[Mapping[str, str]]
 ) -> list[str]:
-    """The id of `base`'s tree with each variant's files replaced. They keep their modes.
+    """The id of `base`'s tree with each variant's blobs in place of its files, whose modes stay.
 
     Paths count from the top of the repository, and no variant is empty.
     """
-    files = [(number, path) for number, variant in enumerate(variants) for path in variant]
-    blobs = repository.store("blob", [variants[number][path] for number, path in files])
     pending = {
         (number, os.fsencode(path)): blob.encode()
-        for (number, path), blob in zip(files, blobs, strict=True)
+        for number, variant in enumerate(variants)
+        for path, blob in variant.items()
     }
     folders = _read_folders(repository, base, [path for _, path in pending])
     for depth in range(max((path.count(b"/") for _, path in pending), default=-1), -1, -1):
@@ -52,15 +52,15 @@ def _read_folders(
         header, _, path = record.partition(b"\t")
         parent, _, name = path.rpartition(b"/")
         if parent in wanted:
-            kind, _, identifier = header.rpartition(b" ")
-            folders[parent][name] = (kind, identifier)
+            mode, _, identifier = header.split()
+            folders[parent][name] = (mode.lstrip(b"0"), identifier)
     return folders
 
 
 def _store(repository: Repository, folders: Sequence[_Folder]) -> list[bytes]:
-    request = b"".join(
-        b"".join(b"%s %s\t%s\0" % (*entry, name) for name, entry in folder.items()) + b"\0"
+    """`git mktree` would look each entry up, which a partial clone answers with a download."""
+    raws = [
+        b"".join(b"%s %s\0%s" % (mode, name, unhexlify(at)) for name, (mode, at) in folder.items())
         for folder in folders
-    )
-    # A partial clone lacks most of the blobs that its trees name.
-    return repository.run("mktree", "-z", "--batch", "--missing", stdin=request).split()
+    ]
+    return [identifier.encode() for identifier in repository.store("tree", raws)]

@@ -1,17 +1,23 @@
 """Writing changes into the work tree: all of them, or none."""
 
 import os
+import shlex
 import shutil
 import signal
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 from autoreg.model.edits import Change
 from autoreg.model.errors import UserError
-from autoreg.source.tree import WorkTree
+from autoreg.model.plans import Patch
+from autoreg.paddle.checkout import Checkout
+from autoreg.source.tree import Tree, WorkTree
+
+_PREFIX, _SUFFIX = ".autoreg-", ".staged"
 
 
 @dataclass(frozen=True)
@@ -24,8 +30,33 @@ class _Staged:
     old: Path
 
 
+def write_patch(checkout: Checkout, patch: Patch) -> None:
+    """Edit the work tree, so that Paddle still runs if a kill leaves only some of the files edited.
+
+    What supplies a dtype comes before the registration that asks for it, and the blacklist last.
+    """
+
+    def rank(change: Change) -> tuple[bool, ...]:
+        delists = bool(checkout.blacklist and checkout.blacklist.file == change.file)
+        registers = bool(checkout.registrations_in(change.file))
+        return delists, registers, change.file.endswith(".yaml"), not change.file.endswith(".h")
+
+    root = checkout.tree.root
+    with _alone(root):
+        _remove_leftovers(root, {path.partition("/")[0] for path in checkout.sources()})
+        write_changes(root, sorted(patch.changes, key=rank))
+
+
+def require_on_disk(tree: Tree, changes: Sequence[Change]) -> None:
+    """A sparse checkout has no place for the edit of a file that it leaves out."""
+    if absent := [change for change in changes if tree.blob_id(change.file)]:
+        folders = shlex.join(dict.fromkeys(os.path.dirname(change.file) for change in absent))
+        cure = f"run `git sparse-checkout add {folders}`, or use --branch"
+        raise _refusal(absent[0], f"this sparse checkout leaves it out ({cure})")
+
+
 def write_changes(root: Path, changes: Sequence[Change]) -> None:
-    """Replace the files, unless one no longer holds what was read.
+    """Replace the files in this order, unless one no longer holds what was read.
 
     Each is replaced by a rename, so it is never half written, and keeps its mode: as with
     `git apply`, a read-only file is edited and stays read-only. A link's target is what is edited.
@@ -74,7 +105,7 @@ def _stage(root: Path, change: Change, cleanup: ExitStack) -> _Staged:
 
 def _beside(target: Path, data: bytes, cleanup: ExitStack) -> Path:
     """A temporary file in `target`'s folder, with its owner and mode."""
-    handle, name = tempfile.mkstemp(dir=target.parent, prefix=".autoreg-")
+    handle, name = tempfile.mkstemp(dir=target.parent, prefix=_PREFIX, suffix=_SUFFIX)
     copy = Path(name)
     cleanup.callback(copy.unlink, missing_ok=True)
     with open(handle, "wb") as file:
@@ -85,6 +116,27 @@ def _beside(target: Path, data: bytes, cleanup: ExitStack) -> Path:
             os.chown(copy, status.st_uid, status.st_gid)
     shutil.copymode(target, copy)
     return copy
+
+
+def _remove_leftovers(root: Path, folders: Iterable[str]) -> None:
+    """Delete the temporary files of a run that was killed, in `root` and below `folders`."""
+    pattern = f"{_PREFIX}*{_SUFFIX}"
+    for path in chain(root.glob(pattern), *((root / each).rglob(pattern) for each in folders)):
+        with suppress(OSError):
+            path.unlink()
+
+
+@contextmanager
+def _alone(root: Path) -> Iterator[None]:
+    """Wait for another run that is writing here: its temporary files are no leftovers."""
+    with ExitStack() as held:
+        with suppress(ImportError, OSError):  # not every system and file system has locks
+            import fcntl
+
+            handle = os.open(root, os.O_RDONLY)
+            held.callback(os.close, handle)
+            fcntl.flock(handle, fcntl.LOCK_EX)
+        yield
 
 
 @contextmanager

@@ -204,7 +204,8 @@ def test_the_commands_publish_the_branches(example, tmp_path):
     printed = subprocess.check_output(["sh", out / "commands.sh"], env=environment, text=True)
     assert tips(remote) == tips(example)
     title, body = "Add output defs for topk kernel", str(out / "top_k.pr.md")
-    assert printed.splitlines()[-4:] == ["--title", title, "--body-file", body]
+    head = ["pr", "create", "--base", "main", "--head", "autoreg/top_k"]
+    assert printed.splitlines() == [*head, "--title", title, "--body-file", body]
 
 
 def test_users_text_stays_text(example, tmp_path):
