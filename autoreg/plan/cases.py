@@ -1,15 +1,19 @@
 """One name's way to an entry: what stands in its way, and what is left for a person."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from autoreg.check.runner import Runner
 from autoreg.model import phrases
 from autoreg.model.answers import DYNAMIC, UNKNOWN
+from autoreg.model.errors import UserError
 from autoreg.model.findings import Checked, Finding, Status
 from autoreg.model.plans import Alteration, Entry, Progress, Target
 from autoreg.model.registrations import Form, Registration
 from autoreg.paddle.kernels.suppressions import suppression_of
 from autoreg.plan.blocks.goals import corrections
+from autoreg.plan.edits.refusals import require_editable
+from autoreg.plan.request import Request
 from autoreg.source.tree import Tree
 
 
@@ -17,7 +21,10 @@ from autoreg.source.tree import Tree
 class Case:
     """Any `todo` keeps an operator on the blacklist. `edited` says that code changes for it.
 
-    `leftovers` are to-dos too, but of faults that the static executor doesn't meet.
+    `leftovers` are to-dos too, but of faults that the static executor doesn't meet. `is_held`
+    keeps it there for something that wasn't asked for. `checked` has only the faults that were,
+    and `reported` only the outputs. `obstacles` says, by kernel and output, why an InferMeta stays.
+    The edited code is `functions`, and `bystanders` run it too.
     """
 
     target: Target
@@ -28,10 +35,15 @@ class Case:
     alterations: list[Alteration] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
     edited: bool = False
+    is_held: bool = False
+    reported: Sequence[Checked] = ()
+    obstacles: dict[tuple[str, int], str] = field(default_factory=dict)
+    functions: set[str] = field(default_factory=set)
+    bystanders: list[Registration] = field(default_factory=list)
 
     @property
     def delists(self) -> bool:
-        return bool(self.target.listed) and not self.todo
+        return bool(self.target.listed) and not self.todo and not self.is_held
 
     def entry(self) -> Entry:
         todo = tuple(dict.fromkeys([*self.todo, *self.leftovers]))
@@ -45,20 +57,25 @@ class Case:
             self.delists,
             todo,
             notes=tuple(dict.fromkeys(self.notes)),
-            checked=tuple(self.checked),
+            checked=tuple(self.reported),
             alterations=tuple(dict.fromkeys(self.alterations)),
             doubts=tuple(dict.fromkeys(self.doubts)),
         )
 
 
-def open_case(tree: Tree, target: Target, checked: Sequence[Checked]) -> Case:
+def open_case(runner: Runner, target: Target, request: Request) -> Case:
     """A case with all that no edit can settle already on its to-do list."""
-    case = Case(target, checked)
+    checkout, tree = runner.checkout, runner.checkout.tree
+    found = runner.check(filter(request.covers, checkout.registrations(target.kernels)))
+    case = Case(target, [request.narrowed(each) for each in found])
+    case.reported = [replace(c, findings=tuple(filter(request.selects, c.findings))) for c in found]
+    if target.listed and checkout.blacklist:
+        _mind_the_blacklist(case, tree, checkout.blacklist.file, request)
     if not target.kernels and target.operators:
         case.todo.append(f"`{target.name}` has no PHI kernel to register; move it to PHI first")
     elif not target.kernels:
         case.notes.append(f"`{target.name}` stands for no kernel or operator: the entry is dead")
-    for each in checked:
+    for each in case.checked:
         if not each.registration.form.has_outputs:
             case.notes.append(
                 f"{_site(each.registration)} is registered by {each.registration.macro}, which has "
@@ -73,6 +90,17 @@ def open_case(tree: Tree, target: Target, checked: Sequence[Checked]) -> Case:
         else:
             case.todo += _obstacles(each)
     return case
+
+
+def _mind_the_blacklist(case: Case, tree: Tree, file: str, request: Request) -> None:
+    if not request.admits(file):
+        case.is_held = True
+        case.notes.append(f"`{case.target.name}` stays on the blacklist: {file} wasn't asked for")
+        return
+    try:
+        require_editable(tree, file)
+    except UserError as error:
+        case.todo.append(f"`{case.target.name}` stays on the blacklist, because {error}")
 
 
 def is_editable(tree: Tree, checked: Checked) -> bool:
@@ -99,7 +127,7 @@ def _site(registration: Registration) -> str:
 
 def _obstacles(checked: Checked) -> Iterator[str]:
     registration = checked.registration
-    if checked.problem:
+    if checked.problem and any(each.status is Status.UNKNOWN for each in checked.findings):
         yield f"{_site(registration)} is unknown, so check its block by hand: {checked.problem}"
         return
     for finding in checked.findings:

@@ -23,7 +23,7 @@ class _Footprint:
 
 
 def entangled(works: Sequence[Work]) -> list[list[int]]:
-    """The positions of `works`, in groups that touch the same lines, kernels or entries."""
+    """The positions of `works`, in groups that touch the same lines, functions or names."""
     footprints = [_footprint(work) for work in works]
     groups: list[list[int]] = []
     for position, footprint in enumerate(footprints):
@@ -37,6 +37,7 @@ def _footprint(work: Work) -> _Footprint:
     changes = work.draft.changes
     names = {("entry", name) for case in work.cases if case.delists for name in case.target.listed}
     for case in work.cases if changes else ():
+        names |= {("function", name) for name in case.functions}
         names |= {("kernel", name) for name in case.target.kernels}
         names |= {("operator", name) for name in case.target.operators}
     return _Footprint(frozenset(names), {change.file: touched_rows(change) for change in changes})

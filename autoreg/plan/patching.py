@@ -7,12 +7,13 @@ from functools import cache
 from autoreg.check.runner import Runner
 from autoreg.model.plans import Target
 from autoreg.model.registrations import Registration
-from autoreg.plan import remarks
+from autoreg.plan import leftovers, remarks
 from autoreg.plan.blocks import goals
 from autoreg.plan.blocks.editor import BlockEditor, Outcome
 from autoreg.plan.cases import Case, is_editable, open_case
 from autoreg.plan.edits.draft import Draft
 from autoreg.plan.executor import undefined
+from autoreg.plan.request import Request
 from autoreg.plan.verify import verify
 
 
@@ -24,18 +25,15 @@ class Work:
     draft: Draft
 
 
-def work_on(runner: Runner, targets: Sequence[Target], tighten: bool) -> Work:
+def work_on(runner: Runner, targets: Sequence[Target], request: Request) -> Work:
     """Raises UnverifiedError if the edits don't hold up."""
-    checkout = runner.checkout
-    draft = Draft(checkout)
-    cases = [
-        open_case(checkout.tree, target, runner.check(checkout.registrations(target.kernels)))
-        for target in targets
-    ]
+    checkout, tighten = runner.checkout, request.tighten
+    draft = Draft(checkout, request.admits)
+    cases = [open_case(runner, target, request) for target in targets]
     supplied: set[tuple[str, int]] = set()
     for case in cases:
         supplied.update(undefined.settle_supply(case, runner, draft, tighten))
-    outcome = _edit_blocks(runner, draft, cases, supplied, tighten)
+    outcome = _edit_blocks(runner, draft, cases, supplied, request)
     asked = {kernel for target in targets for kernel in target.kernels}
     for case in cases:
         for checked in (each for each in case.checked if is_editable(checkout.tree, each)):
@@ -45,8 +43,11 @@ def work_on(runner: Runner, targets: Sequence[Target], tighten: bool) -> Work:
             case.todo += remarks.unedited_todo(checked, outcome, tighten)
             case.notes += remarks.block_notes(checked, outcome, tighten)
         case.notes += remarks.sibling_notes(runner, case, outcome, asked)
-    if draft.changes:
-        verify(runner, draft, outcome.met, tighten)
+        leftovers.hold_for_the_unasked(case, runner, draft, request)
+    after = verify(runner, draft, cases, outcome.met, tighten)
+    for case in cases:
+        case.leftovers += leftovers.todos(case, after)
+        case.doubts += leftovers.doubts(case)
     return Work(cases, draft)
 
 
@@ -55,15 +56,18 @@ def _edit_blocks(
     draft: Draft,
     cases: Sequence[Case],
     supplied: Collection[tuple[str, int]],
-    tighten: bool,
+    request: Request,
 ) -> Outcome:
+    asked = {each.registration: each for case in cases for each in case.checked}
+
     @cache
     def goal_of(registration: Registration) -> goals.Goal:
-        (checked,) = runner.check([registration])
-        if not is_editable(runner.checkout.tree, checked):
-            return goals.as_it_is(checked)
+        (whole,) = runner.check([registration])
+        checked = asked.get(registration) or request.narrowed(whole)
+        is_meant = request.covers(registration) and len(checked.findings) == len(whole.findings)
+        if not is_meant or not is_editable(runner.checkout.tree, checked):
+            return goals.as_it_is(whole)
         withheld = undefined.withheld(runner.checkout, checked, supplied)
-        return goals.corrected(checked, tighten, [finding.index for finding in withheld])
+        return goals.corrected(checked, request.tighten, [finding.index for finding in withheld])
 
-    asked = dict.fromkeys(each.registration for case in cases for each in case.checked)
     return BlockEditor(draft, runner.analyzer, goal_of).edit(asked)

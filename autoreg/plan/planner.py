@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from autoreg.check.runner import Runner, Tick
 from autoreg.model.errors import UserError
+from autoreg.model.faults import Code
 from autoreg.model.plans import Patch, Target
 from autoreg.paddle.executor import blacklist as blacklists
 from autoreg.paddle.kernels.suppressions import suppression_of
@@ -12,8 +13,10 @@ from autoreg.plan.delisting import delist
 from autoreg.plan.edits.draft import Draft
 from autoreg.plan.grouping import entangled
 from autoreg.plan.patching import Work, work_on
+from autoreg.plan.request import Request
 from autoreg.plan.verify import UnverifiedError
 
+_BEYOND_EDITS = (Code.IMPRECISE, Code.UNKNOWN)
 DELISTING = "blacklist"  # the name of the patch that does nothing else
 
 
@@ -24,19 +27,22 @@ def plan(
     tighten: bool = False,
     blacklist: str = "each",
     together: bool = False,
+    paths: Sequence[str] = (),
     progress: Tick | None = None,
 ) -> list[Patch]:
     """Patches that don't conflict outside the blacklist, or one for all if `together`.
 
     Every target is an entry of exactly one patch. With `blacklist="separate"`, the last patch does
-    all the delisting, and has the entries that need nothing else.
+    all the delisting, and has the entries that need nothing else. With `paths`, which are files
+    or folders from the root, nothing outside them is edited.
     """
+    request = Request(runner.settings, tighten, paths)
     if together:
         kernels = {kernel for target in targets for kernel in target.kernels}
-        runner.check(runner.checkout.registrations(kernels), progress)
-        works = [_jointly(runner, targets, tighten)]
+        runner.check(filter(request.covers, runner.checkout.registrations(kernels)), progress)
+        works = [_jointly(runner, targets, request)]
     else:
-        works = _apart(runner, targets, tighten, progress)
+        works = _apart(runner, targets, request, progress)
     if blacklist == "each" or together:
         return [_patch(work, delisted=work.cases) for work in works]
     cases = [case for work in works for case in work.cases]
@@ -48,13 +54,16 @@ def plan(
     return patches
 
 
-def default_targets(runner: Runner, progress: Tick | None = None) -> list[Target]:
-    """Every kernel with a finding that fails a check and isn't suppressed."""
-    checkout = runner.checkout
+def default_targets(
+    runner: Runner, progress: Tick | None = None, paths: Sequence[str] = ()
+) -> list[Target]:
+    """Every kernel, of `paths` if there are any, with a fault that an edit might cure."""
+    checkout, request = runner.checkout, Request(runner.settings, paths=paths)
+    asked = filter(request.covers, checkout.registrations()) if paths else None
     kernels = {
         checked.registration.kernel
-        for checked in runner.check(progress=progress)
-        if any(finding.status.fails for finding in checked.findings)
+        for checked in runner.check(asked, progress)
+        if any(fault.code not in _BEYOND_EDITS for f in checked.findings for fault in f.faults)
         and not suppression_of(checkout.tree, checked.registration)
     }
     operators = checkout.operators.for_kernel
@@ -65,23 +74,26 @@ def default_targets(runner: Runner, progress: Tick | None = None) -> list[Target
 
 
 def _apart(
-    runner: Runner, targets: Sequence[Target], tighten: bool, progress: Tick | None
+    runner: Runner, targets: Sequence[Target], request: Request, progress: Tick | None
 ) -> list[Work]:
-    works = _each_group(runner, [[target] for target in targets], tighten, progress)
+    works = _each_group(runner, [[target] for target in targets], request, progress)
     while len(groups := entangled(works)) < len(works):
         joint = [[c.target for at in g for c in works[at].cases] for g in groups if len(g) > 1]
-        redone = iter(_each_group(runner, joint, tighten))
+        redone = iter(_each_group(runner, joint, request))
         works = [next(redone) if len(group) > 1 else works[group[0]] for group in groups]
     return works
 
 
 def _each_group(
-    runner: Runner, groups: Sequence[Sequence[Target]], tighten: bool, progress: Tick | None = None
+    runner: Runner,
+    groups: Sequence[Sequence[Target]],
+    request: Request,
+    progress: Tick | None = None,
 ) -> list[Work]:
     """A worker sends back the edited files, as a draft holds the whole checkout."""
 
     def planned(targets: Sequence[Target]) -> tuple[Sequence[Case], dict[str, bytes]]:
-        work = _guarded(runner, targets, tighten)
+        work = _guarded(runner, targets, request)
         return work.cases, work.draft.save()
 
     works = []
@@ -92,23 +104,23 @@ def _each_group(
     return works
 
 
-def _jointly(runner: Runner, targets: Sequence[Target], tighten: bool) -> Work:
+def _jointly(runner: Runner, targets: Sequence[Target], request: Request) -> Work:
     """One name whose edits can't be verified doesn't hold up the others."""
     try:
-        return work_on(runner, targets, tighten)
+        return work_on(runner, targets, request)
     except UnverifiedError as error:
         if len(targets) == 1:
             return _blocked(runner, targets, str(error))
-    alone = [_jointly(runner, [target], tighten) for target in targets]
+    alone = [_jointly(runner, [target], request) for target in targets]
     sound = [work.cases[0].target for work in alone if work.draft.changes]
-    work = _guarded(runner, sound, tighten)
+    work = _guarded(runner, sound, request)
     cases = {case.target: case for each in [*alone, work] for case in each.cases}
     return Work([cases[target] for target in targets], work.draft)
 
 
-def _guarded(runner: Runner, targets: Sequence[Target], tighten: bool) -> Work:
+def _guarded(runner: Runner, targets: Sequence[Target], request: Request) -> Work:
     try:
-        return work_on(runner, targets, tighten)
+        return work_on(runner, targets, request)
     except (UnverifiedError, UserError) as error:
         return _blocked(runner, targets, str(error))
     except Exception as error:

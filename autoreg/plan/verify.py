@@ -1,60 +1,137 @@
 """The proof that comes before any write."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 from autoreg.check.runner import Runner
-from autoreg.check.statuses import against
 from autoreg.cxx.parser import count_errors
 from autoreg.model import phrases
+from autoreg.model.answers import UNKNOWN
+from autoreg.model.causes import Cause
+from autoreg.model.dtypes import DType
+from autoreg.model.faults import INFERMETA_CODES, Code
+from autoreg.model.findings import Checked
+from autoreg.model.plans import Subject
 from autoreg.model.registrations import Registration
 from autoreg.plan.blocks.goals import Goal, corrected, lines_of
+from autoreg.plan.cases import Case
 from autoreg.plan.edits.draft import Draft, successors
+
+_NOT_CXX = (".yaml", ".py")
 
 
 class UnverifiedError(Exception):
     """The edits don't do what they were planned to do. The message says how."""
 
 
-def verify(runner: Runner, draft: Draft, met: Mapping[Registration, Goal], tighten: bool) -> None:
-    """Read the edited, formatted files afresh. `met` has the goal of each edited registration."""
-    for change in draft.changes:
+def verify(
+    runner: Runner,
+    draft: Draft,
+    cases: Sequence[Case],
+    met: Mapping[Registration, Goal],
+    tighten: bool,
+) -> dict[Registration, list[Checked]]:
+    """Read the edited, formatted files afresh. `met` has the goal of each edited registration.
+
+    Gives what the cases' registrations have become, if more than blocks was edited.
+    """
+    for change in (each for each in draft.changes if not each.file.endswith(_NOT_CXX)):
         if count_errors(change.after) > count_errors(change.before):
             raise UnverifiedError(f"the edit would add a parse error to {change.file}")
-    # Blocks have no say in what a kernel produces, but an InferMeta may have.
-    only_blocks = {change.file for change in draft.changes} <= {f for r in met for f in r.files}
-    again = None if only_blocks else runner.edited(draft.checkout)
-    bystanders = [r for c in draft.changes for r in draft.base.registrations_in(c.file)]
-    for registration in dict.fromkeys([*met, *bystanders]):
-        edited = successors(draft.checkout, registration)
-        if not edited:
-            raise _failure(registration, "would no longer be registered")
-        for each in edited:
-            if registration in met:
-                _check_edited(runner, again, met[registration], each, tighten)
-            else:
-                _check_bystander(runner, registration, each)
+    acting = [case for case in cases if case.alterations or case.edited or case.delists]
+    subjects = {each.subject for case in acting for each in case.alterations}
+    only_blocks = subjects <= {Subject.REGISTRATION}
+    codes = frozenset() if only_blocks else runner.settings.codes
+    careful = runner.edited(draft.checkout, replace(runner.settings, codes=codes, shortcuts=False))
+    own = [*met, *(each.registration for case in acting for each in case.checked)]
+    after = {each: _read_again(runner, draft, careful, each) for each in dict.fromkeys(own)}
+    for registration, edited in after.items():
+        (before,) = runner.check([registration])
+        for checked in edited:
+            _check_own(runner, before, checked, met.get(registration), tighten)
+    for registration in (r for c in draft.changes for r in draft.base.registrations_in(c.file)):
+        for each in _successors(draft, registration) if registration not in met else ():
+            _check_neighbour(runner, registration, each)
+    for registration in {each: None for case in cases for each in case.bystanders}:
+        if registration not in after:
+            _check_bystander(runner, draft, registration)
+    return {} if only_blocks else after
 
 
-def _check_edited(
-    runner: Runner, again: Runner | None, goal: Goal, edited: Registration, tighten: bool
+def _successors(draft: Draft, registration: Registration) -> list[Registration]:
+    edited = successors(draft.checkout, registration)
+    if not edited:
+        raise _failure(registration, "would no longer be registered")
+    return edited
+
+
+def _read_again(
+    runner: Runner, draft: Draft, careful: Runner, registration: Registration
+) -> list[Checked]:
+    """Without shortcuts, unless the kernel is too large to be run that way."""
+    edited = _successors(draft, registration)
+    found = careful.check(edited)
+    if any(finding.cause is Cause.LIMIT for each in found for finding in each.findings):
+        return draft.runner(runner).check(edited)
+    return found
+
+
+def _check_own(
+    runner: Runner, before: Checked, after: Checked, goal: Goal | None, tighten: bool
 ) -> None:
-    declared = runner.analyzer.read_block(edited)
-    if edited.problem or declared.problem or goal.faults(declared):
-        raise _failure(goal.registration, "would not read back as inferred")
-    (before,) = runner.check([goal.registration])
-    after = again.check([edited])[0] if again else against(before, declared)
+    registration = before.registration
+    if goal:
+        declared = runner.analyzer.read_block(after.registration)
+        if after.registration.problem or declared.problem or goal.faults(declared):
+            raise _failure(registration, "would not read back as inferred")
     if after.problem and not before.problem:
-        raise _failure(goal.registration, f"could not be analysed again ({after.problem})")
-    left_undone = corrected(before, tighten).changes - goal.changes
+        raise _failure(registration, f"could not be analysed again ({after.problem})")
+    if lost := _unknown(after) - _unknown(before):
+        finding = after.findings[min(lost)[0]]
+        why = "".join(f" ({each})" for each in finding.evidence[:1])
+        raise _failure(registration, f"has `{finding.name}` unknown when it is read in full{why}")
+    left_undone = corrected(before, tighten).changes - (goal.changes if goal else set())
     if corrected(after, tighten).changes - left_undone:
-        raise _failure(goal.registration, "would be changed again by a second run")
+        raise _failure(registration, "would be changed again by a second run")
 
 
-def _check_bystander(runner: Runner, before: Registration, after: Registration) -> None:
+def _check_neighbour(runner: Runner, before: Registration, after: Registration) -> None:
+    """Another registration in an edited file."""
     if before.block_text.split() != after.block_text.split():
         read = runner.analyzer.read_block
         if lines_of(read(before)) != lines_of(read(after)):
             raise _failure(before, "would be changed by accident")
+
+
+def _check_bystander(runner: Runner, draft: Draft, registration: Registration) -> None:
+    """A kernel that runs edited code, or whose InferMeta does."""
+    before = _faults(runner.check([registration]))
+    if _faults(draft.runner(runner).check(_successors(draft, registration))) - before:
+        raise _failure(registration, "uses the edited code too, and would get a fault")
+
+
+def _unknown(checked: Checked) -> set[tuple[int, DType]]:
+    return {
+        (finding.index, dtype)
+        for finding in checked.findings
+        for dtype, answer in finding.inferred.items()
+        if answer.value == UNKNOWN
+    }
+
+
+def _faults(found: Iterable[Checked]) -> set[tuple[int, Code, DType]]:
+    """An InferMeta is no worse for being wrong where it was unset."""
+    return {
+        (
+            finding.index,
+            Code.INFERMETA_WRONG if fault.code in INFERMETA_CODES else fault.code,
+            dtype,
+        )
+        for checked in found
+        for finding in checked.findings
+        for fault in finding.faults
+        for dtype in fault.dtypes or checked.registration.dtypes
+    }
 
 
 def _failure(registration: Registration, what: str) -> UnverifiedError:

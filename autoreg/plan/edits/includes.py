@@ -1,15 +1,34 @@
 """Adds an `#include` that new code needs, as `ToReal` and `ToComplex` do."""
 
 import re
+from collections.abc import Iterable
 
 from autoreg.cxx import directives, lexer
 from autoreg.cxx.linker import stem_of
 from autoreg.model.edits import Edit
 from autoreg.model.places import Span
+from autoreg.source.tree import Tree
 
+CONVERSION = "phi::TransToPhiDataType"
 TYPE_TRAITS = "paddle/phi/common/type_traits.h"
 
 _USE = re.compile(r"\bphi::dtype::To(?:Real|Complex)\(")
+_HEADERS = {
+    TYPE_TRAITS: re.compile(r"\bdtype::(?:To)?(?:Real|Complex)[(<]"),
+    "paddle/phi/core/utils/data_type.h": re.compile(r"\bTransToPhiDataType\("),
+}
+
+
+def with_includes(tree: Tree, edits: Iterable[Edit]) -> list[Edit]:
+    """`edits`, and the includes that they need. A file that uses a name already has it somehow."""
+    found = list(edits)
+    for edit in list(found):
+        data = tree.read(edit.span.file)
+        for header, use in _HEADERS.items():
+            is_new = use.search(lexer.decode(edit.text))
+            if is_new and not use.search(lexer.blank_literals(lexer.decode(data))):
+                found += include_header(header, edit.span, data)
+    return list(dict.fromkeys(found))
 
 
 def needs_type_traits(before: str, after: str) -> bool:

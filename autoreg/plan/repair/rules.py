@@ -12,6 +12,7 @@ from autoreg.model import dtypes, rules
 from autoreg.model.answers import Table
 from autoreg.model.dtypes import DType
 from autoreg.plan.blocks.lines import KEY
+from autoreg.plan.edits.speller import UnwritableError as UnwritableError
 
 CONVERSION = "phi::TransToPhiDataType"
 
@@ -20,10 +21,6 @@ _METHOD = re.compile(r"\.(\w+)\(")
 # Dimensions may still be unknown when InferMeta runs, so a rule can't be written from them.
 _SAFE_METHODS = frozenset(["dtype", "empty", "size"])
 _CONVERTED_ON_USE = ("Scalar", "IntArray")
-
-
-class UnwritableError(Exception):
-    """The message ends the sentence "The rule can't be written there, because ..."."""
 
 
 @dataclass(frozen=True, slots=True)

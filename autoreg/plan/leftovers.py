@@ -1,0 +1,82 @@
+"""What an entry says of the faults that outlast its edits, or that may be the kernel's."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from autoreg.check.runner import Runner
+from autoreg.model import phrases
+from autoreg.model.faults import INFERMETA_CODES, Code, Fault, Impact
+from autoreg.model.findings import Checked, Finding, Status
+from autoreg.model.registrations import Registration
+from autoreg.model.verdicts import Verdict
+from autoreg.plan.cases import Case
+from autoreg.plan.edits.draft import Draft, successors
+from autoreg.plan.request import Request
+
+_BEYOND_THE_BLOCK = INFERMETA_CODES | {Code.EMPTY_INPUT}
+
+
+def todos(case: Case, after: Mapping[Registration, Sequence[Checked]]) -> Iterator[str]:
+    """One sentence for each line and output, however many backends meet the fault."""
+    seen = set()
+    for before in case.checked:
+        kernel = before.registration.kernel
+        for checked in after.get(before.registration, [before]):
+            for finding, fault in _faults(checked):
+                key = fault.location, fault.code, finding.index
+                if fault.code in _BEYOND_THE_BLOCK and fault.impact is not Impact.LATENT:
+                    if key not in seen:
+                        obstacle = case.obstacles.get((kernel, finding.index))
+                        yield _todo(finding, fault, obstacle)
+                    seen.add(key)
+
+
+def doubts(case: Case) -> Iterator[str]:
+    """The kernel is the reference, but against two declarations that agree it may be the fault."""
+    suspected = {
+        fault.evidence[0].location: (checked.registration, finding)
+        for checked in (case.checked if case.alterations else ())
+        for finding, fault in _faults(checked)
+        if fault.suspects_kernel and fault.evidence
+    }
+    for line, (registration, finding) in suspected.items():
+        yield (
+            f"{line}: the kernel may be what is wrong: {phrases.title(registration)} makes "
+            f"`{finding.name}` {phrases.inferred(finding.inferred)}, against its registration and "
+            "its InferMeta, which agreed"
+        )
+
+
+def hold_for_the_unasked(case: Case, runner: Runner, draft: Draft, request: Request) -> None:
+    """An operator stays on the blacklist while anything that the plan leaves out isn't right."""
+    if not case.delists:
+        return
+    for registration in draft.base.registrations(case.target.kernels):
+        (checked,) = runner.check([registration])
+        if request.covers(registration):
+            open_ = [each for each in checked.findings if not request.selects(each)]
+            open_ = [each for each in open_ if each.status is not Status.IMPRECISE]
+        else:
+            edited = draft.runner(runner).check(successors(draft.checkout, registration))
+            open_ = [each for other in edited for each in other.findings if not _is_right(each)]
+        if open_:
+            case.is_held = True
+            case.notes.append(
+                f"{registration.location}: `{case.target.name}` stays on the blacklist, as "
+                f"`{open_[0].name}` of {phrases.title(registration)} is left as it is"
+            )
+            return
+
+
+def _is_right(finding: Finding) -> bool:
+    is_supplied = finding.supply is None or finding.supply.verdict is Verdict.AGREES
+    return finding.status in (Status.OK, Status.IMPRECISE) and is_supplied
+
+
+def _faults(checked: Checked) -> Iterator[tuple[Finding, Fault]]:
+    return ((finding, fault) for finding in checked.findings for fault in finding.faults)
+
+
+def _todo(finding: Finding, fault: Fault, obstacle: str | None) -> str:
+    is_explained = obstacle and fault.code in INFERMETA_CODES
+    reason = f"; not edited, because {obstacle}" if is_explained else ""
+    return f"{fault.location}: `{finding.name}`, {fault.note}{reason}"

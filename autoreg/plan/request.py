@@ -1,0 +1,39 @@
+"""What a plan is asked to cure: which registrations, and which of their faults."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from autoreg.model.faults import Code
+from autoreg.model.findings import Checked, Finding, Status
+from autoreg.model.registrations import Registration
+from autoreg.model.settings import Settings
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    """With `paths`, which are files or folders, nothing outside them is planned or edited."""
+
+    settings: Settings
+    tighten: bool = False
+    paths: Sequence[str] = ()
+
+    def covers(self, registration: Registration) -> bool:
+        return self.settings.covers(registration) and self.admits(registration.location.file)
+
+    def admits(self, file: str) -> bool:
+        inside = (not p or file == p or file.startswith(f"{p.rstrip('/')}/") for p in self.paths)
+        return not self.paths or any(inside)
+
+    def selects(self, finding: Finding) -> bool:
+        """Whether its status, if that is a fault, is among those asked for."""
+        return finding.status is Status.OK or Code(finding.status) in self.settings.codes
+
+    def narrowed(self, checked: Checked) -> Checked:
+        """`checked`, in which an output whose status isn't selected passes for right."""
+
+        def passed(finding: Finding) -> Finding:
+            return replace(finding, status=Status.OK, cells=dict.fromkeys(finding.cells, Status.OK))
+
+        kept = (each for each in checked.findings if self.selects(each) or not each.surplus)
+        findings = tuple(each if self.selects(each) else passed(each) for each in kept)
+        return replace(checked, findings=findings)
