@@ -17,8 +17,13 @@ class Verdict(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Supply:
-    """The verdict on `supplier`: an InferMeta function, an `InferShape` or an executor branch."""
+    """The verdict on `supplier`: an InferMeta function, an `InferShape` or an executor branch.
+
+    `throws` is the line at which the supplier fails on static build's placeholders. It then sets
+    no dtype, so its verdict is UNSET at best.
+    """
 
     verdict: Verdict
     supplier: str
     evidence: tuple[Evidence, ...]
+    throws: Evidence | None = None

@@ -1,21 +1,19 @@
 """Runs one of the executor's `op_type` branches on a kernel's own arguments."""
 
-from collections.abc import Callable
-
 from autoreg.cxx import preprocess
 from autoreg.cxx.buffer import Buffer
 from autoreg.cxx.lexer import blank_literals, decode, line_of
 from autoreg.cxx.outline import Kind
 from autoreg.cxx.statements import read_body
 from autoreg.cxx.syntax import Compound
+from autoreg.infer.declared.program_arguments import Lookup, ProgramArguments
 from autoreg.infer.domain import logic, terms
 from autoreg.infer.domain.scopes import Scope
 from autoreg.infer.domain.terms import Value
-from autoreg.infer.domain.values import Cell, Functions, Held, new_tensor
+from autoreg.infer.domain.values import Cell, Functions, Held
 from autoreg.infer.evaluate import statements
 from autoreg.infer.kernels import runs
-from autoreg.infer.kernels.entry import Formal, Given
-from autoreg.infer.kernels.infer_meta_runs import to_code
+from autoreg.infer.kernels.entry import Given
 from autoreg.infer.runtime import tensor_dtypes
 from autoreg.infer.runtime.call_sites import CallSite, NativeObject
 from autoreg.infer.runtime.focus import Focus
@@ -24,8 +22,6 @@ from autoreg.infer.runtime.signals import PathEnds
 from autoreg.infer.runtime.world import BuildTarget, World
 from autoreg.model.places import Evidence, Location
 from autoreg.paddle.executor.branches import Branch
-
-Lookup = Callable[[str], Formal | None]  # the kernel's parameter for an argument's legacy name
 
 # The executor's own source for these digs through variables that don't exist here.
 _PRIMITIVES = """
@@ -45,37 +41,28 @@ class _Arguments(NativeObject):
     """Stands for both `op` and `runtime_ctx`."""
 
     def __init__(self, lookup: Lookup, given: Given) -> None:
-        self._lookup = lookup
-        self._given = given
+        self._arguments = ProgramArguments(lookup, given)
 
     def call(self, m: Machine, site: CallSite) -> Value:
         name = next(iter(site.values), None)
-        formal = self._lookup(name) if isinstance(name, str) else None
-        if formal and formal.role == "attribute" and site.word == "Attr":
-            return self._attribute(m, formal)
-        if formal and formal.role == "input" and site.word == "InputDType":
-            unknown = Held(terms.argument("input", formal.name), True)
-            return tensor_dtypes.dtype_of(
-                m, new_tensor(self._given.contents.get(formal.name, unknown))
-            )
-        if formal and formal.role == "input" and site.word == "HasInput":
-            present = terms.argument("given", formal.name) if formal.optional else True
-            return self._given.present.get(formal.name, present)
-        return terms.opaque()
-
-    def _attribute(self, m: Machine, formal: Formal) -> Value:
-        """A program stores a `DataType` as its proto code."""
-        value = self._given.values.get(formal.name, terms.argument("attr", formal.name))
-        if formal.type.name != "DataType":
-            return value
-        m.inputs.declare_dtype_attribute(value)
-        return to_code(value)
+        read = {
+            "Attr": self._arguments.attribute,
+            "InputDType": self._arguments.input_dtype,
+            "HasInput": self._arguments.presence,
+        }.get(site.word)
+        return read(name) if read and isinstance(name, str) else terms.opaque()
 
 
 def run_branch(
-    world: World, target: BuildTarget, branch: Branch, op_type: str, lookup: Lookup, given: Given
+    world: World,
+    target: BuildTarget,
+    branch: Branch,
+    code: str | None,
+    op_type: str,
+    lookup: Lookup,
+    given: Given,
 ) -> Value:
-    """What the branch leaves as the output's dtype, in a Held. None if it throws."""
+    """What the branch, or `code` in place of its body, gives as the dtype. None if it throws."""
     span = branch.body
     unit = world.unit(span.file)
     scope = Scope({}, unit, unit.namespace_at(span.start))
@@ -91,7 +78,7 @@ def run_branch(
         _execute(m, prelude.replace("\n", " "), place)
         scope.names.update(op=arguments, runtime_ctx=arguments, op_type=Cell(op_type))
         scope.names[branch.variable] = result
-        _execute(m, text[span.start : span.end], place)
+        _execute(m, code or text[span.start : span.end], place)
 
     try:
         runs.guarded(m, run)

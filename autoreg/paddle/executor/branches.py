@@ -20,9 +20,10 @@ from autoreg.source.tree import Tree
 FOLDER = "paddle/fluid/framework/new_executor"
 FILE_NAME = "static_build.cc"
 
-_IF = re.compile(r"\s*(?:else\s+)?if\s*\(")
+_IF = re.compile(r"\s*(?:else\s+)?(if)\s*\(")
 _IS_UNDEFINED = re.compile(r"\bif\s*(\()\s*(\w+)\s*==\s*(?:\w*::)*DataType::UNDEFINED\b")
 _TEST = re.compile(r'\bop_type\s*==\s*"(\w+)"')
+_HELPER = re.compile(r"\b(\w+)\s*\([^();{}]*\bruntime_ctx\b")
 _BODY = re.compile(r"\s*(\{)|[^;{}]*;")
 
 
@@ -30,11 +31,13 @@ _BODY = re.compile(r"\s*(\{)|[^;{}]*;")
 class Branch:
     """`tests` has the span of each `op_type == "..."`, and `body` assigns to `variable`.
 
-    The condition of a `plain` branch is nothing but those tests, joined by `||`.
+    The condition of a `plain` branch is nothing but those tests, joined by `||`. `start` is the
+    offset of its `if`, and `strings` are the names of arguments in its body.
     """
 
     tests: dict[str, Span]
     plain: bool
+    start: int
     body: Span
     variable: str
     strings: tuple[str, ...]
@@ -43,6 +46,18 @@ class Branch:
 
 def executor_file(tree: Tree) -> str | None:
     return next((path for path in tree.files(FOLDER) if path.endswith("/" + FILE_NAME)), None)
+
+
+def asks_for_undefined(tree: Tree) -> bool:
+    """Whether `static_build.cc` has a step of its own for `UNDEFINED` outputs."""
+    path = executor_file(tree)
+    return bool(path and _IS_UNDEFINED.search(blank_literals(decode(tree.read(path)))))
+
+
+def helpers(tree: Tree) -> frozenset[str]:
+    """The functions that the file defines or calls with `runtime_ctx`, as a branch would."""
+    path = executor_file(tree)
+    return frozenset(_HELPER.findall(blank_literals(decode(tree.read(path)))) if path else ())
 
 
 def branches(tree: Tree) -> tuple[Branch, ...]:
@@ -70,9 +85,10 @@ def _chain(path: str, text: str, position: int, variable: str) -> Iterator[Branc
         yield Branch(
             tests={test[1]: Span(path, *test.span()) for test in tests},
             plain=not rest.replace("||", "").strip(" \t\r\n()"),
+            start=head.start(1),
             body=Span(path, start, position),
             variable=variable,
-            strings=tuple(re.findall(r'"(\w+)"', text[start:position])),
+            strings=tuple(re.findall(r'"([\w@]+)"', text[start:position])),
             location=Location(path, line_of(text, head.end())),
         )
 

@@ -8,15 +8,16 @@ A functor among the arguments takes the place of the class's own `InferShape` me
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from autoreg.cxx.lexer import blank_literals, closing, decode, line_of
-from autoreg.model.places import Location
+from autoreg.model.places import Location, Span
 from autoreg.source.tree import Tree
 
 FOLDER = "paddle/fluid/operators"
 
+REGISTRATION = re.compile(r"REGISTER_OP(?:ERATOR|_WITHOUT_GRADIENT)\s*\(\s*(\w+)\s*,([^()]*)\)?")
 _NAMED = re.compile(rb"(?:_OPERATOR|_OP_WITHOUT_GRADIENT|_INFER_SHAPE_FUNCTOR)\s*\(\s*(\w+)\s*,")
 _FUNCTOR = re.compile(
     r"DECLARE_INFER_SHAPE_FUNCTOR\s*\(\s*(\w+)\s*,\s*(\w+)\s*,\s*PD_INFER_META\s*\(\s*([\w:]+)"
@@ -28,12 +29,22 @@ _INCLUDE = re.compile(rf'#\s*include\s*"({FOLDER}/[^"]+)"'.encode())
 
 @dataclass(frozen=True, slots=True)
 class FluidOp:
-    """`location` is that of the hand-written `method`, or of the functor for `infer_meta`."""
+    """`location` is that of the hand-written `method`, or of the functor for `infer_meta`.
+
+    `call` is the `REGISTER_OPERATOR(...)`, and `classes` are its arguments after the op type.
+    """
 
     location: Location
     infer_meta: str | None = None
     method: str | None = None
     called: tuple[str, ...] = ()  # the InferMeta functions that the method calls
+    call: Span | None = None
+    classes: tuple[str, ...] = ()
+
+    @property
+    def owner(self) -> str:
+        """The class that has the method."""
+        return (self.method or "").partition("::")[0]
 
 
 class FluidOps:
@@ -73,30 +84,31 @@ class FluidOps:
                 index.setdefault(name.decode(), []).append(path)
         return index
 
-    def _text(self, path: str) -> str:
+    def code(self, path: str) -> str:
+        """A file without its comments."""
         if path not in self._texts:
             self._texts[path] = blank_literals(decode(self._tree.read(path)))
         return self._texts[path]
 
     def _find_in(self, path: str, op_type: str) -> FluidOp | None:
-        text = self._text(path)
-        call = re.search(
-            rf"REGISTER_OP(?:ERATOR|_WITHOUT_GRADIENT)\s*\(\s*{re.escape(op_type)}\s*,([^()]*)",
-            text,
-        )
-        classes = re.findall(r"(\w+)\s*(?:<[^<>]*>\s*)?(?:,|$)", call[1]) if call else []
+        text = self.code(path)
+        call = next((each for each in REGISTRATION.finditer(text) if each[1] == op_type), None)
+        classes = classes_of(call) if call else ()
+        span = Span(path, *call.span()) if call else None
         for functor in _FUNCTOR.finditer(text):
             if functor[2] in classes if call else functor[1] == op_type:
                 location = Location(path, line_of(text, functor.start()))
-                return FluidOp(location, infer_meta=functor[3].lstrip(":").removeprefix("phi::"))
+                infer_meta = functor[3].lstrip(":").removeprefix("phi::")
+                return FluidOp(location, infer_meta, call=span, classes=classes)
         methods = (self._method(path, name, frozenset()) for name in reversed(classes))
-        return next(filter(None, methods), None)
+        found = next(filter(None, methods), None)
+        return found and replace(found, call=span, classes=classes)
 
     def _method(self, path: str, name: str, seen: frozenset[str]) -> FluidOp | None:
         """The method of class `name`, or of a base of it, that takes an `InferShapeContext`."""
         method = r"(InferShape|operator\s*\(\))\s*\([\w\s:]*InferShapeContext\b"
-        for file in self._with_headers(path):
-            text = self._text(file)
+        for file in self.with_headers(path):
+            text = self.code(file)
             if found := re.search(rf"{name}::{method}[^;{{]*\{{", text):
                 return _hand_written(name, found, file)
             head = re.search(rf"(?:class|struct)\s+{name}\b([^;{{]*)\{{", text)
@@ -110,12 +122,17 @@ class FluidOps:
                     return inherited
         return None
 
-    def _with_headers(self, path: str) -> Iterator[str]:
+    def with_headers(self, path: str) -> Iterator[str]:
+        """A file, and the headers of operators that it includes."""
         files = [path]
         for file in files:
             yield file
             headers = (decode(name) for name in _INCLUDE.findall(self._tree.read(file)))
             files += [name for name in headers if name not in files and self._tree.exists(name)]
+
+
+def classes_of(registration: re.Match[str]) -> tuple[str, ...]:
+    return tuple(re.findall(r"(\w+)\s*(?:<[^<>]*>\s*)?(?:,|$)", registration[2]))
 
 
 def _hand_written(owner: str, found: re.Match[str], file: str) -> FluidOp:

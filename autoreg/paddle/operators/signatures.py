@@ -9,23 +9,46 @@ PD_REGISTER_ARG_MAPPING_FN(sort_v2, phi::SortOpArgumentMapping);
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cached_property
 
 from autoreg.cxx.lexer import blank_literals, closing, decode, line_of
 from autoreg.model.operators import Signature
-from autoreg.model.places import Location
+from autoreg.model.places import Location, Span
 from autoreg.source.tree import Tree
 
 FOLDERS = ("paddle/phi/ops/compat", "paddle/fluid/operators/ops_signature")
 
 _BASE_NAME = re.compile(r"PD_REGISTER_BASE_KERNEL_NAME\s*\(\s*(\w+)\s*,\s*(\w+)")
 _MAPPING = re.compile(r"PD_REGISTER_ARG_MAPPING_FN\s*\(\s*(\w+)\s*,[\s\w:]*?(\w+)\s*\)")
-_FUNCTION = re.compile(r"KernelSignature\s+(\w+)\s*\([^()]*Context[^()]*\)\s*\{")
+_FUNCTION = re.compile(r"KernelSignature\s+(\w+)\s*\([^()]*Context[\s&]*(\w*)[^()]*\)\s*\{")
 _CONSTRUCTION = re.compile(r"KernelSignature(?:\s+\w+)?\s*[({]")
 _ARGUMENT = re.compile(r"(?:[^,(){}]|\([^()]*\)|\{[^{}]*\})+")
 _STRING = re.compile(r'"([^"]*)"')
 _QUOTED_WORD = re.compile(r'"(\w+)(?=")')
 _NO_KERNEL = "unregistered"
+
+
+@dataclass(frozen=True, slots=True)
+class MappingFunction:
+    """The function that picks an op type's signature. `body` has its braces, `code` their text."""
+
+    context: str
+    body: Span
+    code: str
+
+    @property
+    def may_find_no_kernel(self) -> bool:
+        return f'"{_NO_KERNEL}"' in self.code
+
+    @property
+    def minds_infer_shape(self) -> bool:
+        return "IsForInferShape" in self.code
+
+
+def names_by_role(signature: Signature) -> dict[str, tuple[str, ...]]:
+    roles = signature.inputs, signature.attributes, signature.outputs
+    return dict(zip(("input", "attribute", "output"), roles, strict=True))
 
 
 class Signatures:
@@ -50,6 +73,11 @@ class Signatures:
     def of_op_type(self, op_type: str) -> list[Signature]:
         path = self._by_op_type.get(op_type)
         return [found for found in self._in(path) if found.op_type == op_type] if path else []
+
+    def mapping_of(self, op_type: str) -> MappingFunction | None:
+        path = self._by_op_type.get(op_type)
+        found = _mappings(path, self._text(path)) if path else ()
+        return next((function for name, function in found if name == op_type), None)
 
     def of_kernel(self, kernel: str) -> list[Signature]:
         paths = self._by_string.get(kernel, ())
@@ -79,14 +107,18 @@ class Signatures:
         return found
 
 
-def _parse(path: str, text: str) -> Iterator[Signature]:
-    bodies = {found[1]: found.end() - 1 for found in _FUNCTION.finditer(text)}
+def _mappings(path: str, text: str) -> Iterator[tuple[str, MappingFunction]]:
+    heads = {found[1]: found for found in _FUNCTION.finditer(text)}
     for op_type, function in _MAPPING.findall(text):
-        start = bodies.get(function)
-        if start is None or (end := closing(text, start)) is None:
-            continue
-        body = text[start:end]
-        for call in _CONSTRUCTION.finditer(text, start, end):
+        if (head := heads.get(function)) and (end := closing(text, head.end() - 1)):
+            start = head.end() - 1
+            yield op_type, MappingFunction(head[2], Span(path, start, end), text[start:end])
+
+
+def _parse(path: str, text: str) -> Iterator[Signature]:
+    for op_type, function in _mappings(path, text):
+        body = function.code
+        for call in _CONSTRUCTION.finditer(text, function.body.start, function.body.end):
             arguments = _ARGUMENT.findall(text, call.end(), closing(text, call.end() - 1) or 0)
             if len(arguments) != 4:
                 continue

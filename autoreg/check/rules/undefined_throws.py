@@ -1,0 +1,56 @@
+"""`undefined-throws`: an output is `UNDEFINED`, and static build would fail to get its dtype."""
+
+from collections.abc import Iterator
+
+from autoreg.infer.declared.verdicts import UndefinedOutput, is_pir_only, is_shielded, shaper_for
+from autoreg.infer.kernels.analyzer import Analyzer
+from autoreg.infer.kernels.inputs import in_place
+from autoreg.model.answers import DYNAMIC
+from autoreg.model.faults import Code, Fault, Impact
+from autoreg.model.findings import Checked, Finding
+from autoreg.model.verdicts import Supply, Verdict
+
+_NOTES = {
+    Verdict.BYPASSED: "the hand-written `{}` gives the executor no dtype for it",
+    Verdict.ABSENT: "the operator has no InferMeta to give the executor its dtype",
+    Verdict.UNSET: "`{}` gives the executor no dtype on some path",
+}
+
+
+def faults(analyzer: Analyzer, checked: Checked, finding: Finding) -> Iterator[Fault]:
+    dtypes = tuple(d for d in finding.undefined_for if finding.registered[d] == DYNAMIC)
+    if not dtypes or not finding.supply or finding.supply.verdict is Verdict.AGREES:
+        return
+    world, registration = analyzer.world, checked.registration
+    output = UndefinedOutput(analyzer, registration, finding.index, dtypes)
+    is_latent = is_shielded(analyzer.checkout, registration.kernel)
+    for op_type in analyzer.checkout.operators.op_types(registration.kernel):
+        shaper = shaper_for(world, op_type, registration.kernel)
+        supply = shaper and not is_pir_only(shaper) and output.for_op_type(world, op_type)
+        if supply and (note := _note(output, supply)):
+            yield Fault(
+                Code.UNDEFINED_THROWS,
+                Impact.LATENT if is_latent else Impact.STATIC_BUILD,
+                supply.throws.location if supply.throws else registration.location,
+                note,
+                dtypes,
+                () if supply.throws else supply.evidence[:1],
+                operator=op_type,
+                function=supply.supplier or None,
+            )
+
+
+def _note(output: UndefinedOutput, supply: Supply) -> str | None:
+    if supply.throws:
+        return f"`{supply.supplier}` is asked for the dtype, and {supply.throws.note}"
+    if supply.verdict not in _NOTES or _is_in_place(output):
+        return None
+    return _NOTES[supply.verdict].format(supply.supplier)
+
+
+def _is_in_place(output: UndefinedOutput) -> bool:
+    """Such an output has its input's dtype, though nothing sets it."""
+    entry = output.runs[0].entry
+    operators = output.analyzer.checkout.operators.for_kernel(output.registration.kernel)
+    name = entry.having("output")[output.index].name
+    return any(name in in_place(entry, operator) for operator in operators)
