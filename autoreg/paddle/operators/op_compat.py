@@ -34,3 +34,14 @@ class Compat:
             for section in ("inputs", "attrs", "outputs")
             for name, legacy in mapping(entry.fields.get(section) if entry else None).items()
         }
+
+    def tensor_attributes(self, operator: str) -> list[str]:
+        """The attributes whose value a program may give as a tensor."""
+        entry = self._entries.get(operator)
+        sections = (mapping(entry.fields.get(each)) for each in ("scalar", "int_array") if entry)
+        return [
+            name
+            for section in sections
+            for name, how in section.items()
+            if mapping(how).keys() & {"support_tensor", "tensor_name", "tensors_name"}
+        ]
