@@ -1,29 +1,33 @@
 """`autoreg check`."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from os import fsdecode
 from pathlib import Path
 
 import click
 
 from autoreg.cli import streams
+from autoreg.cli.baselines import narrowed, write_baseline
 from autoreg.cli.config import CHECK_FORMATS
 from autoreg.cli.options import Session, codes_option, common_options, format_option
 from autoreg.cli.selection import check_selected, is_path
 from autoreg.gate import baseline, known
-from autoreg.gate.review import Review, review
-from autoreg.model import phrases
+from autoreg.gate.review import FAILING, Review, review
+from autoreg.model.errors import UserError
 from autoreg.model.faults import Code
-from autoreg.model.findings import Checked
-from autoreg.report import check_json, diagnostics, github, jsons, text
+from autoreg.report import check_json, jsons, summary, text
 from autoreg.report.progress import progress_bar
+from autoreg.source.git import run_git
 
-_FAILING = frozenset({Code.MISSING, Code.WRONG})
 _FILE = click.Path(dir_okay=False, path_type=Path)
 
 
 @click.command()
 @click.argument("words", nargs=-1, metavar="[NAME | PATH]...")
+@click.option("--all", "everything", is_flag=True, help="Also list findings of no consequence.")
+@codes_option("--fail-on", "Exit with 1 on these codes. Default: missing,wrong.")
 @click.option("--since", metavar="REV", help="Report only findings that this commit doesn't have.")
 @click.option(
     "--baseline",
@@ -31,60 +35,89 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
     type=_FILE,
     help="Report only findings that this baseline doesn't have.",
 )
-@click.option("--write-baseline", type=_FILE, help="Record the findings as a baseline.")
-@codes_option("--fail-on", "Exit with 1 on these codes. Default: missing,wrong.")
+@click.option(
+    "--write-baseline", "new_baseline", type=_FILE, help="Record the findings as a baseline."
+)
 @format_option(CHECK_FORMATS)
 @common_options
 def check(
     session: Session,
     words: Sequence[str],
+    everything: bool,
+    fail_on: frozenset[Code],
     since: str | None,
     baseline_file: Path | None,
-    write_baseline: Path | None,
-    fail_on: frozenset[Code] | None,
+    new_baseline: Path | None,
     output_format: str,
 ) -> int:
-    """Compare what kernels produce with what they register.
+    """Compare what kernels produce with what their registrations and InferMeta declare.
 
     A NAME is a kernel's, an operator's or the blacklist's. A PATH stands for the kernels that
     depend on that file or folder. With neither, the whole tree is checked.
+
+    CODES is a comma-separated list of codes or their beginnings, or `all`. The codes are missing,
+    wrong, imprecise, unknown, infermeta-unset, infermeta-wrong, empty-input and undefined-throws.
     """
-    recorded = baseline.read(baseline_file) if baseline_file and not write_baseline else None
+    named = _named(session.selected) | _named(fail_on)
+    if blind := sorted(_named(fail_on) - session.settings.codes):
+        streams.note(f"note: --select leaves out {', '.join(blind)}, which --fail-on names")
+    recorded = None
+    if baseline_file and not new_baseline:
+        recorded = baseline.read(baseline_file)
+        session = narrowed(session, baseline_file, recorded, session.selected | fail_on)
     earlier = replace(session, rev=since).runner if since is not None else None
     with progress_bar("Checking") as progress:
         checked = check_selected(session, words, progress)
-    reviewed = review(session.runner, checked)
-    if write_baseline:
-        recorded = known.records(reviewed)
-        _write_baseline(write_baseline, recorded, checked if words else None)
-    if recorded is not None:
-        reviewed = known.without(reviewed, recorded)
+    reviewed = review(session.runner, checked, is_whole_tree=not words)
+    if new_baseline:
+        recorded = write_baseline(new_baseline, session, reviewed, is_whole_tree=not words)
+    if recorded:
+        reviewed = known.without(reviewed, recorded.faults)
     if earlier:
         reviewed = known.since(reviewed, earlier)
-    _print(reviewed, output_format, by_name=any(not is_path(session, word) for word in words))
-    streams.note(text.summary(len(checked), reviewed))
-    return int(reviewed.fails(fail_on or _FAILING))
 
-
-def _write_baseline(
-    path: Path, records: list[known.Record], only: Sequence[Checked] | None
-) -> None:
-    """After a check of `only` some registrations, what the file says of the others is kept."""
-    if only is not None and path.is_file() and path.stat().st_size:
-        sites = {known.site_of(each.registration) for each in only}
-        records = [*records, *(old for old in baseline.read(path) if old.site not in sites)]
-    baseline.write(path, jsons.dump(baseline.to_document(records)))
-    streams.note(f"Wrote {phrases.count(len(records), 'finding')} to {path}.")
-
-
-def _print(reviewed: Review, output_format: str, *, by_name: bool) -> None:
-    if output_format == "json":
-        streams.emit(jsons.dump(check_json.document(reviewed)))
-    elif output_format == "sarif":
-        from autoreg.report import sarif
-
-        streams.emit(jsons.dump(sarif.document(diagnostics.of_review(reviewed))))
-    elif output_format == "github":
-        streams.show(map(github.annotation, diagnostics.of_review(reviewed)))
+    fail_on = fail_on or FAILING
+    closing = [summary.headline(reviewed), *([] if words else summary.count_lines(reviewed))]
+    if output_format != "text":
+        _export(session, reviewed, fail_on, output_format)
+    elif any(not is_path(session, word) for word in words):
+        streams.show(text.of_names(reviewed, fail_on))
     else:
-        streams.show(text.check_lines(reviewed, every_verdict=by_name))
+        everything |= reviewed.known is not None  # what a change brings is little, and its own
+        lines, left_out = text.of_tree(reviewed, fail_on, named, everything=everything)
+        streams.show(lines)
+        closing += left_out
+    streams.note(*closing, *summary.unanalysed(checked))
+    return int(any(each.fault.code in fail_on for each in reviewed.open))
+
+
+def _named(codes: frozenset[Code]) -> frozenset[Code]:
+    """`all` singles out no code."""
+    return frozenset() if codes == frozenset(Code) else codes
+
+
+def _export(session: Session, reviewed: Review, fail_on: Collection[Code], form: str) -> None:
+    if form == "json":
+        streams.emit(jsons.dump(check_json.document(reviewed)))
+    elif form == "html":
+        from autoreg.report import check_page
+
+        streams.emit(check_page.render(reviewed, fail_on, session.root.name).encode())
+    else:
+        from autoreg.report import code_host, github, sarif
+
+        prefix = _folder_in_repository(session.root)
+        found = code_host.placed(reviewed, fail_on, prefix, session.checkout.is_paddles)
+        if form == "sarif":
+            streams.emit(jsons.dump(sarif.document(found)))
+        else:
+            streams.show(github.annotations(found))
+
+
+def _folder_in_repository(root: Path) -> str:
+    """The way from the repository's root to a checkout that it tracks, with a closing slash."""
+    with suppress(UserError):
+        prefix = fsdecode(run_git(root, "rev-parse", "--show-prefix")).removesuffix("\n")
+        if prefix and run_git(root, "ls-tree", "HEAD"):
+            return prefix
+    return ""

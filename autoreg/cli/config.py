@@ -15,12 +15,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NoReturn
 
-from autoreg.cli.codes import parse_codes
+from autoreg.model.code_lists import parse_codes
 from autoreg.model.errors import UserError
 
 FILE_NAME = ".autoreg.toml"
 
-CHECK_FORMATS = ("text", "json", "sarif", "github")
+CHECK_FORMATS = ("text", "json", "sarif", "github", "html")
 FORMATS = ("text", "json")
 
 # What a value may be: a type, or one of some words. A Path is relative to the file.
@@ -36,7 +36,7 @@ _COMMON: dict[str, Kind] = {
     "format": FORMATS,
 }
 _SCOPE: dict[str, Kind] = {"select": list, "backend": list}
-_GATE: dict[str, Kind] = {"baseline": Path, "since": str, "fail-on": list}
+_GATE: dict[str, Kind] = {"baseline": Path, "since": str, "fail-on": list, "all": bool}
 _DELIVERY: dict[str, Kind] = {**_SCOPE, "tighten": bool, "templates": Path, "issue": int}
 _TABLES: dict[str, dict[str, Kind]] = {
     "explain": _COMMON,

@@ -1,15 +1,18 @@
 """`autoreg explain`."""
 
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 import click
 
+from autoreg.check.runner import Runner
 from autoreg.cli import streams
 from autoreg.cli.options import Session, format_option, session_options
 from autoreg.gate.review import review
 from autoreg.model.errors import UserError
 from autoreg.model.findings import Checked
 from autoreg.model.plans import Target
+from autoreg.paddle.names import resolve
 from autoreg.report import check_json, explanation, jsons
 from autoreg.report.explanation import Side
 from autoreg.report.parameter import parameter_lines
@@ -23,15 +26,16 @@ from autoreg.report.parameter import parameter_lines
 def explain(session: Session, name: str, param: str | None, output_format: str) -> int:
     """Show a kernel's backends side by side, with the reasons for each output's dtype.
 
-    NAME is a kernel's, an operator's or the blacklist's. In a plugin tree, --paddle adds Paddle's
-    own backends.
+    NAME is a kernel's, an operator's or the blacklist's. In a plugin tree that has Paddle at hand,
+    Paddle's own backends are added.
     """
-    sessions = _sessions(session)
-    target = _resolve(sessions, name)
-    sides = [side for each in sessions for side in _sides(each, target, each is not session)]
+    own, upstream = session.runner, session.checkout.upstream
+    runners = [own, session.runner_for(upstream)] if upstream else [own]
+    target = _resolve(runners, name, session.aliases)
+    sides = [side for each in runners for side in _sides(each, target, each is not own)]
     if param is not None:
         _require_parameter(target, sides, param)
-        sides = [_traced(sessions[-1] if s.of_paddle else session, s, sides, param) for s in sides]
+        sides = [_traced(runners[-1] if s.of_paddle else own, s, sides, param) for s in sides]
     if output_format == "json":
         streams.emit(jsons.dump(check_json.explanation(target, sides)))
     elif param is not None:
@@ -41,20 +45,12 @@ def explain(session: Session, name: str, param: str | None, output_format: str) 
     return 0
 
 
-def _sessions(session: Session) -> list[Session]:
-    """The checkout and, if it is a plugin's and was given one, Paddle."""
-    paddle = session.checkout.paddle
-    if paddle is None or not session.checkout.is_plugin:
-        return [session]
-    return [session, replace(session, root=paddle.root, rev=None, paddle=None)]
-
-
-def _resolve(sessions: list[Session], name: str) -> Target:
+def _resolve(runners: list[Runner], name: str, aliases: Mapping[str, str]) -> Target:
     """Someone who ports a kernel asks for one that only Paddle has so far."""
     targets, refusals = [], []
-    for session in sessions:
+    for runner in runners:
         try:
-            targets.append(session.resolve(name))
+            targets.append(resolve(runner.checkout, name, aliases))
         except UserError as refusal:
             refusals.append(refusal)
     if not targets:
@@ -63,10 +59,11 @@ def _resolve(sessions: list[Session], name: str) -> Target:
     return replace(targets[0], kernels=tuple(kernels))
 
 
-def _sides(session: Session, target: Target, of_paddle: bool) -> list[Side]:
-    checked = session.runner.check(session.checkout.registrations(target.kernels))
-    ignored = review(session.runner, checked).ignored
-    return [Side(each, ignored.get(each.registration), of_paddle) for each in checked]
+def _sides(runner: Runner, target: Target, of_paddle: bool) -> Iterator[Side]:
+    reviewed = review(runner, runner.check(runner.checkout.registrations(target.kernels)))
+    for checked in reviewed.checked:
+        ignored = tuple(each for each in reviewed.ignored if each.checked is checked)
+        yield Side(checked, ignored, of_paddle)
 
 
 def _require_parameter(target: Target, sides: list[Side], name: str) -> None:
@@ -76,11 +73,11 @@ def _require_parameter(target: Target, sides: list[Side], name: str) -> None:
         raise UserError(f"{target.name} has no parameter '{name}'; it has {listed}")
 
 
-def _traced(session: Session, side: Side, sides: list[Side], name: str) -> Side:
+def _traced(runner: Runner, side: Side, sides: list[Side], name: str) -> Side:
     own = _own_name(side.checked, [each.checked for each in sides], name)
     if own is None:
         return side
-    reads = session.runner.analyzer.trace(side.checked.registration, own)
+    reads = runner.analyzer.trace(side.checked.registration, own)
     return replace(side, parameter=own, reads=reads)
 
 

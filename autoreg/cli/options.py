@@ -9,8 +9,8 @@ from typing import Any
 import click
 
 from autoreg.cli import config
-from autoreg.cli.codes import parse_codes
 from autoreg.cli.session import Session
+from autoreg.model.code_lists import parse_codes
 from autoreg.model.errors import UserError
 from autoreg.model.faults import Code
 from autoreg.model.settings import Settings
@@ -47,17 +47,15 @@ def _read_aliases(ctx: click.Context, _: click.Parameter, pairs: Sequence[str]) 
     return aliases
 
 
-def _read_codes(
-    _: click.Context, __: click.Parameter, lists: Sequence[str]
-) -> frozenset[Code] | None:
+def _read_codes(_: click.Context, __: click.Parameter, lists: Sequence[str]) -> frozenset[Code]:
     try:
-        return parse_codes(lists) or None
+        return parse_codes(lists)
     except UserError as error:
         raise click.BadParameter(str(error)) from None
 
 
 def codes_option(flag: str, meaning: str) -> Callable[[Command], Command]:
-    """An option whose value is a set of codes, or None if it isn't given."""
+    """An option whose value is a set of codes, which is empty if it isn't given."""
     return click.option(flag, multiple=True, metavar="CODES", callback=_read_codes, help=meaning)
 
 
@@ -81,7 +79,7 @@ _OPTIONS = (
         "--paddle",
         type=_FOLDER,
         metavar="DIR",
-        help="For a plugin tree: a Paddle checkout, or an installed wheel's folder.",
+        help="For a plugin: a Paddle checkout or installed wheel. Default: the Paddle/ submodule.",
     ),
     click.option(
         "--alias",
@@ -123,7 +121,7 @@ def session_options(command: Command) -> Command:
 
     @wraps(command)
     def with_session(**options: Any) -> int:
-        selected = options.pop("select", None)
+        selected = options.pop("select", frozenset())
         settings = Settings(
             codes=selected or frozenset(Code),
             backends=frozenset(options.pop("backend", ())),
@@ -138,7 +136,7 @@ def session_options(command: Command) -> Command:
             cache=not options.pop("no_cache"),
             config=click.get_current_context().obj,
             settings=settings,
-            selected=selected or frozenset(),
+            selected=selected,
         )
         session.require_backends()
         return command(session, **options)

@@ -25,7 +25,7 @@ def check_selected(
     session: Session, words: Sequence[str], progress: Callable[[int, int], None] | None
 ) -> list[Checked]:
     """Check the registrations that any of `words` stands for; with no words, all."""
-    paths = [_in_checkout(session, word) for word in words if is_path(session, word)]
+    paths = [in_checkout(session, word) for word in words if is_path(session, word)]
     targets = [session.resolve(word) for word in words if not is_path(session, word)]
     for target in targets:
         if target.guess:
@@ -46,7 +46,7 @@ def check_selected(
     return checked
 
 
-def _in_checkout(session: Session, word: str) -> str:
+def in_checkout(session: Session, word: str) -> str:
     """A path from the current folder, or else from the root, as the tree spells it."""
     tree = session.checkout.tree
     spellings = (_below(session.root, Path(word)), _below(session.root, session.root / word))

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from autoreg.check.runner import Runner
+from autoreg.cli import streams
 from autoreg.model.errors import UserError
 from autoreg.model.faults import Code
 from autoreg.model.plans import Target
@@ -37,15 +38,22 @@ class Session:
     config: Config
     settings: Settings
     selected: frozenset[Code]
+    told: set[str] = field(default_factory=set)  # shared by all revisions
 
     @cached_property
     def checkout(self) -> Checkout:
         paddle = open_tree(self.paddle, None) if self.paddle else None
-        return Checkout(open_tree(self.root, self.rev), paddle)
+        checkout = Checkout(open_tree(self.root, self.rev), paddle)
+        streams.note(*(f"note: {each}" for each in checkout.notes if each not in self.told))
+        self.told.update(checkout.notes)
+        return checkout
 
     @cached_property
     def runner(self) -> Runner:
-        return Runner(self.checkout, jobs=self.jobs, cache=self.cache, settings=self.settings)
+        return self.runner_for(self.checkout)
+
+    def runner_for(self, checkout: Checkout) -> Runner:
+        return Runner(checkout, jobs=self.jobs, cache=self.cache, settings=self.settings)
 
     def resolve(self, name: str) -> Target:
         return names.resolve(self.checkout, name, self.aliases)

@@ -1,1 +1,1 @@
-"""Which findings count: not those that a comment ignores, or that are known from before."""
+"""Which faults count: not those that a comment ignores, or that are known from before."""

@@ -1,6 +1,6 @@
-"""Findings that are known from before, from a baseline file or from another revision.
+"""Faults that are known from before, from a baseline file or from another revision.
 
-A finding is identified by what it says and not by where it stands, so lines and files may move. It
+A fault is identified by what it says and not by where it stands, so lines and files may move. It
 is known if every kernel dtype that is at fault now was at fault before, with the same two answers.
 """
 
@@ -9,32 +9,36 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from autoreg.check.runner import Runner
-from autoreg.gate.review import Review, alike, at_fault, review
+from autoreg.gate.review import FAILING, Review, Sighting, review
 from autoreg.model.answers import UNKNOWN
-from autoreg.model.findings import Checked, Finding, Status
+from autoreg.model.faults import STATUS_CODES, Code
 from autoreg.model.registrations import Registration
+from autoreg.paddle.kernels.suppressions import suppressions_in
 
 Site = tuple[str, str, str, tuple[str, ...]]
-Subject = tuple[str, str, str, int]
+FaultKey = tuple[str, str, str, int, Code, str]
 
 
 @dataclass(frozen=True, slots=True, order=True)
 class Cell:
+    """`declared` is what the faulty declaration gives, or "" where its rule doesn't say."""
+
     dtype: str
     inferred: str
-    registered: str
+    declared: str
 
 
 @dataclass(frozen=True, slots=True, order=True)
-class Record:
-    """A finding without its place. `guards` only tells `#if` variants apart."""
+class KnownFault:
+    """A fault without its place. `guards` only tells `#if` variants apart."""
 
     kernel: str
     backend: str
     layout: str
     output: int
     guards: tuple[str, ...]
-    status: Status
+    code: Code
+    operator: str
     cells: tuple[Cell, ...]
 
     @property
@@ -42,81 +46,78 @@ class Record:
         return self.kernel, self.backend, self.layout, self.guards
 
     @property
-    def subject(self) -> Subject:
-        return self.kernel, self.backend, self.layout, self.output
-
-    def covers(self, other: "Record") -> bool:
-        return alike(self.status, other.status) and set(other.cells) <= set(self.cells)
+    def subject(self) -> FaultKey:
+        """To the gate, `missing` and `wrong` are one kind."""
+        kind = Code.WRONG if self.code in FAILING else self.code
+        return self.kernel, self.backend, self.layout, self.output, kind, self.operator
 
 
 def site_of(site: Registration) -> Site:
     return site.kernel, site.backend, site.layout, tuple(map(str, site.guards))
 
 
-def record(checked: Checked, finding: Finding) -> Record:
-    kernel, backend, layout, guards = site_of(checked.registration)
-    cells = (
-        Cell(
-            dtype,
-            finding.inferred[dtype].value if dtype in finding.inferred else UNKNOWN,
-            finding.registered.get(dtype, UNKNOWN),
-        )
-        for dtype in at_fault(finding)
+def record(seen: Sighting) -> KnownFault:
+    finding, fault = seen.finding, seen.fault
+    if fault.code in STATUS_CODES:
+        declared = {dtype: finding.registered.get(dtype, UNKNOWN) for dtype in seen.dtypes}
+        operator = ""
+    else:
+        declared = dict(zip(fault.dtypes, fault.declared, strict=False))
+        operator = fault.operator or ""
+    inferred = {dtype: answer.value for dtype, answer in finding.inferred.items()}
+    cells = sorted(Cell(d, inferred.get(d, UNKNOWN), declared.get(d, "")) for d in seen.dtypes)
+    kernel, backend, layout, guards = site_of(seen.checked.registration)
+    return KnownFault(
+        kernel, backend, layout, finding.index, guards, fault.code, operator, tuple(cells)
     )
-    return Record(
-        kernel, backend, layout, finding.index, guards, finding.status, tuple(sorted(cells))
-    )
 
 
-def records(reviewed: Review) -> list[Record]:
-    return [record(checked, finding) for checked, finding in reviewed.findings()]
-
-
-def without(reviewed: Review, known: Iterable[Record]) -> Review:
-    """The registrations that have a new finding, less their known ones."""
-    found = list(reviewed.findings())
-    new = _unmatched([record(*each) for each in found], known)
-    indices: dict[int, set[int]] = defaultdict(set)
-    for checked, finding in (found[position] for position in new):
-        indices[id(checked)].add(finding.index)
-    kept = [_keep(each, indices[id(each)]) for each in reviewed.checked if id(each) in indices]
-    return replace(reviewed, checked=kept, known=reviewed.known + len(found) - len(new))
+def without(reviewed: Review, known: Iterable[KnownFault]) -> Review:
+    """Only the faults that `known` doesn't have stay open."""
+    new = set(_unmatched([record(each) for each in reviewed.open], known))
+    still_open = [each for position, each in enumerate(reviewed.open) if position in new]
+    old = [each for position, each in enumerate(reviewed.open) if position not in new]
+    return replace(reviewed, open=still_open, known=[*(reviewed.known or ()), *old])
 
 
 def since(reviewed: Review, earlier: Runner) -> Review:
     """What `earlier` doesn't have. Only the kernels with something to report are checked there."""
-    kernels = {checked.registration.kernel for checked, _ in reviewed.findings()}
-    for comment in reviewed.unused:
-        if earlier.checkout.tree.exists(comment.location.file):
-            neighbours = earlier.checkout.registrations_in(comment.location.file)
-            kernels.update(each.kernel for each in neighbours)
-    before = review(earlier, earlier.check(earlier.checkout.registrations(kernels)))
-    idle = {(comment.location.file, comment.reason) for comment in before.unused}
+    checkout = earlier.checkout
+    kernels = {each.checked.registration.kernel for each in reviewed.open}
+    files = {each.location.file for each in reviewed.unused}
+    sites = [
+        s for file in filter(checkout.tree.exists, files) for s in checkout.registrations_in(file)
+    ]
+    kernels.update(site.kernel for site in sites)
+    wanted = filter(earlier.settings.covers, checkout.registrations(kernels))
+    before = review(earlier, earlier.check(wanted))
+    # Any kernel might have needed a comment in a function, so one that was there counts as old.
+    in_functions = (
+        each
+        for each in suppressions_in(checkout.tree, files)
+        if each.codes_of_function and not any(map(each.is_in_block, sites))
+    )
+    idle = {(each.location.file, each.reason) for each in (*before.unused, *in_functions)}
     unused = [each for each in reviewed.unused if (each.location.file, each.reason) not in idle]
-    return replace(without(reviewed, records(before)), unused=unused)
+    return replace(without(reviewed, map(record, before.open)), unused=unused)
 
 
-def _keep(checked: Checked, indices: set[int]) -> Checked:
-    wanted = (f for f in checked.findings if f.index in indices or f.status is Status.OK)
-    return replace(checked, findings=tuple(wanted))
-
-
-def _unmatched(current: Sequence[Record], known: Iterable[Record]) -> list[int]:
+def _unmatched(current: Sequence[KnownFault], known: Iterable[KnownFault]) -> list[int]:
     """The positions in `current` that nothing covers.
 
     A variant is held to its own record. One whose `#if` was reworded may take a record that has
     lost its variant, and each record serves once, so that a variant that is added is new.
     """
-    spare: dict[Subject, list[Record]] = defaultdict(list)
+    spare: dict[FaultKey, list[KnownFault]] = defaultdict(list)
     for each in sorted(known, key=lambda each: len(each.cells)):
         spare[each.subject].append(each)
     present = {(each.subject, each.guards) for each in current}
 
-    def is_spare_for(old: Record, new: Record, moved: bool) -> bool:
+    def is_spare_for(old: KnownFault, new: KnownFault, moved: bool) -> bool:
         fits = (old.subject, old.guards) not in present if moved else old.guards == new.guards
-        return fits and old.covers(new)
+        return fits and set(new.cells) <= set(old.cells)
 
-    def take(new: Record, moved: bool) -> bool:
+    def take(new: KnownFault, moved: bool) -> bool:
         old = next((old for old in spare[new.subject] if is_spare_for(old, new, moved)), None)
         if old is not None:
             spare[new.subject].remove(old)

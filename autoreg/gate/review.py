@@ -1,93 +1,115 @@
-"""Checked registrations, with the ignore comments of their files applied."""
+"""The faults of checked registrations, with the ignore comments applied."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 from autoreg.check.runner import Runner
 from autoreg.model.dtypes import DType
-from autoreg.model.errors import UserError
-from autoreg.model.faults import STATUS_CODES, Code
-from autoreg.model.findings import Checked, Finding, Status
-from autoreg.model.registrations import Registration
-from autoreg.paddle.kernels.suppressions import Suppression, suppressions_in
-from autoreg.source.tree import Tree
+from autoreg.model.faults import STATUS_CODES, Code, Fault
+from autoreg.model.findings import Checked, Finding
+from autoreg.paddle.kernels.suppressions import (
+    Suppression,
+    infer_meta_suppressions,
+    suppressions_in,
+)
+
+FAILING = frozenset({Code.MISSING, Code.WRONG})
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Sighting:
+    """A fault on one output of one registration, with the comment that ignores it, if any."""
+
+    checked: Checked
+    finding: Finding
+    fault: Fault
+    comment: Suppression | None = None
+
+    @property
+    def dtypes(self) -> Sequence[DType]:
+        """The kernel dtypes at fault. A block can be `wrong` for some and `missing` for others."""
+        if self.fault.code in FAILING:
+            return [dtype for dtype, status in self.finding.cells.items() if status.fails]
+        return self.fault.dtypes
 
 
 @dataclass(frozen=True)
 class Review:
-    """What a check reports. `known` counts the findings that were left out as not new."""
+    """Each fault of `checked` is `open`, `ignored` by a comment, or `known` from before.
+
+    `known` is None unless there was a baseline or a revision to compare with.
+    """
 
     checked: Sequence[Checked]
-    ignored: Mapping[Registration, Suppression]
+    open: Sequence[Sighting]
+    ignored: Sequence[Sighting] = ()
     unused: Sequence[Suppression] = ()
-    known: int = 0
+    known: Sequence[Sighting] | None = None
 
-    def findings(self) -> Iterator[tuple[Checked, Finding]]:
-        """The findings that are neither `ok` nor ignored."""
-        for checked in self.checked:
-            for finding in checked.findings:
-                if finding.status is not Status.OK and checked.registration not in self.ignored:
-                    yield checked, finding
-
-    def fails(self, codes: Collection[Code]) -> bool:
-        return any(
-            fault.code in codes
-            for checked in self.checked
-            for finding in checked.findings
-            for fault in finding.faults
-            if checked.registration not in self.ignored or fault.code not in STATUS_CODES
-        )
+    @property
+    def reported(self) -> Sequence[Checked]:
+        """After a comparison, only the registrations with something new are worth a mention."""
+        if self.known is None:
+            return self.checked
+        return list({id(each.checked): each.checked for each in self.open}.values())
 
 
-def alike(one: Status, other: Status) -> bool:
-    """To the gate, `missing` and `wrong` are one kind."""
-    return one is other or (one.fails and other.fails)
+def review(runner: Runner, checked: Sequence[Checked], *, is_whole_tree: bool = False) -> Review:
+    """Only a check of the whole tree can show that no kernel needs a comment in a function."""
+    found = list(sightings(checked))
+    comments = _comments(runner, checked, found)
+    if not comments:
+        return Review(checked, found)
+    found = [replace(each, comment=_first_to_suppress(comments, each)) for each in found]
+    used = {each.comment for each in found}
+    unused = [
+        each
+        for each in comments
+        if each not in used and not _may_serve(runner, each, comments, is_whole_tree)
+    ]
+    ignored = [each for each in found if each.comment]
+    return Review(checked, [each for each in found if not each.comment], ignored, unused)
 
 
-def at_fault(finding: Finding) -> list[DType]:
-    """The kernel dtypes that give a finding its status."""
-    return [dtype for dtype, status in finding.cells.items() if alike(status, finding.status)]
+def sightings(checked: Iterable[Checked]) -> Iterator[Sighting]:
+    for each in checked:
+        for finding in each.findings:
+            for fault in finding.faults:
+                yield Sighting(each, finding, fault)
 
 
-def review(runner: Runner, checked: Sequence[Checked]) -> Review:
+def _comments(
+    runner: Runner, checked: Iterable[Checked], found: Iterable[Sighting]
+) -> list[Suppression]:
+    tree = runner.checkout.tree
     files = {file for each in checked for file in each.registration.files}
-    comments = _comments(runner.checkout.tree, files)
-    ignored = {}
-    for each in filter(_has_findings, checked if comments else ()):
-        if comment := _first_in_block(comments, each.registration):
-            ignored[each.registration] = comment
-    idle = sorted(set(comments).difference(ignored.values()), key=lambda each: each.location)
-    return Review(checked, ignored, [each for each in idle if not _serves(runner, each, comments)])
+    comments = set(suppressions_in(tree, files.union(each.fault.location.file for each in found)))
+    if not runner.settings.codes <= STATUS_CODES:
+        comments.update(infer_meta_suppressions(tree))
+    return sorted(comments, key=lambda each: (each.location, each.offset))
 
 
-def _comments(tree: Tree, files: Iterable[str]) -> list[Suppression]:
-    paths = sorted(files)
-    tree.prefetch(paths)
-    found = []
-    for path in paths:
-        try:
-            found += suppressions_in(tree, path)
-        except UserError:  # its registrations are `unknown`, and say why
-            continue
-    return found
+def _first_to_suppress(comments: Iterable[Suppression], seen: Sighting) -> Suppression | None:
+    site = seen.checked.registration
+    return next((each for each in comments if each.suppresses(site, seen.fault)), None)
 
 
-def _has_findings(checked: Checked) -> bool:
-    return any(finding.status is not Status.OK for finding in checked.findings)
-
-
-def _first_in_block(
-    comments: Iterable[Suppression], registration: Registration
-) -> Suppression | None:
-    return next((each for each in comments if each.suppresses(registration)), None)
-
-
-def _serves(runner: Runner, comment: Suppression, comments: Sequence[Suppression]) -> bool:
-    """Whether a registration that was not asked for needs the comment, as a neighbour may."""
-    checkout = runner.checkout
-    owner = next(filter(comment.suppresses, checkout.registrations_in(comment.location.file)), None)
+def _may_serve(
+    runner: Runner, comment: Suppression, comments: Sequence[Suppression], is_whole_tree: bool
+) -> bool:
+    """Whether a code, a backend or a registration that was not asked for may need the comment."""
+    checkout, settings = runner.checkout, runner.settings
+    owner = next(
+        filter(comment.is_in_block, checkout.registrations_in(comment.location.file)), None
+    )
+    if owner is None and (codes := comment.codes_of_function):
+        return not is_whole_tree or bool(settings.backends) or not codes <= settings.codes
     # A wrapper macro that is defined in this file may be used only in others.
-    owner = owner or next(filter(comment.suppresses, checkout.registrations()), None)
-    if owner is None or _first_in_block(comments, owner) != comment:
+    owner = owner or next(filter(comment.is_in_block, checkout.registrations()), None)
+    if owner is None:
         return False
-    return any(map(_has_findings, runner.check(checkout.sharing(owner))))
+    # With a version 1 baseline, a comment that names no code is judged by the codes that it has.
+    if not comment.codes_of_block & (comment.named or STATUS_CODES) <= settings.codes:
+        return True
+    neighbours = sightings(runner.check(checkout.sharing(owner)))
+    return any(_first_to_suppress(comments, each) == comment for each in neighbours)

@@ -25,9 +25,9 @@ def title(registration: Registration) -> str:
     return f"{registration.kernel} ({backend(registration)})"
 
 
-def backend(registration: Registration) -> str:
+def backend(registration: Registration, joint: str = ", ") -> str:
     plain = registration.layout in ("ALL_LAYOUT", "ANY", registration.backend.upper())
-    return registration.backend if plain else f"{registration.backend}, {registration.layout}"
+    return registration.backend if plain else f"{registration.backend}{joint}{registration.layout}"
 
 
 def guards(registration: Registration) -> str:

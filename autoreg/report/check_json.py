@@ -1,10 +1,11 @@
 """The JSON of `check` and `explain`. Keys that have nothing to say are left out."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 from autoreg.check.disagreements import disagreements
-from autoreg.gate.review import Review
+from autoreg.gate.review import Review, Sighting
 from autoreg.model.faults import STATUS_CODES, Fault
 from autoreg.model.findings import Checked, Disagreement, Finding, Status
 from autoreg.model.places import Evidence
@@ -19,16 +20,22 @@ Json = dict[str, Any]
 
 
 def document(review: Review) -> Json:
-    ignored = review.ignored
+    excused = _excused([*review.ignored, *(review.known or ())])
+    is_comparison = review.known is not None
+    entries = [_registration(each, excused[id(each)], is_comparison) for each in review.reported]
     return {
         "schema": SCHEMA,
-        "registrations": [
-            _registration(each, ignored.get(each.registration) if ignored else None)
-            for each in review.checked
-        ],
-        "disagreements": _disagreements(review.checked),
+        "registrations": entries,
+        "disagreements": _disagreements(review.reported),
         "unused_ignores": [_comment(each) for each in review.unused],
     }
+
+
+def _excused(sightings: Iterable[Sighting]) -> dict[int, list[Sighting]]:
+    by_checked = defaultdict(list)
+    for each in sightings:
+        by_checked[id(each.checked)].append(each)
+    return by_checked
 
 
 def explanation(target: Target, sides: Sequence[Side]) -> Json:
@@ -64,8 +71,15 @@ def _read(read: Read) -> Json:
     }
 
 
-def _registration(checked: Checked, comment: Suppression | None) -> Json:
+def _registration(checked: Checked, excused: Sequence[Sighting], only_new: bool = False) -> Json:
+    """`excused` holds its faults that a comment ignores, or that are known from before."""
     site = checked.registration
+    outputs = [
+        output
+        for finding in checked.findings
+        for output in [_output(checked, finding, [e for e in excused if e.finding is finding])]
+        if not only_new or output["faults"] or finding.status is Status.OK
+    ]
     entry: Json = {
         "kernel": site.kernel,
         "backend": site.backend,
@@ -74,7 +88,7 @@ def _registration(checked: Checked, comment: Suppression | None) -> Json:
         "line": site.location.line,
         "form": site.form,
         "dtypes": site.dtypes,
-        "outputs": [_output(checked, finding, comment) for finding in checked.findings],
+        "outputs": outputs,
     }
     if site.guards:
         entry["guards"] = [str(guard) for guard in site.guards]
@@ -82,6 +96,14 @@ def _registration(checked: Checked, comment: Suppression | None) -> Json:
         entry["wrapper"] = site.wrapper.name
     if checked.problem:
         (entry["problem"],) = _evidence([checked.problem])
+    if drift := checked.drift:
+        entry["drift"] = {
+            "file": drift.location.file,
+            "line": drift.location.line,
+            "backend": drift.backend,
+            "block": drift.theirs,
+            "outputs": drift.outputs,
+        }
     return entry
 
 
@@ -96,7 +118,8 @@ def _evidence(chain: Iterable[Evidence]) -> list[Json]:
     ]
 
 
-def _output(checked: Checked, finding: Finding, comment: Suppression | None) -> Json:
+def _output(checked: Checked, finding: Finding, excused: Sequence[Sighting]) -> Json:
+    hidden = [each.fault for each in excused]
     answers = finding.inferred.items()
     entry: Json = {
         "index": finding.index,
@@ -105,9 +128,7 @@ def _output(checked: Checked, finding: Finding, comment: Suppression | None) -> 
         "inferred": {dtype: answer.value for dtype, answer in answers},
         "registered": dict(finding.registered),
         "evidence": _evidence(finding.evidence),
-        "faults": [
-            _fault(each) for each in finding.faults if not comment or each.code not in STATUS_CODES
-        ],
+        "faults": [_fault(each) for each in finding.faults if each not in hidden],
     }
     if rules := {dtype: str(answer.rule) for dtype, answer in answers if answer.rule}:
         entry["rules"] = rules
@@ -119,13 +140,23 @@ def _output(checked: Checked, finding: Finding, comment: Suppression | None) -> 
             "supplier": supply.supplier,
             "evidence": _evidence(supply.evidence),
         }
-    if finding.status is Status.OK:
-        return entry
-    if comment:
-        entry |= {"status": Status.OK, "ignored": {"status": finding.status, **_comment(comment)}}
-    elif fix := suggested_fix(checked, finding):
-        entry["fix"] = fix
-    return entry
+    if finding.cause:
+        entry["cause"] = finding.cause
+    if ignored := [
+        _fault(e.fault) | {"comment": _comment(e.comment)} for e in excused if e.comment
+    ]:
+        entry["ignored_faults"] = ignored
+    return entry if finding.status is Status.OK else entry | _standing(checked, finding, excused)
+
+
+def _standing(checked: Checked, finding: Finding, excused: Sequence[Sighting]) -> Json:
+    """A `status` other than `ok` means that there is something to do, so an excused one moves."""
+    for each in excused:
+        if each.fault.code in STATUS_CODES:
+            excuse = {"status": finding.status, **(_comment(each.comment) if each.comment else {})}
+            return {"status": Status.OK, "ignored" if each.comment else "known": excuse}
+    fix = suggested_fix(checked, finding)
+    return {"fix": fix} if fix else {}
 
 
 def _fault(fault: Fault) -> Json:

@@ -72,6 +72,7 @@ def _remarks(entry: Entry) -> Iterator[str]:
     if entry.target.guess:
         yield f"  guess: {entry.target.guess}"
     yield from (f"  note: {note}" for note in entry.notes)
+    yield from (f"  doubt: {doubt}" for doubt in entry.doubts)
     yield from (f"  todo: {todo}" for todo in entry.todo)
 
 
@@ -86,6 +87,7 @@ def _entry(outcome: Outcome) -> dict[str, Any]:
         "todo": list(entry.todo),
         "guess": entry.target.guess,
         "notes": list(entry.notes),
+        "doubts": list(entry.doubts),
     }
 
 
@@ -101,6 +103,7 @@ def _patch(proposal: Proposal) -> dict[str, Any]:
         "state": branch.state if branch else None,
         "files": [change.file for change in proposal.patch.changes],
         "title": proposal.title or None,
+        "draft": proposal.is_draft,
         "pr": proposal.pull_request,
         "diff": diff,
     }

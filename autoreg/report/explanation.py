@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from autoreg.check.disagreements import disagreements
+from autoreg.gate.review import Sighting
 from autoreg.model import phrases
 from autoreg.model.findings import Checked, Finding
 from autoreg.model.plans import Target
 from autoreg.model.reads import Read
-from autoreg.paddle.kernels.suppressions import Suppression
 from autoreg.plan.blocks.suggest import suggested_fix
 from autoreg.report import diagnostics
 from autoreg.report.columns import aligned
@@ -23,7 +23,7 @@ class Side:
     """
 
     checked: Checked
-    ignored: Suppression | None = None
+    ignored: tuple[Sighting, ...] = ()
     of_paddle: bool = False
     parameter: str | None = None
     reads: tuple[Read, ...] = ()
@@ -85,7 +85,7 @@ def grouped(blocks: Iterable[tuple[str, Sequence[str]]]) -> Iterator[str]:
 
 
 def _backend(side: Side) -> str:
-    name = phrases.backend(side.checked.registration).replace(", ", "/")
+    name = phrases.backend(side.checked.registration, "/")
     return f"Paddle {name}" if side.of_paddle else name
 
 
@@ -107,8 +107,9 @@ def _remarks(side: Side) -> Iterator[str]:
         yield f"the block is in the macro {site.wrapper.name}, at {site.block_start}"
     if not site.form.has_outputs:
         yield f"{site.macro} has no output definitions"
-    if side.ignored:
-        yield f"findings are ignored at {side.ignored.location}: {side.ignored.reason}"
+    for code, comment in dict.fromkeys((each.fault.code, each.comment) for each in side.ignored):
+        if comment:
+            yield f"{code} is ignored at {comment.location}: {comment.reason}"
 
 
 def _output(labelled: Labelled, index: int) -> Iterator[str]:

@@ -1,10 +1,16 @@
 """The status table for the tracker, and the HTML report."""
 
+from typing import Any
+
 from autoreg.deliver import out_folder, templates
 from autoreg.deliver.outcomes import Result
 from autoreg.deliver.review import Reviewer
-from autoreg.model.plans import Progress
+from autoreg.gate.review import sightings
+from autoreg.model.plans import Entry, Progress
+from autoreg.report.diagnostics import of_fault
 from autoreg.report.entries import totals
+from autoreg.report.facets import combinations, facets
+from autoreg.report.triage import triage
 
 _DIFF_KINDS = {"diff": "file", "+++ ": "file", "--- ": "file", "@@ -": "hunk"}
 _SIGNS = {"+": "added", "-": "removed"}
@@ -12,12 +18,13 @@ _SIGNS = {"+": "added", "-": "removed"}
 
 def render_pages(result: Result, source: templates.Templates, reviewer: Reviewer) -> dict[str, str]:
     """The pages by their file names."""
-    rows = [
+    rows: list[dict[str, Any]] = [
         {
             "entry": outcome.entry,
             "branch": outcome.branch,
             "reviews": reviewer.review(outcome.entry.checked),
             "diff": _diff_lines(outcome.proposal.diff) if outcome.proposal else [],
+            **_faults(outcome.entry),
         }
         for outcome in result.outcomes
     ]
@@ -31,10 +38,21 @@ def render_pages(result: Result, source: templates.Templates, reviewer: Reviewer
         ],
         "totals": totals(result),
         "statuses": list(Progress),
+        "facets": facets([row["facets"] for row in rows]),
     }
     return {
         out_folder.STATUS: source.render(templates.STATUS, **context),
         out_folder.REPORT: source.render(templates.REPORT, **context),
+    }
+
+
+def _faults(entry: Entry) -> dict[str, Any]:
+    """Those that the entry had before its patch, and what it can be filtered by."""
+    found = list(sightings({each.registration: each for each in entry.checked}.values()))
+    backends = sorted({each.registration.backend for each in entry.checked})
+    return {
+        "faults": [of_fault(item, ()) for item in triage(found, across_files=True)],
+        "facets": [*combinations(found), *({"backend": each} for each in backends)],
     }
 
 

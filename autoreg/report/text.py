@@ -1,52 +1,54 @@
-"""`check` for a person: findings as a compiler prints them."""
+"""`check` for a person: findings as a compiler prints them, the worst first."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable
 
-from autoreg.check.disagreements import disagreements
 from autoreg.gate.review import Review
 from autoreg.model import phrases
-from autoreg.model.findings import Status
-from autoreg.model.verdicts import Verdict
+from autoreg.model.faults import Code, Impact
 from autoreg.report import diagnostics
 from autoreg.report.diagnostics import Diagnostic
+from autoreg.report.notes import notes
+from autoreg.report.triage import triage, worth_listing
 
 
-def check_lines(review: Review, *, every_verdict: bool) -> Iterator[str]:
-    """Notes come first, so that what fails is what stays on the screen.
+def of_names(review: Review, fail_on: Collection[Code]) -> list[str]:
+    """All that there is to say about a few kernels, with each block on its own."""
+    items = triage(review.open, across_files=False)
+    faults = [diagnostics.of_fault(item, fail_on) for item in items]
+    unused = map(diagnostics.of_unused, review.unused)
+    return _lines([*faults, *unused, *notes(review, every_verdict=True)])
 
-    An InferMeta that agrees with its kernel is mentioned only with `every_verdict`.
+
+def of_tree(
+    review: Review, fail_on: Collection[Code], named: Collection[Code], *, everything: bool
+) -> tuple[list[str], list[str]]:
+    """What hurts, in brief, and a line that counts the rest if there is any.
+
+    `named` holds the codes that the user asked for one by one.
     """
-    found = diagnostics.of_review(review)
-    found.sort(key=lambda each: diagnostics.KINDS[each.kind][0] == "error")
-    for each in [*_notes(review, every_verdict), *found]:
-        yield from diagnostic_lines(each)
+    items = triage(review.open, across_files=True)
+    listed = items if everything else worth_listing(items, fail_on, named)
+    found = [diagnostics.of_fault(item, fail_on, brief=True) for item in listed]
+    found += map(diagnostics.of_unused, review.unused)
+    remarks = list(notes(review, every_verdict=False))
+    if everything:
+        return _lines([*found, *remarks]), []
+    shown = {seen for item in listed for seen in item.sightings}
+    kinds = Counter(_kind_of_minor(each.fault.code) for each in review.open if each not in shown)
+    parts = [f"{number:,} {kind}" for kind, number in sorted(kinds.items())]
+    parts += [phrases.count(len(remarks), "note")] if remarks else []
+    left_out = [f"Not listed: {', '.join(parts)}. Give --all, or a NAME."] if parts else []
+    return _lines(found), left_out
 
 
-def diagnostic_lines(diagnostic: Diagnostic) -> Iterable[str]:
-    head = f"{diagnostic.location}: {diagnostic.kind}: {diagnostic.message}"
-    return [head, *(f"  {detail}" for detail in diagnostic.details)]
+def _kind_of_minor(code: Code) -> str:
+    return code if code in (Code.IMPRECISE, Code.UNKNOWN) else Impact.LATENT
 
 
-def summary(asked: int, review: Review) -> str:
-    """`asked` counts the registrations that were checked, those with nothing new included."""
-    counts = Counter(finding.status for _, finding in review.findings())
-    parts = [f"{counts[status]:,} {status}" for status in Status if counts[status]]
-    parts = parts or ["no new findings" if review.known else "no findings"]
-    if review.known:
-        parts.append(f"{review.known:,} known from before")
-    if review.ignored:
-        parts.append(f"{phrases.count(len(review.ignored), 'registration')} ignored")
-    if review.unused:
-        parts.append(phrases.count(len(review.unused), "unused ignore comment"))
-    return f"Checked {phrases.count(asked, 'registration')}: {', '.join(parts)}."
-
-
-def _notes(review: Review, every_verdict: bool) -> Iterator[Diagnostic]:
-    heeded = [each for each in review.checked if each.registration not in review.ignored]
-    for checked in heeded:
-        for finding in checked.findings:
-            supply = finding.supply if finding.status is Status.OK else None
-            if supply and (every_verdict or supply.verdict is not Verdict.AGREES):
-                yield diagnostics.of_supply(checked.registration, finding, supply)
-    yield from map(diagnostics.of_disagreement, disagreements(heeded))
+def _lines(found: Iterable[Diagnostic]) -> list[str]:
+    lines = []
+    for each in found:
+        lines.append(f"{each.location}: {each.kind}: {each.headline}")
+        lines += (f"  {detail}" for detail in each.details)
+    return lines

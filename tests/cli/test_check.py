@@ -36,7 +36,7 @@ def test_the_example_has_the_findings_that_its_readme_lists():
     ids=["missing", "wrong", "imprecise", "unknown", "past the end"],
 )
 def test_a_finding_has_a_place_a_claim_and_a_reason(tmp_path, body, block, code, message):
-    run = autoreg("check", repo=write_tree(tmp_path, kernel_file("k", body, block=block)))
+    run = autoreg("check", "k", repo=write_tree(tmp_path, kernel_file("k", body, block=block)))
     head, reason, *_ = run.stdout.splitlines()
     assert run.code == code
     assert head.startswith(f"{KERNELS}/cpu/k_kernel.cc:12: {message}")
@@ -45,7 +45,8 @@ def test_a_finding_has_a_place_a_claim_and_a_reason(tmp_path, body, block, code,
 
 def test_a_clean_kernel_prints_only_a_summary():
     run = autoreg("check", "allclose", repo=EXAMPLE)
-    assert (run.code, run.stdout, run.stderr) == (0, "", "Checked 1 registration: no findings.\n")
+    assert (run.code, run.stdout) == (0, "")
+    assert run.stderr == "Checked 1 registration: no findings.\nUnanalysed: none of 1 output.\n"
 
 
 def test_an_inexact_name_is_pointed_out():
@@ -74,7 +75,7 @@ def test_a_kernel_without_a_definition_is_still_listed(tmp_path):
 def test_backends_that_disagree_get_a_note(tmp_path):
     cpu = kernel_file("k", AS_INT, block=SET.format(0, "INT32"))
     write_tree(tmp_path, cpu | kernel_file("k", backend="GPU"))
-    run = autoreg("check", repo=tmp_path)
+    run = autoreg("check", "--all", repo=tmp_path)
     assert run.code == 0
     assert "note: backends disagree about k output 0 `out`" in run.stdout
     (note,) = autoreg("check", "--format", "json", repo=tmp_path).json["disagreements"]

@@ -115,6 +115,15 @@ def test_a_closed_pipe_is_left_in_silence(arguments):
 
 
 @ON_LINUX
+def test_a_cache_written_under_another_locale_is_no_crash(tmp_path):
+    write_tree(tmp_path, {f"{KERNELS}/cpu/{os.fsdecode('中'.encode())}.cc": kernel_source("fine")})
+    ascii_names = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    for locale in ({"PYTHONUTF8": "1"}, ascii_names, {"PYTHONUTF8": "1"}):
+        done = shell("autoreg check", tmp_path, **locale)
+        assert (done.returncode, done.stderr[:22]) == (0, "Checked 1 registration")
+
+
+@ON_LINUX
 def test_any_path_prints_on_any_terminal(tmp_path):
     name = os.fsdecode("中".encode() + b"\xff.cc")
     source = kernel_source("count", "dev_ctx.template Alloc<int>(out);")

@@ -3,7 +3,7 @@
 import pytest
 
 from autoreg.cli import session
-from autoreg.cli.codes import parse_codes
+from autoreg.model.code_lists import parse_codes
 from autoreg.model.faults import INFERMETA_CODES, Code
 from autoreg.model.settings import Settings
 from tests.helpers import EXAMPLE, KERNELS, autoreg, kernel_file, write_tree

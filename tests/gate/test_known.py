@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.gate.trees import AS_INT64, COUNT, count_kernel, reported
+from tests.gate.trees import AS_INT64, COUNT, SET_INT64, count_kernel, operator, reported
 from tests.helpers import (
     KERNELS,
     autoreg,
@@ -100,6 +100,41 @@ def test_a_variant_is_not_excused_by_another(after):
     wide = ("defined(A)", "float, double")
     before = variants(wide, ("!defined(A)", "float"))
     assert after(before, variants(wide, ("!defined(A)", "float, double"))) == NEW
+
+
+RIGHT = "out->set_dtype(DataType::INT64);"
+AS_X = "out->set_dtype(x.dtype());"
+
+
+@pytest.mark.parametrize(
+    ("before", "now", "new"),
+    [
+        (operator(body=AS_X), operator(body=AS_X, above="\n\n// Moved."), None),
+        (operator(body=AS_X), operator(body=AS_X, function="RenamedInferMeta"), None),
+        (
+            operator(body=AS_X),
+            operator(body=f"if (x.dtype() == DataType::FLOAT32) {RIGHT} else {AS_X}"),
+            None,
+        ),
+        (operator(body=RIGHT), operator(body=AS_X), "wrong"),
+        (operator(body=RIGHT), operator(body=""), "unset"),
+        (operator(body=""), operator(body=AS_X), "wrong"),
+        (operator(body=AS_X), operator(body="out->set_dtype(DataType::BOOL);"), "wrong"),
+    ],
+    ids=["moved", "renamed", "partly fixed", "spoiled", "removed", "other code", "other dtype"],
+)
+def test_an_infer_meta_is_judged_by_what_it_declares(after, before, now, new):
+    kernel = count_kernel(block=SET_INT64)
+    assert after(kernel | before, kernel | now) == ([f"count CPU infermeta-{new}"] if new else [])
+
+
+def test_fixing_the_block_does_not_make_the_infer_meta_new(after):
+    assert after(count_kernel() | operator(), count_kernel(block=SET_INT64) | operator()) == []
+
+
+def test_a_known_block_does_not_excuse_a_new_infer_meta_fault(after):
+    found = after(count_kernel() | operator(body=RIGHT), count_kernel() | operator())
+    assert found == ["count CPU infermeta-wrong"]
 
 
 def test_a_change_in_a_shared_header_is_new(example):

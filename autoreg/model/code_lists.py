@@ -1,4 +1,4 @@
-"""CODES, as `--select` and `--fail-on` take them."""
+"""Lists of codes, as options and ignore comments spell them."""
 
 from collections.abc import Iterable
 

@@ -1,0 +1,52 @@
+"""What a baseline file changes about a run of `check`, and how a run writes one."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from pathlib import Path
+
+from autoreg.cli import streams
+from autoreg.cli.session import Session
+from autoreg.gate import baseline, known
+from autoreg.gate.baseline import Baseline
+from autoreg.gate.review import Review
+from autoreg.model import phrases
+from autoreg.model.faults import Code
+from autoreg.report import jsons
+
+
+def narrowed(session: Session, path: Path, recorded: Baseline, asked: Collection[Code]) -> Session:
+    """Every fault of a code that the baseline doesn't speak of would pass for a new one."""
+    codes = session.settings.codes
+    unrecorded = [code for code in Code if code in codes - recorded.codes]
+    if not unrecorded:
+        return session
+    skipped = [code for code in unrecorded if code not in asked]
+    all_new = [code for code in unrecorded if code in asked]
+    effects = [f"{', '.join(skipped)} (not checked)"] if skipped else []
+    effects += [f"{', '.join(all_new)} (all count as new)"] if all_new else []
+    streams.note(
+        f"note: the baseline has no record of {' or of '.join(effects)}; "
+        f"write it anew with `autoreg check --write-baseline {path}`"
+    )
+    return replace(session, settings=replace(session.settings, codes=codes.difference(skipped)))
+
+
+def write_baseline(
+    path: Path, session: Session, reviewed: Review, *, is_whole_tree: bool
+) -> Baseline:
+    """What the file says of registrations, backends and codes that weren't checked is kept."""
+    settings = session.settings
+    sites = {known.site_of(each.registration) for each in reviewed.checked}
+    backends = {backend.lower() for backend in settings.backends}
+
+    def was_checked(site: known.Site) -> bool:
+        return site in sites or (is_whole_tree and site[1].lower() in backends)
+
+    written = Baseline(settings.codes, [known.record(each) for each in reviewed.open])
+    is_every_site = is_whole_tree and not backends
+    is_partial = not is_every_site or settings.codes != frozenset(Code)
+    if is_partial and path.is_file() and path.stat().st_size:
+        written = baseline.read(path).updated(written, None if is_every_site else was_checked)
+    baseline.write(path, jsons.dump(baseline.to_document(written)))
+    streams.note(f"Wrote {phrases.count(len(written.faults), 'finding')} to {path}.")
+    return written
