@@ -156,7 +156,7 @@ class UndefinedOutput:
             hazard = effects and placeholders.hazard(effects, placeholder.dims)
         except (UnreadableError, GiveUp) as error:
             hazard = placeholders.Hazard(error.evidence, is_certain=False)
-        if not hazard:
+        if not (hazard := hazard or _tensor_attribute(world, shaper)):
             return supply
         if not hazard.is_certain:
             doubt = Supply(Verdict.CANT_TELL, supply.supplier, (hazard.evidence,))
@@ -189,6 +189,16 @@ class UndefinedOutput:
 
 Output = UndefinedOutput
 _WITHOUT_SUPPLIER = (Verdict.BYPASSED, Verdict.ABSENT)
+
+
+def _tensor_attribute(world: World, shaper: Shaper) -> placeholders.Hazard | None:
+    """The value of such an attribute is read before InferMeta runs, and a placeholder has none."""
+    operators = world.checkout.operators
+    names = operators.compat.tensor_attributes(operators.name_of(shaper.op_type))
+    if not names or shaper.method:
+        return None
+    note = f"`{names[0]}` may be given as a tensor, and static build's placeholders have no data"
+    return placeholders.Hazard(Evidence(shaper.location, note), is_certain=False)
 
 
 def shaper_for(world: World, op_type: str, kernel: str) -> Shaper | None:

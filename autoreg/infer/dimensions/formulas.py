@@ -161,6 +161,8 @@ def _equal(left: Symbolic, right: Symbolic) -> Symbolic | None:
         return int(left == right)
     if right in (0, 1) and (is_boolean(left) or left.op == "tensor"):
         return truth(left) if right else negated(truth(left))
+    if RANKLESS in (left, right) and (parts(left, "dims") or parts(right, "dims")):
+        return 0  # dimensions that were left as they are, and so are real
     if not isinstance(right, Formula) or not {left.op, right.op} <= {"list", "rankless"}:
         return None
     if left.op != right.op or len(left.args) != len(right.args):

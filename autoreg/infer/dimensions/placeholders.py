@@ -57,13 +57,16 @@ def _of_failure(failure: Failure, dims: Symbolic) -> Iterator[Hazard]:
     if failure.mishap is Mishap.UNREAD:
         trials = [shapes] if concerns_tensors(failure.subject) else []
     for trial in trials:
-        if found := example(substituted(condition, dict.fromkeys(trial, dims))):
+        ranks = (make("size", each) for each in shapes if each not in trial)
+        are_real = [formulas.negated(make("<", rank, 0)) for rank in ranks]
+        tried = substituted(condition, dict.fromkeys(trial, dims))
+        if found := example(formulas.every([tried, *are_real])):
             certain, possible = _NOTES[failure.mishap]
-            is_certain = bool(certain) and found.is_exact and trial is shapes
+            is_certain = bool(certain) and found.is_exact
             note = f"{certain if is_certain else possible} on static build's placeholders"
             if trial is not shapes:
                 note += f", if only `{wording.spelled(trial[0].args[0])}` is one"
-            case = wording.when(found.tests) if is_certain else ""
+            case = wording.when(found.tests) if is_certain and trial is shapes else ""
             yield Hazard(Evidence(failure.place, note + case), is_certain)
 
 

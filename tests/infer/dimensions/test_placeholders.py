@@ -39,6 +39,7 @@ def output(root, code, more=None, executor=True):
         ("out->set_dims({Last(y.dims())});", "past the rank"),
         ("auto last = [&](int n) { return x.dims()[n]; }; last(1);", "past the rank"),
         ("int n = 8 / common::product(x.dims());", "divides by zero"),
+        ('PADDLE_ENFORCE_EQ(x.dims(), y.dims(), "a parameter has its dims");', "if only"),
         ("int n = 8 % x.numel();", "divides by zero"),
         ('int a = -1; Wrap(&a, Rank(x.dims())); PADDLE_ENFORCE_GE(a, 0, "axis");', "check fails"),
         ('switch (x.dims().size()) { case 1: break; default: PADDLE_THROW("rank"); }', "fails"),
@@ -80,13 +81,18 @@ def test_harmless_uses_of_dimensions(tmp_path, code):
         ("Elsewhere(x.dims());", "can't be followed"),
         ("std::vector<int> ones(x.dims().size(), 1);", "for a size"),
         ("for (size_t i = 0; i < x.dims().size(); ++i) { Note(i); }", "for a size"),
-        ('PADDLE_ENFORCE_EQ(x.dims(), y.dims(), "a parameter has its dims");', "if only"),
     ],
 )
 def test_a_failure_that_is_only_possible_is_a_doubt_and_no_fault(tmp_path, code, note):
     found = output(tmp_path, code)
     assert (found["infer_meta"]["verdict"], found["faults"]) == ("cant_tell", [])
     assert note in found["infer_meta"]["evidence"][0]["note"]
+
+
+def test_an_attribute_that_may_be_a_tensor_is_a_doubt(tmp_path):
+    compat = "- op : pick\n  scalar :\n    code :\n      tensor_name : CodeTensor\n"
+    found = output(tmp_path, "", {trees.YAML.replace("ops.", "op_compat."): compat})
+    assert found["infer_meta"]["verdict"] == "cant_tell"
 
 
 def test_only_a_runtime_check_counts(tmp_path):
