@@ -71,3 +71,12 @@ class Either:
 
 
 Rule = Fixed | OfAttribute | OfInput | Derived | Either
+
+
+def names_in(rule: Rule) -> set[str]:
+    """The arguments that a rule depends on."""
+    if isinstance(rule, Either):
+        return {*rule.condition.names, *names_in(rule.then), *names_in(rule.otherwise)}
+    if isinstance(rule, Derived):
+        return set(rule.names)
+    return set() if isinstance(rule, Fixed) else {rule.name}

@@ -16,6 +16,7 @@ _MIXED_PRECISION_PASSES = (
     "paddle/fluid/pir/transforms/general/auto_mixed_precision_pass.cc",
     "paddle/fluid/pir/transforms/auto_mixed_precision_pass.cc",
 )
+_YAML_OF_PADDLE_3 = "paddle/phi/ops/yaml"
 FILES = (_FLAGS, *_MIXED_PRECISION_PASSES)
 _PIR_FLAG = re.compile(rb"_bool\s*\(\s*enable_pir_api\s*,\s*true\b")
 
@@ -28,7 +29,9 @@ class Readers:
     @cached_property
     def pir_is_default(self) -> bool:
         """Whether programs with default flags take an output's dtype from InferMeta alone."""
-        return bool(_PIR_FLAG.search(self._text(_FLAGS)))
+        if flags := self._text(_FLAGS):
+            return bool(_PIR_FLAG.search(flags))
+        return bool(self._tree.files(_YAML_OF_PADDLE_3))
 
     @cached_property
     def has_mixed_precision_pass(self) -> bool:

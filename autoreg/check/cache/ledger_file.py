@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from autoreg.check.cache.ledger import OPERATORS, SHAPERS, UNRESOLVED, WRAPPERS, Ledger
 from autoreg.cxx.linker import Linker
 from autoreg.infer.kernels import infer_meta_runs
+from autoreg.infer.kernels.forward_operator import kernel_need
 from autoreg.infer.runtime.world import World
 from autoreg.model.errors import UserError
 from autoreg.model.settings import Settings
@@ -28,6 +29,7 @@ _FOLDERS = (
     (SHAPERS, fluid_ops.FOLDER, (".cc", *HEADERS)),
     (SHAPERS, branches.FOLDER, ("/" + branches.FILE_NAME,)),
 )
+_MOST_SCANNED = 200  # changed files; with more, any kernel may have gained a registration
 _WORTH_BORROWING = 20  # files whose findings were lost
 
 
@@ -122,6 +124,11 @@ class Saved:
         registry.survey = registry.update(earlier, changed)
         if registry.survey.shared != shared:
             needs.add(WRAPPERS)
+        if len(changed) <= _MOST_SCANNED:
+            registering = changed.intersection(registry.files)
+            needs |= {kernel_need(r.kernel) for path in registering for r in registry.in_file(path)}
+        else:
+            needs |= set(map(kernel_need, registry.names))
         is_restamped = any(
             digests.stamps != old for digests, old in zip(self._digests, ledger.stamps, strict=True)
         )

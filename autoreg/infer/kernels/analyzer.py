@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import cached_property, partial
 
 from autoreg.infer import models
+from autoreg.infer.domain import terms
 from autoreg.infer.domain.scopes import Scope
+from autoreg.infer.domain.terms import Value
 from autoreg.infer.kernels import blocks, conclusions, infer_meta_runs, inputs, runs
 from autoreg.infer.kernels.entry import EntryPoint, Given, kernel_entry
+from autoreg.infer.kernels.forward_operator import Inherited, inherited
 from autoreg.infer.kernels.outcomes import Outcome
 from autoreg.infer.runtime.build_target import BuildTarget
 from autoreg.infer.runtime.focus import Focus
@@ -46,6 +49,7 @@ class Analyzer:
         self._earlier = earlier
         self._outcomes: deque[tuple[Registration, list[Outcome]]] = deque(maxlen=_KEPT_OUTCOMES)
         self._block: tuple[Registration, Declared] | None = None  # the last that was read
+        self._inheriting: set[Registration] = set()  # those whose forward kernels are being run
 
     @cached_property
     def world(self) -> World:
@@ -70,14 +74,15 @@ class Analyzer:
             if known == registration:
                 return outcomes
 
-        wanted: set[object] = set()
-
-        def run(target: BuildTarget) -> Outcome:
-            return self._run(registration, target, self.entry(registration, target), wanted)
-
-        outcomes = [outcome for _, outcome in runs.in_each_build(BuildTarget.of(registration), run)]
+        outcomes = self._run_builds(registration)
         self._outcomes.append((registration, outcomes))
         return outcomes
+
+    def forward_dtypes(
+        self, registration: Registration, entry: EntryPoint, names: Collection[str]
+    ) -> dict[str, Value]:
+        """What those of the inputs `names` hold whose dtype the forward operator fixes."""
+        return self._inherited(registration, entry, names).contents
 
     def forget_runs(self) -> None:
         """Let go of what `outcomes` keeps, which is large."""
@@ -125,6 +130,34 @@ class Analyzer:
         m = self.machine(registration, target)
         return runs.guarded(m, lambda: kernel_entry(m, registration))
 
+    def _run_builds(
+        self,
+        registration: Registration,
+        followed: Callable[[EntryPoint], Collection[str]] = lambda _: (),
+    ) -> list[Outcome]:
+        """`followed` names the inputs whose typed reads are wanted, whatever the outputs need."""
+        wanted: set[object] = set()
+
+        def run(target: BuildTarget) -> Outcome:
+            entry = self.entry(registration, target)
+            operators = self.checkout.operators.for_kernel(registration.kernel)
+            known = {each.name for each in inputs.selector(entry, operators)}
+            wanted.update(("input", name) for name in followed(entry) if name not in known)
+            return self._run(registration, target, entry, wanted)
+
+        return [outcome for _, outcome in runs.in_each_build(BuildTarget.of(registration), run)]
+
+    def _inherited(
+        self, registration: Registration, entry: EntryPoint, names: Collection[str]
+    ) -> Inherited:
+        if not names or registration in self._inheriting:  # a YAML can be made to go in a circle
+            return Inherited()
+        self._inheriting.add(registration)
+        try:
+            return inherited(self.world, self._run_builds, registration, entry, names)
+        finally:
+            self._inheriting.remove(registration)
+
     def _run(
         self,
         registration: Registration,
@@ -137,18 +170,37 @@ class Analyzer:
         known = inputs.known_from_the_start(
             registration, entry, operators, self.read_block(registration)
         )
-        given = Given(known, in_place=inputs.in_place(entry, operators[0]) if operators else {})
-        learn = self._learner(registration, target)
-        return runs.run(self.world.of(target.plugin), target, entry, given, learn, wanted)
+        given = Given(
+            known,
+            inputs.selecting_attribute(entry, operators),
+            in_place=inputs.in_place(entry, operators[0]) if operators else {},
+        )
+        varying: set[str] = set()
+        learn = self._learner(registration, target, varying)
+        outcome = runs.run(self.world.of(target.plugin), target, entry, given, learn, wanted)
+        for name in varying:
+            outcome.machine.inputs.inspect(terms.argument("input", name))
+        return outcome
 
     def _learner(
-        self, registration: Registration, target: BuildTarget
+        self, registration: Registration, target: BuildTarget, varying: set[str]
     ) -> Callable[[Outcome], Given]:
+        """Typed reads come first, then the forward operator, then InferMeta.
+
+        `varying` gathers the inputs that may not be assumed to have the kernel's dtype.
+        """
         asked_infer_meta = False
+        asked_forward: set[str] = set()
 
         def learn(outcome: Outcome) -> Given:
             nonlocal asked_infer_meta
             given, found = outcome.given, inputs.known_from_reads(outcome)
+            if not found:
+                names = [name for name in inputs.still_open(outcome) if name not in asked_forward]
+                asked_forward.update(names)
+                forward = self._inherited(registration, outcome.entry, names)
+                found = forward.contents
+                varying.update(forward.vary)
             rests_on_meta = any(
                 type(each) is tuple and each[0] == "initial" for each in outcome.deps
             )

@@ -147,7 +147,7 @@ def _rule(outcome: Outcome, tree: Leaf | Fork, output: Formal) -> rules.Rule:
             or ("initial", output.name) in atom.deps
             or _has_lost(atom)
         ):
-            if names := _deciding_names(then) & _deciding_names(otherwise):
+            if names := rules.names_in(then) & rules.names_in(otherwise):
                 return rules.Derived(tuple(sorted(names)))  # dynamic either way
             condition = condition_of(m.conditions, atom, output.place)
             note = f"is {then} or {otherwise} depending on `{condition.text}`, "
@@ -164,18 +164,6 @@ def _either(test: rules.Condition, then: rules.Rule, otherwise: rules.Rule) -> r
     if isinstance(otherwise, rules.Either) and otherwise.then == then:
         return rules.Either(joined(test, "||", otherwise.condition), then, otherwise.otherwise)
     return rules.Either(test, then, otherwise)
-
-
-def _deciding_names(rule: rules.Rule) -> set[str]:
-    if isinstance(rule, rules.Either):
-        return {
-            *rule.condition.names,
-            *_deciding_names(rule.then),
-            *_deciding_names(rule.otherwise),
-        }
-    if isinstance(rule, rules.Derived):
-        return set(rule.names)
-    return set() if isinstance(rule, rules.Fixed) else {rule.name}
 
 
 def _has_lost(term: Value) -> bool:

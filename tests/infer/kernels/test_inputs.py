@@ -1,6 +1,6 @@
 """What is known of the dtype of an input that an output copies."""
 
-from tests.infer.cases import Case, cases, in_phi, operator
+from tests.infer.cases import Case, Unknown, cases, in_phi, operator
 
 TWO = "const DenseTensor& x, const DenseTensor& y, DenseTensor* out"
 BY_X = operator("Tensor x, Tensor y", data_type="x")
@@ -176,4 +176,47 @@ THERE_AND_BACK = """
     dispatch_that_decides=Case("", OF_Y, source=UNTYPED % ""),
 )
 def test_inspected_inputs(case):
+    case.check()
+
+
+CHOICE = "const DenseTensor& x, DataType dtype, DenseTensor* out"
+BY_CODE = "const DenseTensor& x, int dtype, DenseTensor* out"
+OR_X = "ctx.Alloc(out, dtype == DataType::UNDEFINED ? x.dtype() : dtype);"
+
+
+def selected_by(data_type):
+    return operator("Tensor x, DataType dtype", data_type=data_type)
+
+
+@cases(
+    attribute=Case("ctx.Alloc(out, dtype);", "T", parameters=CHOICE, files=selected_by("dtype")),
+    dispatched_on=Case(
+        "if (dtype == DataType::FLOAT32) ctx.Alloc<float>(out); else ctx.Alloc<double>(out);",
+        "T",
+        parameters=CHOICE,
+        files=selected_by("dtype"),
+    ),
+    proto_code=Case(
+        "ctx.Alloc(out, TransToPhiDataType(dtype));",
+        "T",
+        parameters=BY_CODE,
+        files=selected_by("dtype"),
+    ),
+    attribute_or_input=Case(OR_X, "T", parameters=CHOICE, files=selected_by("dtype > x")),
+    input_instead=Case(
+        "ctx.Alloc(out, dtype);", "attribute `dtype`", parameters=CHOICE, files=selected_by("x")
+    ),
+)
+def test_an_attribute_that_selects_the_kernel_is_t(case):
+    case.check()
+
+
+@cases(
+    for_every_dtype=Case('PADDLE_THROW("no"); ctx.Alloc<int>(out);', Unknown("seems to throw")),
+    for_one_dtype=Case(
+        'if (std::is_same<T, double>::value) PADDLE_THROW("no"); else ctx.Alloc<int>(out);',
+        {"float32": "int32", "float64": "unwritten?"},
+    ),
+)
+def test_a_kernel_that_only_throws(case):
     case.check()
