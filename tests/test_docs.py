@@ -85,7 +85,10 @@ def test_make_targets_and_links_exist(page):
     text = page.read_text(encoding="utf-8")
     targets = re.findall(r"^([\w-]+):", (PROJECT / "Makefile").read_text(), re.MULTILINE)
     assert set(re.findall(r"(?:^|`)make ([\w-]+)(?:`| +#|$)", text, re.MULTILINE)) <= set(targets)
-    links = re.findall(r"\]\(([^)#:]+)(?:#[^)]*)?\)", text)
+    blocks = MarkdownIt().enable("table").parse(text)
+    opened = (each for block in blocks for each in block.children or () if each.type == "link_open")
+    paths = (each.attrs["href"].partition("#")[0] for each in opened)
+    links = [path for path in paths if path and ":" not in path]
     assert [link for link in links if not (page.parent / link).exists()] == []
 
 

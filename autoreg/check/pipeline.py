@@ -46,5 +46,5 @@ def _compared(analyzer: Analyzer, registration: Registration) -> Checked:
 def _with_supply(analyzer: Analyzer, registration: Registration, finding: Finding) -> Finding:
     if not (dtypes := finding.undefined_for):
         return finding
-    output = verdicts.Output(analyzer, registration, finding.index, dtypes)
+    output = verdicts.UndefinedOutput(analyzer, registration, finding.index, dtypes)
     return replace(finding, supply=output.judge(analyzer.world))

@@ -12,7 +12,7 @@ from autoreg.model.errors import UserError
 from autoreg.model.settings import Settings
 from autoreg.paddle import readers
 from autoreg.paddle.checkout import DATA_TYPE_HEADER
-from autoreg.paddle.executor import branches
+from autoreg.paddle.executor import branches, placeholders
 from autoreg.paddle.kernels.layout import HEADERS
 from autoreg.paddle.kernels.survey import Sketch, Survey
 from autoreg.paddle.operators import fluid_ops, op_yaml, signatures
@@ -26,6 +26,7 @@ _FOLDERS = (
     *((OPERATORS, folder, (".cc",)) for folder in signatures.FOLDERS),
     (OPERATORS, infer_meta_runs.FOLDER, (".h",)),
     *((OPERATORS, path, (".cc",)) for path in readers.FILES),
+    *((SHAPERS, path, (".cc", ".h")) for path in placeholders.FILES),
     (SHAPERS, fluid_ops.FOLDER, (".cc", *HEADERS)),
     (SHAPERS, branches.FOLDER, ("/" + branches.FILE_NAME,)),
 )
@@ -101,7 +102,7 @@ class Saved:
         checkout = self._checkout
         tree = checkout.paddle or checkout.tree
         searched = (p for _, at, endings in _FOLDERS for p in tree.files(at) if p.endswith(endings))
-        named = DATA_TYPE_HEADER, *readers.FILES, *checkout.cmake_files()
+        named = DATA_TYPE_HEADER, *readers.FILES, *placeholders.FILES, *checkout.cmake_files()
         return {*named, *checkout.sources(), *self._world.sources(), *searched}
 
     def _bring_up_to_date(self, ledger: Ledger) -> tuple[bool, int]:
