@@ -9,6 +9,7 @@ from autoreg.check.runner import Runner
 from autoreg.cli import streams
 from autoreg.cli.options import Session, format_option, session_options
 from autoreg.gate.review import review
+from autoreg.infer.declared.infer_meta import judge_all
 from autoreg.model.errors import UserError
 from autoreg.model.findings import Checked
 from autoreg.model.plans import Target
@@ -63,7 +64,9 @@ def _sides(runner: Runner, target: Target, of_paddle: bool) -> Iterator[Side]:
     reviewed = review(runner, runner.check(runner.checkout.registrations(target.kernels)))
     for checked in reviewed.checked:
         ignored = tuple(each for each in reviewed.ignored if each.checked is checked)
-        yield Side(checked, ignored, of_paddle)
+        is_readable = checked.findings and not checked.problem
+        judgements = judge_all(runner.analyzer, checked.registration) if is_readable else ()
+        yield Side(checked, ignored, of_paddle, judgements)
 
 
 def _require_parameter(target: Target, sides: list[Side], name: str) -> None:

@@ -1,6 +1,8 @@
 """What the arguments of `check` stand for: names of kernels, files and folders."""
 
 import os
+import re
+import shlex
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -46,8 +48,18 @@ def check_selected(
     return checked
 
 
+def refuse_address(word: str) -> None:
+    """A tracker is read from a file, so its address gets the command that saves it."""
+    if re.match(r"https?://|(www\.)?github\.com/", word, re.IGNORECASE):
+        raise UserError(
+            f"{word} is a web address, and autoreg fetches nothing. For an issue's list, run: "
+            f"gh issue view {shlex.quote(word)} --json body | autoreg batch -"
+        )
+
+
 def in_checkout(session: Session, word: str) -> str:
     """A path from the current folder, or else from the root, as the tree spells it."""
+    refuse_address(word)
     tree = session.checkout.tree
     spellings = (_below(session.root, Path(word)), _below(session.root, session.root / word))
     paths = [path for path in spellings if path is not None]

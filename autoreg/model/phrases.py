@@ -1,15 +1,18 @@
 """Tables and registrations, in words."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from autoreg.model.answers import DYNAMIC, UNKNOWN, Answer, Table
 from autoreg.model.dtypes import DType
 from autoreg.model.registrations import Registration
+from autoreg.model.rules import Either, Rule
 from autoreg.model.verdicts import Supply, Verdict
 
 KERNEL_DTYPE = "the kernel's dtype"
 
 _BRIEF = 72
+_LONGEST_RULE = 100
+_THROWS = "{} throws under static build"
 _VERDICTS = {
     Verdict.AGREES: "{} agrees with the kernel",
     Verdict.UNSET: "{} leaves the dtype unset on some path",
@@ -43,7 +46,7 @@ def inferred(table: Table, only: Collection[DType] = ()) -> str:
 
     With `only`, a table that isn't the same throughout is described for those kernel dtypes alone.
     """
-    return _describe({dtype: _answer(answer) for dtype, answer in table.items()}, only)
+    return _describe({dtype: _answer(dtype, answer) for dtype, answer in table.items()}, only)
 
 
 def inferred_briefly(table: Table, only: Collection[DType] = ()) -> tuple[str, list[str]]:
@@ -52,7 +55,7 @@ def inferred_briefly(table: Table, only: Collection[DType] = ()) -> tuple[str, l
     rules: dict[str, list[DType]] = {}
     for dtype, answer in table.items():
         if answer.rule is not None:
-            rules.setdefault(str(answer.rule), []).append(dtype)
+            rules.setdefault(_rule(dtype, answer.rule), []).append(dtype)
     if len(whole) <= _BRIEF or not rules:
         return whole, []
     lines = [
@@ -68,7 +71,10 @@ def registered(table: Mapping[DType, str], only: Collection[DType] = ()) -> str:
 
 
 def supply(verdict: Supply) -> str:
-    return _VERDICTS[verdict.verdict].format(verdict.supplier or "the InferMeta")
+    throws = verdict.throws and verdict.verdict is Verdict.UNSET
+    return (_THROWS if throws else _VERDICTS[verdict.verdict]).format(
+        verdict.supplier or "the InferMeta"
+    )
 
 
 def listing(words: Iterable[str]) -> str:
@@ -81,10 +87,32 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def _answer(answer: Answer) -> str:
+def _answer(dtype: DType, answer: Answer) -> str:
     if answer.value == DYNAMIC and answer.rule is not None:
-        return f"dynamic ({answer.rule})"
+        return f"dynamic ({_rule(dtype, answer.rule)})"
     return answer.value
+
+
+def _rule(dtype: DType, rule: Rule) -> str:
+    """Nested or long conditions don't make a sentence; `explain` has them as a table."""
+    if not isinstance(rule, Either):
+        return str(rule)
+    if len(str(rule)) <= _LONGEST_RULE and not isinstance(rule.then, Either):
+        return str(rule)
+    parts = list(_parts(rule))
+    ends = dict.fromkeys(str(each) for each in parts if not isinstance(each, Either))
+    names = {
+        name: None for each in parts if isinstance(each, Either) for name in each.condition.names
+    }
+    choice = " or ".join(KERNEL_DTYPE if each == dtype else each for each in ends)
+    return f"{choice}, depending on {listing(f'`{name}`' for name in names)}" if names else choice
+
+
+def _parts(rule: Rule) -> Iterator[Rule]:
+    yield rule
+    if isinstance(rule, Either):
+        yield from _parts(rule.then)
+        yield from _parts(rule.otherwise)
 
 
 def _describe(words: Mapping[DType, str], only: Collection[DType]) -> str:

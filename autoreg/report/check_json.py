@@ -8,6 +8,7 @@ from autoreg.check.disagreements import disagreements
 from autoreg.gate.review import Review, Sighting
 from autoreg.model.faults import STATUS_CODES, Fault
 from autoreg.model.findings import Checked, Disagreement, Finding, Status
+from autoreg.model.judgements import Judgement
 from autoreg.model.places import Evidence
 from autoreg.model.plans import Target
 from autoreg.model.reads import Read
@@ -55,9 +56,33 @@ def explanation(target: Target, sides: Sequence[Side]) -> Json:
 def _side(side: Side) -> Json:
     entry = _registration(side.checked, side.ignored)
     entry["tree"] = "paddle" if side.of_paddle else "repo"
+    for output in entry["outputs"]:
+        output["cases"] = [
+            _cases(each) for each in side.judgements if each.index == output["index"]
+        ]
     if side.parameter is not None:
         entry |= {"parameter": side.parameter, "reads": [_read(read) for read in side.reads]}
     return entry
+
+
+def _cases(judgement: Judgement) -> Json:
+    rows = [
+        {
+            "dtypes": row.dtypes,
+            "when": row.when,
+            "produced": row.produced,
+            "declared": row.declared,
+            "is_fault": row.is_fault,
+        }
+        for row in judgement.rows
+    ]
+    shaper = judgement.shaper
+    return {
+        "operator": shaper.operator.name if shaper.operator else shaper.op_type,
+        "function": shaper.infer_meta,
+        "verdict": judgement.verdict,
+        "rows": rows,
+    }
 
 
 def _read(read: Read) -> Json:
@@ -140,6 +165,8 @@ def _output(checked: Checked, finding: Finding, excused: Sequence[Sighting]) -> 
             "supplier": supply.supplier,
             "evidence": _evidence(supply.evidence),
         }
+        if supply.throws:
+            (entry["infer_meta"]["throws"],) = _evidence([supply.throws])
     if finding.cause:
         entry["cause"] = finding.cause
     if ignored := [

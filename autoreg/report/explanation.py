@@ -7,12 +7,17 @@ from dataclasses import dataclass
 from autoreg.check.disagreements import disagreements
 from autoreg.gate.review import Sighting
 from autoreg.model import phrases
+from autoreg.model.answers import UNKNOWN, UNWRITTEN
+from autoreg.model.faults import STATUS_CODES
 from autoreg.model.findings import Checked, Finding
+from autoreg.model.judgements import Judgement
 from autoreg.model.plans import Target
 from autoreg.model.reads import Read
 from autoreg.plan.blocks.suggest import suggested_fix
 from autoreg.report import diagnostics
+from autoreg.report.case_table import case_table
 from autoreg.report.columns import aligned
+from autoreg.report.drift import drift_details
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +30,7 @@ class Side:
     checked: Checked
     ignored: tuple[Sighting, ...] = ()
     of_paddle: bool = False
+    judgements: tuple[Judgement, ...] = ()
     parameter: str | None = None
     reads: tuple[Read, ...] = ()
 
@@ -97,6 +103,9 @@ def _registrations(labelled: Labelled) -> Iterator[str]:
     yield from aligned(rows)
     for label, side in labelled:
         yield from (f"{label}: {remark}" for remark in _remarks(side))
+        if drift := side.checked.drift:
+            first, *blocks = drift_details(side.checked.registration, drift)
+            yield from (f"{label}: {first}", *blocks)
 
 
 def _remarks(side: Side) -> Iterator[str]:
@@ -114,20 +123,20 @@ def _remarks(side: Side) -> Iterator[str]:
 
 def _output(labelled: Labelled, index: int) -> Iterator[str]:
     found = [
-        (label, side.checked, finding)
+        (label, side, finding)
         for label, side in labelled
         for finding in side.checked.findings
         if finding.index == index
     ]
-    names = [f"`{each.name}`" for _, c, each in found if not each.surplus and not c.problem]
+    names = [f"`{each.name}`" for _, s, each in found if not (each.surplus or s.checked.problem)]
     yield " ".join([f"output {index}", *dict.fromkeys(names)])
     rows = [("backend", "status", "inferred", "registered")]
     rows += [(label, *_cells(finding)) for label, _, finding in found]
     yield from indent(aligned(rows))
-    for each in disagreements(checked for _, checked, _ in found):
+    for each in disagreements(side.checked for _, side, _ in found):
         if each.index == index:
             yield f"  note: backends disagree for {phrases.listing(each.dtypes)}"
-    yield from indent(grouped((label, _reasons(checked, each)) for label, checked, each in found))
+    yield from indent(grouped((label, _reasons(side, each)) for label, side, each in found))
 
 
 def _cells(finding: Finding) -> tuple[str, str, str]:
@@ -137,11 +146,32 @@ def _cells(finding: Finding) -> tuple[str, str, str]:
     return finding.status.value, inferred, phrases.registered(finding.registered)
 
 
-def _reasons(checked: Checked, finding: Finding) -> list[str]:
-    _, lines = phrases.inferred_briefly(finding.inferred)
-    lines += map(str, finding.evidence)
+def _reasons(side: Side, finding: Finding) -> list[str]:
+    lines = [*_cases(side, finding), *map(str, finding.evidence)]
     if finding.supply:
         lines += map(str, diagnostics.supply_details(finding.supply))
-    if fix := suggested_fix(checked, finding):
+    for fault in finding.faults:
+        if fault.code not in STATUS_CODES:
+            lines.append(f"{fault.location}: {fault.code}: {fault.note} [{fault.impact}]")
+    if any(fault.suspects_kernel for fault in finding.faults):
+        lines.append(diagnostics.SUSPECT_KERNEL)
+    if fix := suggested_fix(side.checked, finding):
         lines.append(f"fix: {fix}")
     return lines
+
+
+def _cases(side: Side, finding: Finding) -> Iterable[str]:
+    """A table for each InferMeta, unless the output simply has the kernel's dtype everywhere."""
+    answers = finding.inferred.items()
+    judgements = [each for each in side.judgements if each.index == finding.index]
+    if not judgements:
+        return case_table(finding, None) if any(answer.rule for _, answer in answers) else []
+    is_usual = all(answer.value in (dtype, UNWRITTEN, UNKNOWN) for dtype, answer in answers)
+    blocks = []
+    for each in judgements:
+        is_plain = is_usual and not each.faults and not finding.status.fails
+        block = [] if is_plain else case_table(finding, each)
+        if each.doubt:
+            block.append(f"can't tell whether {each.shaper.infer_meta} agrees: {each.doubt}")
+        blocks.append(tuple(block) or (f"{each.shaper.infer_meta} agrees with the kernel",))
+    return [line for block in dict.fromkeys(blocks) for line in block]

@@ -10,6 +10,7 @@ from autoreg.model.places import Location
 from autoreg.model.rules import Condition
 
 _COMPARISON = re.compile(r"([\w.:>()-]+) ([=!]=) ([\w.:>()-]+)")
+_OPERAND = re.compile(r"(!?)((?:[\w.]|::|->|\(\))+)")
 
 
 def condition_of(log: ConditionsSeen, condition: Term, fallback: Location) -> Condition:
@@ -44,16 +45,27 @@ def _as_written(log: ConditionsSeen, condition: Term) -> str:
     if condition.op == "&&":
         parts = (spelled(each) or _as_written(log, each) for each in condition.args)
         return " && ".join(dict.fromkeys(f"({part})" if "||" in part else part for part in parts))
-    return (
-        f"part of ({log.sources[condition].text})"
-        if condition in log.sources
-        else "a run-time value"
-    )
+    # An operand that has no spelling of its own is named by the test that it decides.
+    for whole, test in log.sources.items():
+        if whole not in log.operands and (raises := _raises(condition, whole)) is not None:
+            return test.text if raises else _opposite(test.text)
+    return "a run-time value"
+
+
+def _raises(operand: Term, whole: Term) -> bool | None:
+    """Whether the operand's truth makes for that of the whole. None if it has no part in it."""
+    if whole == operand:
+        return True
+    parts = (_raises(operand, each) for each in whole.args if whole.op in ("!", "&&"))
+    found = next((each for each in parts if each is not None), None)
+    return None if found is None else found != (whole.op == "!")
 
 
 def _opposite(text: str) -> str:
     if match := _COMPARISON.fullmatch(text):
         return f"{match[1]} {'==' if match[2] == '!=' else '!='} {match[3]}"
+    if match := _OPERAND.fullmatch(text):
+        return match[2] if match[1] else f"!{text}"
     return f"!({text})"
 
 
@@ -73,7 +85,7 @@ def spelled(value: Value) -> str | None:
     if op == "kernel":
         return "kernel_key.dtype()"
     if op == "enum":
-        return str(args[0])
+        return str(args[-1])
     if op == "dtype":
         return dtypes.to_enum(args[0])
     if op not in ("!", "&&", "==", "<", ".", "from_proto"):
