@@ -8,16 +8,19 @@ import click
 from autoreg.cli import streams
 from autoreg.cli.delivery import Delivery, delivery_options
 from autoreg.cli.options import Session, common_options, format_option
+from autoreg.cli.selection import is_path
+from autoreg.cli.targets import editable_paths, faulty_in
 from autoreg.deliver.outcomes import Result
 from autoreg.deliver.proposals import joint_name
 from autoreg.deliver.write import require_on_disk, write_patch
 from autoreg.model.errors import UserError
+from autoreg.model.phrases import listing
 from autoreg.plan.planner import plan
 from autoreg.report import entries
 
 
 @click.command()
-@click.argument("names", metavar="NAME...", nargs=-1, required=True)
+@click.argument("words", metavar="(NAME | PATH)...", nargs=-1, required=True)
 @click.option("--write", is_flag=True, help="Edit the files in the work tree.")
 @click.option("--branch", is_flag=True, help="Commit to autoreg/NAME, and print the PR text.")
 @delivery_options
@@ -25,7 +28,7 @@ from autoreg.report import entries
 @common_options
 def patch(
     session: Session,
-    names: tuple[str, ...],
+    words: tuple[str, ...],
     write: bool,
     branch: bool,
     tighten: bool,
@@ -37,7 +40,8 @@ def patch(
 ) -> int:
     """Correct the registrations of some operators. Prints a diff by default.
 
-    A NAME is a kernel's, an operator's or the blacklist's spelling.
+    A NAME is a kernel's, an operator's or the blacklist's spelling. With a PATH, nothing outside
+    it is edited, and the names are by default its kernels with a fault.
     """
     if write and branch:
         raise UserError("--write and --branch can't be used together")
@@ -50,12 +54,17 @@ def patch(
     if branch:
         delivery.start_branches()
     session = delivery.session
-    targets = list(dict.fromkeys(map(session.resolve, names)))
-    patches = plan(session.runner, targets, tighten=tighten, together=bool(together) or not branch)
+    names = [word for word in words if not is_path(session, word)]
+    paths = editable_paths(session, [word for word in words if word not in names])
+    targets = list(dict.fromkeys(map(session.resolve, names))) or faulty_in(session, paths)
+    as_one = bool(together) or not branch
+    patches = plan(session.runner, targets, tighten=tighten, together=as_one, paths=paths)
     if together or (out and not branch):
         patches = [replace(each, name=together or joint_name(each)) for each in patches]
     if write:
         require_on_disk(session.checkout.tree, [c for each in patches for c in each.changes])
+    if not targets:
+        delivery.note(f"no kernel in {listing(words)} has a fault that an edit could cure")
     result = delivery.deliver(targets, patches, on_branches=branch, with_pr=branch)
     for each in patches if write else ():
         write_patch(session.checkout, each)

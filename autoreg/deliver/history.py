@@ -18,6 +18,7 @@ _RELEASE = "release"
 _RECENT = 200  # commits
 _TAG = re.compile(r"\s*[\[【]([^\]】]+)[\]】]")
 _GENERAL_TAG = "PHI"
+_HARDWARE = ("CPU", "GPU", "XPU", "DCU", "NPU", "ONEDNN")
 
 
 def starting_commit(root: Path) -> tuple[str, str | None]:
@@ -80,7 +81,7 @@ class History:
         if for_backend or is_plugin:
             return max(for_backend, key=tags.__getitem__, default=only.upper() or None)
         usual, count = tags.most_common(1)[0]
-        return usual if 2 * count > total else _GENERAL_TAG
+        return usual if 2 * count > total and usual.upper() not in _HARDWARE else _GENERAL_TAG
 
     @cached_property
     def _subjects(self) -> list[str]:

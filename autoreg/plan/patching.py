@@ -9,7 +9,7 @@ from autoreg.model.plans import Target
 from autoreg.model.registrations import Registration
 from autoreg.plan import leftovers, remarks
 from autoreg.plan.blocks import goals
-from autoreg.plan.blocks.editor import BlockEditor, Outcome
+from autoreg.plan.blocks.editor import BlockEditor, BlockEdits
 from autoreg.plan.cases import Case, is_editable, open_case
 from autoreg.plan.edits.draft import Draft
 from autoreg.plan.executor import undefined
@@ -57,7 +57,7 @@ def _edit_blocks(
     cases: Sequence[Case],
     supplied: Collection[tuple[str, int]],
     request: Request,
-) -> Outcome:
+) -> BlockEdits:
     asked = {each.registration: each for case in cases for each in case.checked}
 
     @cache

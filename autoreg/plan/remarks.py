@@ -7,7 +7,7 @@ from autoreg.model import phrases
 from autoreg.model.findings import Checked, Status
 from autoreg.model.plans import Alteration, Subject
 from autoreg.model.registrations import Registration
-from autoreg.plan.blocks.editor import Outcome
+from autoreg.plan.blocks.editor import BlockEdits
 from autoreg.plan.blocks.goals import Goal, corrections
 from autoreg.plan.blocks.suggest import suggested_fix
 from autoreg.plan.cases import Case, about
@@ -24,7 +24,7 @@ def block_alterations(checked: Checked, goal: Goal) -> Iterator[Alteration]:
         yield Alteration(Subject.REGISTRATION, text)
 
 
-def unedited_todo(checked: Checked, outcome: Outcome, tighten: bool) -> Iterator[str]:
+def unedited_todo(checked: Checked, outcome: BlockEdits, tighten: bool) -> Iterator[str]:
     """The findings of an editable block that are still there."""
     registration = checked.registration
     failed = registration in outcome.failed
@@ -38,7 +38,7 @@ def unedited_todo(checked: Checked, outcome: Outcome, tighten: bool) -> Iterator
             yield f"{about(registration, finding)} is {phrases.inferred(finding.inferred)}"
 
 
-def block_notes(checked: Checked, outcome: Outcome, tighten: bool) -> Iterator[str]:
+def block_notes(checked: Checked, outcome: BlockEdits, tighten: bool) -> Iterator[str]:
     registration = checked.registration
     if wrapper := registration.wrapper:
         macro = f"`{wrapper.name}` in {wrapper.definition.file}"
@@ -55,7 +55,7 @@ def block_notes(checked: Checked, outcome: Outcome, tighten: bool) -> Iterator[s
 
 
 def sibling_notes(
-    runner: Runner, case: Case, outcome: Outcome, asked: Collection[str]
+    runner: Runner, case: Case, outcome: BlockEdits, asked: Collection[str]
 ) -> Iterator[str]:
     """Name the other kernels of the edited files that have findings and stay as they are."""
     edited = [each.registration for each in case.checked if each.registration in outcome.met]

@@ -35,10 +35,16 @@ class GitWorkTree(WorkTree):
 
     def files(self, folder: str) -> Sequence[str]:
         if folder not in self._sources:
-            found = [p for p in super().files(folder) if p in self._tracked or self.is_source(p)]
-            absent = starting_with(list(self._absent), as_prefix(folder))
-            self._sources[folder] = sorted(found + absent) if absent else found
+            self._sources[folder] = self._list(folder)
         return self._sources[folder]
+
+    def _list(self, folder: str) -> list[str]:
+        prefix = as_prefix(folder)
+        for above, listed in self._sources.items():
+            if prefix.startswith(as_prefix(above)) and (found := starting_with(listed, prefix)):
+                return found
+        found = [p for p in super().files(folder) if p in self._tracked or self.is_source(p)]
+        return sorted(found + starting_with(list(self._absent), prefix)) if self._absent else found
 
     def exists(self, path: str) -> bool:
         return path in self._absent or super().exists(path)

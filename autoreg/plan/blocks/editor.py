@@ -18,7 +18,7 @@ from autoreg.plan.edits.includes import TYPE_TRAITS, include_header, needs_type_
 
 
 @dataclass(slots=True)
-class Outcome:
+class BlockEdits:
     """What was done, by the registrations as they were before.
 
     `met` holds the goal of every registration whose block was edited. `along` gives, for one that
@@ -41,9 +41,9 @@ class BlockEditor:
         self._draft = draft
         self._analyzer = analyzer
         self._goal_of = goal_of
-        self._outcome = Outcome()
+        self._outcome = BlockEdits()
 
-    def edit(self, registrations: Iterable[Registration]) -> Outcome:
+    def edit(self, registrations: Iterable[Registration]) -> BlockEdits:
         asked = [each for each in registrations if self._goal_of(each).changes]
         handled: set[Registration] = set()
         for registration in asked:

@@ -42,6 +42,8 @@ def find() -> Formatter:
         if major > _VERSION:
             differs = f"edits are formatted by clang-format {major}, and Paddle uses {_VERSION}"
             later = later or Formatter(program, f"{differs}; {_ADVICE}")
+        else:
+            trouble = f"{program} is version {major}"
     missing = f"edits are not formatted, as clang-format {_VERSION} can't be used ({trouble})"
     return later or Formatter(None, f"{missing}; {_ADVICE}")
 

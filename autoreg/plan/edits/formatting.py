@@ -15,7 +15,7 @@ from autoreg.source.tree import Tree
 _PADDLE_STYLE = b"BasedOnStyle: Google\nBinPackArguments: false\nBinPackParameters: false\n"
 _REPLACEMENT = re.compile(rb"<replacement offset='(\d+)' length='(\d+)'>([^<]*)<")
 _GBK_BACKSLASH = re.compile(rb"(?<=[\x80-\xff])\\(?=\r?\n)")  # half a character, not a line splice
-_NOT_CXX = (".yaml", ".yml")
+_NOT_CXX = (".yaml", ".yml", ".py")
 
 
 def formatted(tree: Tree, path: str, edits: Sequence[Edit]) -> bytes:

@@ -1,0 +1,99 @@
+"""What the arguments of `patch` and `batch` stand for: names, a saved list, files and folders."""
+
+import os
+import re
+import shlex
+from collections.abc import Callable, Iterable, Sequence
+
+import click
+
+from autoreg import trackers
+from autoreg.cli.selection import in_checkout
+from autoreg.cli.session import Session
+from autoreg.model.errors import UserError
+from autoreg.model.plans import Entry, Progress, Target
+from autoreg.paddle import names
+from autoreg.paddle.kernels.layout import HEADERS
+from autoreg.plan.planner import default_targets
+from autoreg.report.progress import progress_bar
+
+
+def split_list(session: Session, words: Sequence[str]) -> tuple[str | None, list[str]]:
+    """The word that names a list, if one does, and those that name folders or C++ files."""
+
+    def is_place(word: str) -> bool:
+        is_folder = os.path.isdir(word) or (
+            not os.path.lexists(word) and word != "-" and session.checkout.tree.files(word)
+        )
+        return bool(is_folder) or word.endswith((".cc", ".cu", ".kps", ".cpp", *HEADERS))
+
+    lists = [word for word in words if not is_place(word)]
+    if lists[1:]:
+        raise UserError(f"{lists[1]} is no folder or C++ file, and there can only be one list")
+    return next(iter(lists), None), [word for word in words if word not in lists]
+
+
+def editable_paths(session: Session, words: Iterable[str]) -> list[str]:
+    """The paths from the root. A file that registers nothing brings those that depend on it."""
+    checkout = session.checkout
+    paths = [in_checkout(session, word) for word in words]
+    if helpers := [
+        p for p in paths if checkout.tree.exists(p) and not checkout.registrations_in(p)
+    ]:
+        with progress_bar("Checking") as progress:
+            affected = session.runner.affected_by(helpers, progress)
+        paths += [file for each in affected for file in each.registration.files]
+    return list(dict.fromkeys(paths))
+
+
+def faulty_in(session: Session, paths: Sequence[str]) -> list[Target]:
+    with progress_bar("Checking") as progress:
+        return default_targets(session.runner, progress, paths=paths)
+
+
+def on_blacklist(session: Session) -> list[Target | Entry]:
+    blacklist = session.checkout.blacklist
+    entries = blacklist.entries if blacklist else ()
+    return [_resolve(session, trackers.Item(name)) for name in entries]
+
+
+def on_list(
+    session: Session, path: str, column: str | None, note: Callable[[str], None]
+) -> list[Target | Entry]:
+    """A target for each row that is to be planned, and an entry for each of the others."""
+    checkout, aliases = session.checkout, {name.lower() for name in session.aliases}
+    label = "<stdin>" if path == "-" else path
+    try:
+        listing = trackers.read_tracker(
+            _read(path),
+            lambda name: name in aliases or names.is_known(checkout, name),
+            column,
+        )
+    except UserError as error:
+        raise UserError(f"{label}: {error}") from None
+    for text in listing.notes:
+        note(f"{label}: {text}")
+    return list(dict.fromkeys(_resolve(session, item) for item in listing.items))
+
+
+def _read(path: str) -> bytes:
+    if re.match(r"https?://", path):
+        command = f"gh issue view {shlex.quote(path)} --json body | autoreg batch -"
+        raise UserError(f"autoreg downloads nothing; run `{command}`")
+    try:
+        with click.open_file(path, "rb") as file:
+            data: bytes = file.read(trackers.MAX_BYTES + 1)
+    except OSError as error:
+        raise UserError(f"cannot read it: {error.strerror}") from None
+    return data
+
+
+def _resolve(session: Session, item: trackers.Item) -> Target | Entry:
+    try:
+        target = session.resolve(item.name)
+    except UserError as error:
+        unknown = Target(item.name, kernels=())
+        if item.done:
+            return Entry(unknown, Progress.DONE)
+        return Entry(unknown, Progress.BLOCKED, todo=(str(error),))
+    return Entry(target, Progress.DONE) if item.done else target
