@@ -1,14 +1,12 @@
 """What the arguments of `patch` and `batch` stand for: names, a saved list, files and folders."""
 
 import os
-import re
-import shlex
 from collections.abc import Callable, Iterable, Sequence
 
 import click
 
 from autoreg import trackers
-from autoreg.cli.selection import in_checkout
+from autoreg.cli.selection import in_checkout, refuse_address
 from autoreg.cli.session import Session
 from autoreg.model.errors import UserError
 from autoreg.model.plans import Entry, Progress, Target
@@ -62,6 +60,7 @@ def on_list(
 ) -> list[Target | Entry]:
     """A target for each row that is to be planned, and an entry for each of the others."""
     checkout, aliases = session.checkout, {name.lower() for name in session.aliases}
+    refuse_address(path)
     label = "<stdin>" if path == "-" else path
     try:
         listing = trackers.read_tracker(
@@ -77,9 +76,6 @@ def on_list(
 
 
 def _read(path: str) -> bytes:
-    if re.match(r"https?://", path):
-        command = f"gh issue view {shlex.quote(path)} --json body | autoreg batch -"
-        raise UserError(f"autoreg downloads nothing; run `{command}`")
     try:
         with click.open_file(path, "rb") as file:
             data: bytes = file.read(trackers.MAX_BYTES + 1)
