@@ -67,7 +67,7 @@ def open_case(runner: Runner, target: Target, request: Request) -> Case:
     """A case with all that no edit can settle already on its to-do list."""
     checkout, tree = runner.checkout, runner.checkout.tree
     found = runner.check(filter(request.covers, checkout.registrations(target.kernels)))
-    case = Case(target, [request.narrowed(each) for each in found])
+    case = Case(target, [request.narrowed(tree, each) for each in found])
     case.reported = [replace(c, findings=tuple(filter(request.selects, c.findings))) for c in found]
     if target.listed and checkout.blacklist:
         _mind_the_blacklist(case, tree, checkout.blacklist.file, request)

@@ -1,12 +1,11 @@
 """What an entry says of the faults that outlast its edits, or that may be the kernel's."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 from autoreg.check.runner import Runner
 from autoreg.model import phrases
 from autoreg.model.faults import INFERMETA_CODES, Code, Fault, Impact
 from autoreg.model.findings import Checked, Finding, Status
-from autoreg.model.registrations import Registration
 from autoreg.model.verdicts import Verdict
 from autoreg.plan.cases import Case
 from autoreg.plan.edits.draft import Draft, successors
@@ -15,19 +14,16 @@ from autoreg.plan.request import Request
 _BEYOND_THE_BLOCK = INFERMETA_CODES | {Code.EMPTY_INPUT}
 
 
-def todos(case: Case, after: Mapping[Registration, Sequence[Checked]]) -> Iterator[str]:
+def todos(case: Case, left: Sequence[Checked]) -> list[str]:
     """One sentence for each line and output, however many backends meet the fault."""
-    seen = set()
-    for before in case.checked:
-        kernel = before.registration.kernel
-        for checked in after.get(before.registration, [before]):
-            for finding, fault in _faults(checked):
+    found: dict[object, str] = {}
+    for checked in left:
+        for finding, fault in _faults(checked):
+            if fault.code in _BEYOND_THE_BLOCK and fault.impact is not Impact.LATENT:
+                obstacle = case.obstacles.get((checked.registration.kernel, finding.index))
                 key = fault.location, fault.code, finding.index
-                if fault.code in _BEYOND_THE_BLOCK and fault.impact is not Impact.LATENT:
-                    if key not in seen:
-                        obstacle = case.obstacles.get((kernel, finding.index))
-                        yield _todo(finding, fault, obstacle)
-                    seen.add(key)
+                found.setdefault(key, _todo(finding, fault, obstacle))
+    return list(found.values())
 
 
 def doubts(case: Case) -> Iterator[str]:

@@ -13,6 +13,8 @@ from autoreg.plan.blocks.editor import BlockEditor, BlockEdits
 from autoreg.plan.cases import Case, is_editable, open_case
 from autoreg.plan.edits.draft import Draft
 from autoreg.plan.executor import undefined
+from autoreg.plan.repair.empty_input import repair_empty_paths
+from autoreg.plan.repair.infer_meta import repair_infer_metas
 from autoreg.plan.request import Request
 from autoreg.plan.verify import verify
 
@@ -30,6 +32,8 @@ def work_on(runner: Runner, targets: Sequence[Target], request: Request) -> Work
     checkout, tighten = runner.checkout, request.tighten
     draft = Draft(checkout, request.admits)
     cases = [open_case(runner, target, request) for target in targets]
+    for case in cases:
+        repair_infer_metas(runner, draft, case.checked, tighten).record(case)
     supplied: set[tuple[str, int]] = set()
     for case in cases:
         supplied.update(undefined.settle_supply(case, runner, draft, tighten))
@@ -44,9 +48,13 @@ def work_on(runner: Runner, targets: Sequence[Target], request: Request) -> Work
             case.notes += remarks.block_notes(checked, outcome, tighten)
         case.notes += remarks.sibling_notes(runner, case, outcome, asked)
         leftovers.hold_for_the_unasked(case, runner, draft, request)
-    after = verify(runner, draft, cases, outcome.met, tighten)
     for case in cases:
-        case.leftovers += leftovers.todos(case, after)
+        repair_empty_paths(runner, draft, case)
+    after = verify(runner, draft, cases, outcome.met, tighten)
+    edited = draft.checkout.tree
+    for case in cases:
+        left = (each for c in case.checked for each in after.get(c.registration, [c]))
+        case.leftovers += leftovers.todos(case, [request.narrowed(edited, c) for c in left])
         case.doubts += leftovers.doubts(case)
     return Work(cases, draft)
 
@@ -63,7 +71,7 @@ def _edit_blocks(
     @cache
     def goal_of(registration: Registration) -> goals.Goal:
         (whole,) = runner.check([registration])
-        checked = asked.get(registration) or request.narrowed(whole)
+        checked = asked.get(registration) or request.narrowed(runner.checkout.tree, whole)
         is_meant = request.covers(registration) and len(checked.findings) == len(whole.findings)
         if not is_meant or not is_editable(runner.checkout.tree, checked):
             return goals.as_it_is(whole)

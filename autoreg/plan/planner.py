@@ -7,7 +7,7 @@ from autoreg.model.errors import UserError
 from autoreg.model.faults import Code
 from autoreg.model.plans import Patch, Target
 from autoreg.paddle.executor import blacklist as blacklists
-from autoreg.paddle.kernels.suppressions import suppression_of
+from autoreg.paddle.kernels.suppressions import ignoring
 from autoreg.plan.cases import Case
 from autoreg.plan.delisting import delist
 from autoreg.plan.edits.draft import Draft
@@ -63,8 +63,10 @@ def default_targets(
     kernels = {
         checked.registration.kernel
         for checked in runner.check(asked, progress)
-        if any(fault.code not in _BEYOND_EDITS for f in checked.findings for fault in f.faults)
-        and not suppression_of(checkout.tree, checked.registration)
+        for finding in checked.findings
+        for fault in finding.faults
+        if fault.code not in _BEYOND_EDITS
+        and not ignoring(checkout.tree, checked.registration, fault)
     }
     operators = checkout.operators.for_kernel
     return [

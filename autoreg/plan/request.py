@@ -7,6 +7,8 @@ from autoreg.model.faults import Code
 from autoreg.model.findings import Checked, Finding, Status
 from autoreg.model.registrations import Registration
 from autoreg.model.settings import Settings
+from autoreg.paddle.kernels.suppressions import ignoring
+from autoreg.source.tree import Tree
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,12 +30,15 @@ class Request:
         """Whether its status, if that is a fault, is among those asked for."""
         return finding.status is Status.OK or Code(finding.status) in self.settings.codes
 
-    def narrowed(self, checked: Checked) -> Checked:
-        """`checked`, in which an output whose status isn't selected passes for right."""
+    def narrowed(self, tree: Tree, checked: Checked) -> Checked:
+        """Without the faults that a comment excuses. A status that isn't selected passes for ok."""
 
-        def passed(finding: Finding) -> Finding:
+        def narrow(finding: Finding) -> Finding:
+            faults = (f for f in finding.faults if not ignoring(tree, checked.registration, f))
+            finding = replace(finding, faults=tuple(faults))
+            if self.selects(finding):
+                return finding
             return replace(finding, status=Status.OK, cells=dict.fromkeys(finding.cells, Status.OK))
 
         kept = (each for each in checked.findings if self.selects(each) or not each.surplus)
-        findings = tuple(each if self.selects(each) else passed(each) for each in kept)
-        return replace(checked, findings=findings)
+        return replace(checked, findings=tuple(map(narrow, kept)))

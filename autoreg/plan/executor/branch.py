@@ -13,7 +13,7 @@ from autoreg.model.places import Span
 from autoreg.model.rules import OfAttribute
 from autoreg.model.verdicts import Verdict
 from autoreg.paddle.executor.branches import Branch, branches
-from autoreg.plan.repair.meta import Need
+from autoreg.plan.executor.needs import Need
 
 
 def branch_to_join(world: World, op_type: str, needs: Sequence[Need]) -> Branch | None:

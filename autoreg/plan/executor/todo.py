@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from autoreg.model import phrases
 from autoreg.model.dtypes import DType
 from autoreg.model.verdicts import Supply, Verdict
-from autoreg.plan.repair.meta import Need
+from autoreg.plan.executor.needs import Need
 
 _LONGEST_RULES = 200
 

@@ -35,13 +35,13 @@ def settle_supply(case: Case, runner: Runner, draft: Draft, tighten: bool) -> Su
         return ()
     checked = case.checked
     if draft.changes:
-        runner = runner.edited(draft.checkout)
+        runner = draft.runner(runner)
         checked = runner.check(draft.checkout.registrations(case.target.kernels))
     checked = [_with_needy_only(each, tighten) for each in checked]
     outputs = {(each.registration.kernel, finding.index) for each, finding in needy}
-    done = repair(runner, case.target, checked, case.delists)
+    done = repair(runner, case, checked, case.delists)
     if case.delists and not outputs <= set(done.supplied):
-        done = repair(runner, case.target, checked, False)
+        done = repair(runner, case, checked, False)
     draft.apply(done.edits)
     case.edited |= bool(done.edits)
     case.notes += done.notes

@@ -1,6 +1,5 @@
 import pytest
 
-from tests.helpers import autoreg, write_tree
 from tests.infer.declared import trees
 from tests.infer.declared.trees import (
     BY_ATTRIBUTE,
@@ -11,27 +10,15 @@ from tests.infer.declared.trees import (
     EXECUTOR,
     INFER_META,
     KERNEL,
-    pick,
 )
+from tests.plan.repair.support import Patched
 
 SET = "index->set_dtype(dtype);"
 
 
-class Patched:
-    """The outcome of `patch --write`, which a second run must leave as it is."""
-
-    def __init__(self, root, files, names=("pick",)):
-        self.root = write_tree(root, files)
-        before = {path: (root / path).read_bytes() for path in files}
-        run = autoreg("patch", *names, "--write", "--format", "json", repo=root)
-        entry = run.json["entries"][0]
-        self.status, self.delisted = entry["status"], entry["delisted"]
-        self.todo = "\n".join(entry["todo"])
-        self.changed = {path for path in files if (root / path).read_bytes() != before[path]}
-        assert autoreg("patch", *names, repo=root).stdout == ""
-
-    def code(self, path):
-        return " ".join((self.root / path).read_text().split())
+def pick(kernel=BY_ATTRIBUTE, meta="", **options):
+    """Its InferMeta is right about the first output."""
+    return trees.pick(kernel, f"out->set_dtype(x.dtype());\n{meta}", **options)
 
 
 @pytest.mark.parametrize(
@@ -86,14 +73,12 @@ def test_an_infer_meta_that_agrees_is_left_alone(tmp_path):
 
 
 BEYOND_REPAIR = {
-    "disagrees": (pick(meta="index->set_dtype(DataType::INT64);"), [f"{INFER_META}:7", "`dtype`"]),
     "lacks the attribute": (
         pick(parameters="const MetaTensor& x", param="x"),
         [INFER_META, "`dtype`"],
     ),
-    "changes the attribute": (pick(meta="dtype = DataType::BOOL;"), [INFER_META, "`dtype`"]),
     "hand-written": (
-        pick() | trees.HAND_WRITTEN,
+        pick(meta=SET) | trees.HAND_WRITTEN,
         [f"{trees.FLUID}:2", "PickOp::InferShape", "PickInferMeta", "`dtype`"],
     ),
     "absent": (trees.operator("pick", BY_ATTRIBUTE)[0], ["InferMeta", "`dtype`"]),
@@ -108,7 +93,7 @@ def test_a_listed_operator_is_registered_and_stays_listed(tmp_path, files, words
 
 
 def test_an_unlisted_operator_gets_no_line_that_nothing_supplies(tmp_path):
-    done = Patched(tmp_path, pick() | trees.HAND_WRITTEN)
+    done = Patched(tmp_path, pick(meta=SET) | trees.HAND_WRITTEN)
     assert (done.status, done.changed) == ("blocked", set())
     assert "UNDEFINED" in done.todo
 
@@ -121,15 +106,16 @@ def shared(body, meta="PickInferMeta"):
         own
         | files
         | {trees.YAML: own[trees.YAML] + entry}
-        | trees.infer_meta(trees.function(""), wrapper)
+        | trees.infer_meta(trees.function("out->set_dtype(x.dtype());"), wrapper)
     )
 
 
 @pytest.mark.parametrize("meta", ["PickInferMeta", "Outer"])
-def test_an_infer_meta_that_another_rule_needs_is_not_edited(tmp_path, meta):
+def test_an_infer_meta_that_another_rule_needs_is_called_by_a_new_one(tmp_path, meta):
     done = Patched(tmp_path, shared(BY_INPUT, meta))
-    assert done.changed == set()
-    assert "other_pick" in done.todo
+    assert (done.status, done.changed) == ("ready", {KERNEL, INFER_META, trees.YAML})
+    assert f"out, index); if (index) {{ {SET} }} }}" in done.code(INFER_META)
+    assert "func : PickDtypeInferMeta" in done.code(trees.YAML)
 
 
 @pytest.mark.parametrize("meta", ["PickInferMeta", "Outer"])
@@ -235,12 +221,17 @@ def test_a_comparison_with_the_kernels_dtype_uses_the_selecting_input(tmp_path):
     assert "y.dtype() == x.dtype() ? phi::DataType::INT32" in done.code(INFER_META)
 
 
-def test_a_needless_undefined_that_is_supplied_wrongly_suggests_tightening(tmp_path):
+def test_a_needless_undefined_that_is_supplied_wrongly_gets_the_right_dtype(tmp_path):
     block = "kernel->OutputAt(1).SetDataType(phi::DataType::UNDEFINED);"
     files = pick("dev_ctx.template Alloc<int>(index);", SET, block=block)
     done = Patched(tmp_path, files | trees.executor("pick"))
-    assert (done.status, done.changed) == ("blocked", set())
-    assert "to int32, unless --tighten" in done.todo
+    assert (done.status, done.delisted) == ("ready", True)
+    assert "index->set_dtype(phi::DataType::INT32); }" in done.code(INFER_META)
+
+
+def test_an_infer_meta_that_changes_the_attribute_is_called_by_a_new_one(tmp_path):
+    done = Patched(tmp_path, pick(meta="dtype = DataType::BOOL;"))
+    assert (done.status, done.changed) == ("ready", {KERNEL, INFER_META, trees.YAML})
 
 
 def test_an_infer_meta_that_minds_in_place_use_is_not_edited(tmp_path):
