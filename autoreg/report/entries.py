@@ -7,7 +7,7 @@ from typing import Any
 from autoreg.deliver.outcomes import Outcome, Result
 from autoreg.deliver.proposals import Proposal
 from autoreg.model.phrases import count
-from autoreg.model.plans import Entry, Progress
+from autoreg.model.plans import Entry, Progress, Subject
 from autoreg.model.text import printable
 from autoreg.report.columns import aligned
 from autoreg.report.jsons import SCHEMA
@@ -71,6 +71,8 @@ def _row(outcome: Outcome) -> tuple[str, str, str, str, str]:
 def _remarks(entry: Entry) -> Iterator[str]:
     if entry.target.guess:
         yield f"  guess: {entry.target.guess}"
+    beyond_blocks = (each for each in entry.alterations if each.subject is not Subject.REGISTRATION)
+    yield from (f"  change: {each.text}" for each in beyond_blocks)
     yield from (f"  note: {note}" for note in entry.notes)
     yield from (f"  doubt: {doubt}" for doubt in entry.doubts)
     yield from (f"  todo: {todo}" for todo in entry.todo)
@@ -87,6 +89,7 @@ def _entry(outcome: Outcome) -> dict[str, Any]:
         "todo": list(entry.todo),
         "guess": entry.target.guess,
         "notes": list(entry.notes),
+        "alterations": [{"subject": each.subject, "text": each.text} for each in entry.alterations],
         "doubts": list(entry.doubts),
     }
 
