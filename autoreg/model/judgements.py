@@ -53,8 +53,10 @@ class Judgement:
 
     def sentence(self, row: Row, dtype: DType | None = None) -> str:
         """A row, for one of its dtypes: "for int32 `x`: declared int32, produced float32"."""
-        dtype = dtype or row.dtypes[0]
-        subject = f"{dtype} `{self.selector}`" if self.selector else f"the {dtype} kernel"
+        case = subject(dtype or row.dtypes[0], self.selector) + (row.when and f" when {row.when}")
         declared = row.declared or f"nothing (read as {UNSET_MEANS})"
-        case = f"{subject} when {row.when}" if row.when else subject
         return f"for {case}: declared {declared}, produced {row.produced}"
+
+
+def subject(dtype: DType, selector: str | None) -> str:
+    return f"{dtype} `{selector}`" if selector else f"the {dtype} kernel"

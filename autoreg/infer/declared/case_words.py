@@ -4,20 +4,26 @@ from collections.abc import Mapping
 
 from autoreg.cxx.syntax import Test
 from autoreg.infer.declared.cases import ANOTHER, ArgumentCase, Cases, subterms
+from autoreg.infer.declared.operator_facts import OperatorFacts
 from autoreg.infer.domain import terms
 from autoreg.infer.domain.terms import Term, Value
 from autoreg.model import phrases
 
-_PLAIN = Cases((), ())
+_PLAIN = Cases()
 
 
-def when(case: ArgumentCase, labels: Mapping[str, str], tests: Mapping[Term, Test]) -> str:
-    """Arguments go by their `labels`. Other values show in how the source's `tests` come out."""
+def when(case: ArgumentCase, facts: OperatorFacts, tests: Mapping[Term, Test]) -> str:
+    """A value that is no argument shows in how the source's `tests` of it come out.
+
+    That another output is wanted goes without saying.
+    """
+    labels = facts.labels
     parts = [
         _argument(variable, value, labels)
         if variable.op in ("attr", "given", "input")
         else _outcome(variable, case, labels, tests)
         for variable, value in case.items()
+        if not (variable.op == "given" and value and variable.args[0] in facts.outputs)
     ]
     return phrases.listing(dict.fromkeys(parts)) if parts else ""
 

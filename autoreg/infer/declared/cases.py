@@ -21,7 +21,6 @@ TOO_MANY = "there are too many cases to compare"
 _VARIABLES = frozenset(["attr", "given", "input", "."])
 _OPERATORS = frozenset(["!", "&&", "==", "<", "?", "proto", "from_proto"])
 _USUAL_DTYPES = ("int64", "int32", "float32")
-_INDEX_DTYPES = ("int64", "int32")
 _MOST_CASES = 5_000
 
 
@@ -44,21 +43,22 @@ class Ends:
 
 
 class Cases:
-    """The cases that `contents` tell apart. The `assumed` inputs are of the kernel's dtype.
+    """The cases that `contents` tell apart.
 
-    `unknowns` are values that can't be evaluated, and are to be variables all the same.
+    `unknowns` are values that can't be evaluated, and are to be variables all the same. `of_input`
+    picks the dtypes to try for an input, given the case so far and the usual dtypes.
     """
 
     def __init__(
         self,
-        contents: Iterable[Value],
-        dtype_attributes: Collection[Value],
-        assumed: Collection[Term] = (),
+        contents: Iterable[Value] = (),
+        dtype_attributes: Collection[Value] = (),
         unknowns: Collection[Term] = (),
+        of_input: Callable[[Term, ArgumentCase, Collection[Value]], Iterable[Value]] | None = None,
     ) -> None:
-        self._unknowns = unknowns
         self._dtype_attributes = dtype_attributes
-        self._assumed = assumed
+        self._unknowns = unknowns
+        self._of_input = of_input
         self._compared: dict[Term, dict[Value, None]] = defaultdict(dict)
         self._codes: set[Term] = set()
         self._dtypes = dict.fromkeys(map(terms.dtype, _USUAL_DTYPES))
@@ -136,11 +136,11 @@ class Cases:
             if isinstance(inner, Term) and inner.op == "dtype":
                 return logic.PROTO_CODES.get(inner.args[0], -1)
         elif value.op in _VARIABLES or value.op in ("kernel", "opaque"):
-            return case.get(KERNEL if value in self._assumed else value, value)
+            return case.get(value, value)
         return value
 
     def _open(self, value: Value, case: ArgumentCase) -> Iterator[Term]:
-        if not isinstance(value, Term) or value in self._assumed:
+        if not isinstance(value, Term):
             return
         if (value.op in _VARIABLES or value in self._unknowns) and value not in case:
             yield value
@@ -158,13 +158,15 @@ class Cases:
                 if isinstance(variable, Term) and terms.is_constant(constant):
                     self._compared[variable][constant] = None
 
+    def dtypes_for(self, variable: Term) -> Iterable[Value]:
+        """Every dtype that either side may tell apart in an input, possible or not."""
+        return self._dtypes if variable.op == "input" else ()
+
     def domain(self, variable: Term, case: ArgumentCase) -> Iterable[Value]:
         """The values worth trying, the most telling first."""
         compared = list(self._compared[variable])
-        if is_sparse_index(variable):
-            return map(terms.dtype, _INDEX_DTYPES)
-        if variable.op == "input":
-            return dict.fromkeys([case[KERNEL], *compared, *self._dtypes])
+        if variable.op == "input" and self._of_input:
+            return self._of_input(variable, case, dict.fromkeys([*compared, *self._dtypes]))
         if variable in self._dtype_attributes:
             return dict.fromkeys([*self._dtypes, *compared, case[KERNEL]])
         numbers = [n + step for step in (0, -1, 1) for n in compared if isinstance(n, int)]
@@ -199,15 +201,8 @@ def inside_loops(content: Value) -> Value:
     return terms.compound("?", condition, inside_loops(then), inside_loops(otherwise))
 
 
-def is_sparse_index(variable: Term) -> bool:
-    """Whether this is the dtype of a part such as `x.indices`."""
-    return variable.op == "input" and "." in variable.args[0]
-
-
-def lacks_an_input(case: ArgumentCase, inputs: Collection[str]) -> bool:
-    return any(case.get(terms.argument("given", name)) is False for name in inputs)
-
-
 def _is_absent(dtype: Value, case: ArgumentCase) -> bool:
     """Whether this is the dtype of an optional input that isn't there."""
-    return isinstance(dtype, Term) and dtype.op == "input" and lacks_an_input(case, dtype.args)
+    if not isinstance(dtype, Term) or dtype.op != "input":
+        return False
+    return case.get(terms.argument("given", dtype.args[0])) is False

@@ -1,14 +1,20 @@
 """Judges an operator's InferMeta against a kernel that the operator runs, output by output."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from autoreg.infer.declared import case_words, reruns
-from autoreg.infer.declared.cases import TOO_MANY, Ends, TooManyCasesError
-from autoreg.infer.declared.mismatches import Example, Pairing
+from autoreg.infer.declared.cases import (
+    TOO_MANY,
+    ArgumentCase,
+    Ends,
+    TooManyCasesError,
+    inside_loops,
+)
+from autoreg.infer.declared.mismatches import Announcement, Example, FaultTest, Pairing, is_wrong
 from autoreg.infer.declared.operator_facts import OperatorFacts
 from autoreg.infer.domain import terms
-from autoreg.infer.domain.terms import Term
+from autoreg.infer.domain.terms import Term, Value
 from autoreg.infer.domain.values import Held
 from autoreg.infer.kernels import infer_meta_runs
 from autoreg.infer.kernels.analyzer import Analyzer
@@ -17,13 +23,14 @@ from autoreg.infer.runtime.signals import GiveUp
 from autoreg.infer.runtime.world import World
 from autoreg.model.answers import UNKNOWN, UNWRITTEN
 from autoreg.model.dtypes import DType
-from autoreg.model.judgements import Judgement, Row
+from autoreg.model.judgements import UNSET_MEANS, Judgement, Row
 from autoreg.model.operators import Shaper
 from autoreg.model.places import Evidence
 from autoreg.model.registrations import Registration
 from autoreg.model.verdicts import Verdict
 from autoreg.paddle.operators.links import Operators
 
+_UNSET = terms.dtype(UNSET_MEANS)
 _GRAVEST_FIRST = (Verdict.DISAGREES, Verdict.UNSET, Verdict.CANT_TELL, Verdict.AGREES)
 
 
@@ -80,7 +87,7 @@ class _Judge:
         target = kernel.machine.target
         self._kernel_name, self._kernel, self._shaper = kernel_name, kernel, shaper
         self._bound = infer_meta_runs.bind(world, target, kernel_name, kernel.entry, shaper)
-        self._facts = OperatorFacts(kernel, self._bound, shaper.operator)
+        self._facts = OperatorFacts(kernel, shaper.operator, self._bound.arguments)
 
     def outputs(self, faults_only: bool) -> Iterator[Judgement]:
         passed = {each.name for each in self._bound.arguments}
@@ -114,10 +121,34 @@ class _Judge:
         meta = self._bound.in_general(closely)
         if meta.state is None:
             raise GiveUp(Evidence(self._bound.entry.place, "every path throws"))
-        return Pairing(kernel, index, self._bound, meta, self._facts)
+        output = kernel.entry.having("output")[index]
+
+        def content(held: Mapping[str, Value] | None) -> Value:
+            own = held[output.name] if held else None
+            return inside_loops(own) if output.many else own
+
+        announced = Announcement(
+            content(infer_meta_runs.held_after(meta)),
+            lambda given: content(self._bound.run(given)),
+            meta,
+        )
+        return Pairing(kernel, index, announced, self._facts)
+
+    def _tests(self, index: int) -> tuple[FaultTest, FaultTest]:
+        output = self._kernel.entry.having("output")[index]
+        needed = [terms.argument("given", name) for name in self._facts.companions(output)]
+
+        def is_unset(case: ArgumentCase, made: Ends, declared: Ends) -> bool:
+            exists = all(case.get(each) is not False for each in needed)
+            return exists and declared.unset and bool(made.dtypes.keys() - {_UNSET})
+
+        return is_wrong, is_unset
 
     def _agrees(self, pairing: Pairing) -> bool:
-        return all(map(pairing.agrees, self._facts.dtypes))
+        tests = self._tests(pairing.index)
+        return not any(
+            pairing.may_have(each, test) for each in self._facts.dtypes for test in tests
+        )
 
     def _after_this_infer_meta(self) -> Outcome | None:
         """A kernel that keeps the dtypes that it finds has been run after its first InferMeta."""
@@ -141,9 +172,10 @@ class _Judge:
         return sorted(names & own - {*given.contents, *terms.inputs_in(given.wanted)})
 
     def _compared(self, agreed: Judgement, pairing: Pairing, faults_only: bool) -> Judgement:
-        rows, doubts = [], []
+        rows, doubts, tests = [], [], self._tests(agreed.index)
         for dtype in self._facts.dtypes:
-            found = list(pairing.mismatches(dtype, settle_doubts=not faults_only))
+            examples = (pairing.example(dtype, test, not faults_only) for test in tests)
+            found = list(filter(None, examples))
             doubts += [each.doubt for each in found if each.doubt]
             faults = [self._row(pairing, dtype, each, True) for each in found if not each.doubt]
             rows += faults
@@ -160,15 +192,12 @@ class _Judge:
 
     def _row(self, pairing: Pairing, dtype: DType, found: Example, is_fault: bool = False) -> Row:
         made, declared = _first(found.made), _first(found.declared)
-        usual = {
-            terms.argument("given", each.name) for each in pairing.kernel.entry.having("output")
-        }
-        choices = {
-            key: value for key, value in found.choices.items() if not (key in usual and value)
-        }
+        run = pairing.announced.run
         return Row(
             (dtype,),
-            case_words.when(choices, self._facts.labels, pairing.meta.machine.conditions.sources),
+            case_words.when(
+                found.choices, self._facts, run.machine.conditions.sources if run else {}
+            ),
             _dtypes(found.made) or UNWRITTEN,
             _dtypes(found.declared),
             is_fault,

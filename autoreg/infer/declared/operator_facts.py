@@ -1,6 +1,6 @@
 """What an operator's definition settles about the arguments of its kernel and its InferMeta."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from autoreg.infer.declared.cases import ArgumentCase
@@ -8,7 +8,7 @@ from autoreg.infer.domain import terms
 from autoreg.infer.domain.terms import KERNEL, Term
 from autoreg.infer.domain.values import Held
 from autoreg.infer.kernels.entry import Formal
-from autoreg.infer.kernels.infer_meta_runs import Bound
+from autoreg.infer.kernels.infer_meta_arguments import Passed
 from autoreg.infer.kernels.inputs import by_operator_name
 from autoreg.infer.kernels.outcomes import Outcome
 from autoreg.infer.models.meta_tensors import CLASS_TESTS, class_test
@@ -17,12 +17,30 @@ from autoreg.model.operators import Operator
 
 
 class OperatorFacts:
-    """Arguments go by their names in a run. `operator` is None where no YAML defines one."""
+    """Arguments go by their names in a run. `operator` is None where no YAML defines one.
 
-    def __init__(self, kernel: Outcome, bound: Bound, operator: Operator | None) -> None:
-        self._kernel, self._bound, self._operator = kernel, bound, operator
-        self._formals = {each.name: each.parameter for each in bound.arguments}
+    `passed` are the arguments of its InferMeta, if that is what the kernel is compared with.
+    """
+
+    def __init__(
+        self, kernel: Outcome, operator: Operator | None, passed: Sequence[Passed] = ()
+    ) -> None:
+        self._kernel, self._operator, self._passed = kernel, operator, passed
+        self._formals = {each.name: each.parameter for each in passed}
         self._formals |= {each.name: each for each in kernel.entry.formals}
+
+    @cached_property
+    def arguments(self) -> frozenset[str]:
+        """What a program chooses: the inputs and attributes."""
+        return frozenset(
+            name
+            for name, formal in self._formals.items()
+            if formal.role in ("input", "attribute") and formal.type.name != "MetaConfig"
+        )
+
+    @cached_property
+    def outputs(self) -> frozenset[str]:
+        return frozenset(name for name, each in self._formals.items() if each.role == "output")
 
     @cached_property
     def labels(self) -> dict[str, str]:
@@ -31,7 +49,7 @@ class OperatorFacts:
         return (
             {name: formal.name for name, formal in self._formals.items()}
             | {formal.name: name for name, formal in named.items()}
-            | {each.name: each.spelling for each in self._bound.arguments if each.spelling}
+            | {each.name: each.spelling for each in self._passed if each.spelling}
         )
 
     @cached_property
@@ -66,16 +84,16 @@ class OperatorFacts:
             names += [formal.name] if isinstance(held, Held) and held.dtype is KERNEL else []
         return self.labels[names[0]] if names else None
 
-    def settled(self, output: Formal) -> ArgumentCase:
-        """What holds in every case in which this output exists, whatever the kernel's dtype."""
-        present = (output.name, *self._companions(output))
-        return {terms.argument("given", name): True for name in present} | self._surroundings
+    def settled(self, output: Formal, dtype: DType) -> ArgumentCase:
+        """What holds in every case in which the kernel of this dtype has this output."""
+        own = dict.fromkeys([KERNEL, *self.selectors], terms.dtype(dtype))
+        return {**own, terms.argument("given", output.name): True, **self._surroundings}
 
     @cached_property
     def _surroundings(self) -> ArgumentCase:
         """The classes of the kernel's tensors, and whether it is oneDNN's."""
         found: ArgumentCase = {}
-        for each in self._bound.arguments:
+        for each in self._passed:
             if each.parameter.type.name == "MetaConfig":
                 flag = terms.compound(
                     ".", terms.argument("attr", each.name), "is_run_mkldnn_kernel"
@@ -86,7 +104,7 @@ class OperatorFacts:
                     found[class_test(each.name, method)] = each.source.kind == kind
         return found
 
-    def _companions(self, output: Formal) -> list[str]:
+    def companions(self, output: Formal) -> list[str]:
         """The optional inputs without which an output may not exist, as `bias` for `bias_grad`."""
         optional, operator, label = list(self._optional()), self._operator, self.labels[output.name]
         if operator is None or label not in operator.outputs:
@@ -97,6 +115,6 @@ class OperatorFacts:
 
     def _optional(self) -> Iterator[str]:
         yield from (each.name for each in self._kernel.entry.having("input") if each.optional)
-        for each in self._bound.arguments:
+        for each in self._passed:
             if each.parameter.role == "input" and each.may_be_absent and not each.source:
                 yield each.name

@@ -17,9 +17,8 @@ from autoreg.infer.runtime.focus import THOROUGH
 def without_outputs(kernel: Outcome) -> Given:
     """What is known before the supplier runs."""
     outputs = {formal.name for formal in kernel.entry.having("output")}
-    return Given(
-        {name: held for name, held in kernel.given.contents.items() if name not in outputs}
-    )
+    contents = {name: held for name, held in kernel.given.contents.items() if name not in outputs}
+    return Given(contents, kernel.given.values)
 
 
 def following(kernel: Outcome, names: Collection[str]) -> Outcome:
@@ -61,7 +60,7 @@ def pinned(given: Given, case: ArgumentCase, with_inputs: bool = True) -> Given:
     held = {name: Held(dtype, True) for name, dtype in _of(case, "input").items() if with_inputs}
     present = {name: bool(value) for name, value in _of(case, "given").items()}
     wanted = given.wanted | {THOROUGH}  # a lean run would pass over the checks that throw
-    return Given({**given.contents, **held}, _of(case, "attr"), present, wanted)
+    return Given({**given.contents, **held}, {**given.values, **_of(case, "attr")}, present, wanted)
 
 
 def in_case(kernel: Outcome, index: int, case: ArgumentCase) -> Value:

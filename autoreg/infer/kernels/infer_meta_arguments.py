@@ -35,11 +35,6 @@ class Passed:
         return self.source.name if self.source else f"meta_{self.parameter.name}"
 
     @property
-    def is_argument(self) -> bool:
-        """Whether a program chooses it: it is neither an output nor the `MetaConfig`."""
-        return self.parameter.role != "output" and _takes_an_argument(self.parameter)
-
-    @property
     def literal(self) -> Value:
         """The value of `false`, `-1` or `DataType::INT64` in `infer_meta.param`. Else None."""
         text = self.spelling
