@@ -67,7 +67,7 @@ def judge(
     by_index: dict[int, list[Judgement]] = {}
     for kernel in builds:
         try:
-            judged = _Judge(world or analyzer.world, registration.kernel, kernel, shaper)
+            judged = _Judge(analyzer, registration, kernel, shaper, world or analyzer.world)
             found = list(judged.outputs(faults_only))
         except GiveUp as error:
             lost = Judgement(0, shaper, shaper.location, Verdict.CANT_TELL, doubt=error.evidence)
@@ -83,9 +83,17 @@ def judge(
 class _Judge:
     """One InferMeta, beside the kernel's run in one build."""
 
-    def __init__(self, world: World, kernel_name: str, kernel: Outcome, shaper: Shaper) -> None:
-        target = kernel.machine.target
-        self._kernel_name, self._kernel, self._shaper = kernel_name, kernel, shaper
+    def __init__(
+        self,
+        analyzer: Analyzer,
+        registration: Registration,
+        kernel: Outcome,
+        shaper: Shaper,
+        world: World,
+    ) -> None:
+        self._analyzer, self._registration = analyzer, registration
+        self._kernel, self._shaper = kernel, shaper
+        target, kernel_name = kernel.machine.target, registration.kernel
         self._bound = infer_meta_runs.bind(world, target, kernel_name, kernel.entry, shaper)
         self._facts = OperatorFacts(kernel, shaper.operator, self._bound.arguments)
 
@@ -104,18 +112,25 @@ class _Judge:
 
     def _output(self, agreed: Judgement, faults_only: bool) -> Judgement:
         """Most outputs agree at a glance. Each further run is made only if they still don't."""
-        pairing = self._pairing(self._kernel, agreed.index, closely=False)
+        index = agreed.index
+        pairing = self._pairing(self._kernel, index, closely=False)
         agrees = self._agrees(pairing)
+        if not agrees and (why := _all_lost(self._kernel.contents[index])):
+            raise GiveUp(why)
         if not agrees and (kernel := self._after_this_infer_meta()):
-            pairing = self._pairing(kernel, agreed.index, closely=False)
-        if (unread := self._unread(pairing)) and not (agrees and self._facts.is_backward):
-            pairing = self._pairing(reruns.following(pairing.kernel, unread), agreed.index, False)
+            pairing = self._pairing(kernel, index, closely=False)
+        if unread := self._unread(pairing, agrees):
+            pairing = self._pairing(reruns.with_reads_of(pairing.kernel, unread), index, False)
+            agrees = self._agrees(pairing)
+        if not agrees and self._facts.is_backward and (unread := self._open_inputs(pairing)):
+            inherited = self._analyzer.forward_dtypes(
+                self._registration, self._kernel.entry, unread
+            )
+            pairing = self._pairing(reruns.knowing(pairing.kernel, inherited), index, False)
             agrees = self._agrees(pairing)
         if agrees and faults_only:
             return agreed
-        return self._compared(
-            agreed, self._pairing(pairing.kernel, agreed.index, True), faults_only
-        )
+        return self._compared(agreed, self._pairing(pairing.kernel, index, True), faults_only)
 
     def _pairing(self, kernel: Outcome, index: int, closely: bool) -> Pairing:
         meta = self._bound.in_general(closely)
@@ -156,20 +171,34 @@ class _Judge:
         inputs = reruns.without_outputs(kernel)
         if len(inputs.contents) == len(kernel.given.contents):
             return None
-        first = kernel.machine.world.checkout.operators.infer_metas(self._kernel_name)[:1]
-        if world is kernel.machine.world and first == (self._shaper,):
+        first = self._analyzer.checkout.operators.infer_metas(self._registration.kernel)[:1]
+        if world is self._analyzer.world and first == (self._shaper,):
             return None
         contents = infer_meta_runs.initial_contents(
-            world, kernel.machine.target, self._kernel_name, kernel.entry, inputs, self._shaper
+            world,
+            kernel.machine.target,
+            self._registration.kernel,
+            kernel.entry,
+            inputs,
+            self._shaper,
         )
         return reruns.starting_from(kernel, contents)
 
-    def _unread(self, pairing: Pairing) -> list[str]:
-        """The inputs of open dtype that matter here, and that the kernel's run didn't follow."""
-        given = pairing.kernel.given
+    def _unread(self, pairing: Pairing, agrees: bool) -> list[str]:
+        """The open inputs whose typed reads the kernel's run didn't follow, if they may matter.
+
+        A gradient that is declared to have its own tensor's dtype, and agrees, is left at that.
+        """
+        labels, followed = self._facts.labels, terms.inputs_in(pairing.kernel.given.wanted)
+        output = labels[self._kernel.entry.having("output")[pairing.index].name]
+        own = output.removesuffix("_grad") if agrees and self._facts.is_backward else None
+        names = self._open_inputs(pairing)
+        return [name for name in names if name not in followed and labels[name] != own]
+
+    def _open_inputs(self, pairing: Pairing) -> list[str]:
         own = {each.name for each in self._kernel.entry.having("input")}
         names = {each.args[0] for each in pairing.inputs if each not in self._facts.selectors}
-        return sorted(names & own - {*given.contents, *terms.inputs_in(given.wanted)})
+        return sorted(names & own - pairing.kernel.given.contents.keys())
 
     def _compared(self, agreed: Judgement, pairing: Pairing, faults_only: bool) -> Judgement:
         rows, doubts, tests = [], [], self._tests(agreed.index)
@@ -208,6 +237,15 @@ class _Judge:
 
 def _doubted(judgement: Judgement, note: str) -> Judgement:
     return replace(judgement, verdict=Verdict.CANT_TELL, doubt=Evidence(judgement.definition, note))
+
+
+def _all_lost(content: Value) -> Evidence | None:
+    """Why nothing is known of what the kernel writes, if that is so."""
+    written = [
+        each.dtype for each in terms.leaves(content) if isinstance(each, Held) and each.written
+    ]
+    lost = [each.args[0] for each in written if isinstance(each, Term) and each.op == "lost"]
+    return lost[0] if lost and len(lost) == len(written) else None
 
 
 def _first(ends: Ends) -> Held | None:

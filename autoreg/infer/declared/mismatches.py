@@ -73,7 +73,7 @@ class Pairing:
             {each for each in theirs if each.op == "opaque"},
             self._possible_inputs.to_try,
         )
-        self._confirmed: set[tuple[FaultTest | None, frozenset[tuple[Term, Value]]]] = set()
+        self._confirmed: set[tuple[FaultTest, frozenset[tuple[Term, Value]]]] = set()
         self._reruns = 0
 
     def may_have(self, dtype: DType, test: FaultTest) -> bool:
@@ -101,8 +101,11 @@ class Pairing:
             return _arguments([*made.deciding, *declared.deciding, *declared.others])
 
         for case in islice(self._cases.search(start, open_in), _MOST_TRIED):
-            if self._passes_checks(case) and self._comes_about(case, start) is not False:
-                yield Example(self._essence(case, list(case)[len(start) :]), *self.ends(case))
+            if not self._passes_checks(case):
+                continue
+            needs_rerun = _pins(case, start) and self._can_rerun
+            if ends := self._rerun(case, start) if needs_rerun else self.ends(case):
+                yield Example(self._essence(case, list(case)[len(start) :]), *ends)
 
     def in_general(self, dtype: DType) -> tuple[Ends, Ends]:
         return self.ends(self._start(dtype)[0])
@@ -194,29 +197,36 @@ class Pairing:
         names = terms.names_in(variable.deps)
         return bool(names) and self._facts.arguments.issuperset(names) and not self._output.many
 
-    def _comes_about(
-        self, case: ArgumentCase, start: ArgumentCase, test: FaultTest | None = None
-    ) -> bool | None:
-        """Symbolic contents forget the paths that throw, so both sides run on just this case.
-
-        None if no more reruns can be afforded.
-        """
-        known = {each: case[each] for each in _arguments(list(case))}
-        pins = {each: value for each, value in known.items() if each not in start}
-        key = test, frozenset(pins.items())
-        if not pins or key in self._confirmed:
+    def _comes_about(self, case: ArgumentCase, start: ArgumentCase, test: FaultTest) -> bool | None:
+        """None if that takes a rerun, and no more can be afforded."""
+        key = test, frozenset(_pins(case, start).items())
+        if not key[1] or key in self._confirmed:
             return True
-        if self._reruns * self.kernel.machine.steps > _RERUN_STEPS:
+        if not self._can_rerun:
             return None
+        if (ends := self._rerun(case, start)) and test(case, *ends):
+            self._confirmed.add(key)
+        return key in self._confirmed
+
+    @property
+    def _can_rerun(self) -> bool:
+        return self._reruns * self.kernel.machine.steps <= _RERUN_STEPS
+
+    def _rerun(self, case: ArgumentCase, start: ArgumentCase) -> tuple[Ends, Ends] | None:
+        """Both sides' ends when they run on just this case. None if either throws.
+
+        Symbolic contents forget the paths that throw, so a case may be one that can't come about.
+        """
         self._reruns += 1
-        declared = self.announced.rerun(pinned(without_outputs(self.kernel), known))
-        made = declared and in_case(self.kernel, self.index, {KERNEL: case[KERNEL], **pins})
-        if not made:
-            return False
-        if test and not test(case, self._cases.ends(made, case), self._cases.ends(declared, case)):
-            return False
-        self._confirmed.add(key)
-        return True
+        declared = self.announced.rerun(pinned(without_outputs(self.kernel), _pins(case, {})))
+        own = {KERNEL: case[KERNEL], **_pins(case, start)}
+        made = declared and in_case(self.kernel, self.index, own)
+        return (self._cases.ends(made, case), self._cases.ends(declared, case)) if made else None
+
+
+def _pins(case: ArgumentCase, start: ArgumentCase) -> ArgumentCase:
+    """The arguments that a case settles, and its start doesn't."""
+    return {each: case[each] for each in _arguments(list(case)) if each not in start}
 
 
 def _arguments(variables: list[Term]) -> list[Term]:

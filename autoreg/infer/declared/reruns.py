@@ -12,6 +12,9 @@ from autoreg.infer.kernels import inputs, runs
 from autoreg.infer.kernels.entry import Given
 from autoreg.infer.kernels.outcomes import Outcome
 from autoreg.infer.runtime.focus import THOROUGH
+from autoreg.infer.runtime.signals import OutOfSteps
+
+_READING_STEPS = 3_000
 
 
 def without_outputs(kernel: Outcome) -> Given:
@@ -32,10 +35,32 @@ def _following(kernel: Outcome, names: Collection[str]) -> Outcome:
     wanted = kernel.given.wanted | {("input", name) for name in names}
     if wanted != kernel.given.wanted:
         kernel = _rerun(kernel, replace(kernel.given, wanted=wanted))
-    held: list[Value] = [Held(terms.argument("input", name), True) for name in names]
-    known = inputs.known_from_reads(replace(kernel, contents=held))
+    known = inputs.known_from_reads(kernel, sorted({*names} - kernel.given.contents.keys()))
     given = replace(kernel.given, contents={**kernel.given.contents, **known})
     return _rerun(kernel, given) if known else kernel
+
+
+def with_reads_of(kernel: Outcome, names: Collection[str]) -> Outcome:
+    """As `following`, but in one short run. If that doesn't suffice, nothing is learned."""
+    if (key := (with_reads_of, frozenset(names))) not in kernel.reruns:
+        m, wanted = kernel.machine, kernel.given.wanted | {("input", name) for name in names}
+        given, target = replace(kernel.given, wanted=wanted), replace(m.target, forks=False)
+        try:
+            read = runs.run_once(
+                m.world, target, kernel.entry, given, None, m.steps + _READING_STEPS
+            )
+        except OutOfSteps:
+            read = kernel
+        read = replace(read, contents=kernel.contents, state=kernel.state, reruns={})
+        kernel.reruns[key] = knowing(read, inputs.known_from_reads(read, names))
+    return kernel.reruns[key]
+
+
+def knowing(kernel: Outcome, contents: Mapping[str, Value]) -> Outcome:
+    """The same run, with more known of its inputs. Its contents still name them."""
+    return replace(
+        kernel, given=replace(kernel.given, contents={**kernel.given.contents, **contents})
+    )
 
 
 def starting_from(kernel: Outcome, outputs: Mapping[str, Value]) -> Outcome:

@@ -131,7 +131,9 @@ def initial_contents(
     if shaper is None:
         return contents
     try:
-        after = bind(world, target, kernel_name, kernel, shaper).run(Given(given.contents))
+        after = bind(world, target, kernel_name, kernel, shaper).run(
+            Given(given.contents, given.values)
+        )
     except GiveUp:
         return contents
     for name, content in (after or {}).items():

@@ -95,6 +95,10 @@ class Operators:
         """The YAML's definitions of an operator."""
         return tuple(self._yaml.named(name))
 
+    def backward_of(self, name: str) -> tuple[Operator, ...]:
+        """The definitions that name this operator as their forward one."""
+        return tuple(self._yaml.backward_of(name))
+
     def names(self) -> tuple[str, ...]:
         """Every operator's name, and every op type."""
         return _distinct([*self._yaml.names(), *self._modern, *self.signatures.op_types()])

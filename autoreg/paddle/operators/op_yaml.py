@@ -21,6 +21,7 @@ FOLDERS = ("paddle/phi/ops/yaml", "paddle/phi/api/yaml", "paddle/fluid/pir/diale
 
 _HEAD = re.compile(r"^- +(?:op|backward_op|api|backward_api) *: *['\"]?(\w+)", re.MULTILINE)
 _FUNCTIONS = re.compile(r"func *:((?:::|[^:])*)")
+_FORWARD = re.compile(r"^ +forward *: *(\w+)", re.MULTILINE)
 _BRACKETED = re.compile(r"\"[^\"]*\"|\{[^{}]*\}|\([^()]*\)|<[^<>]*>")
 _NO_DEFINITIONS = ("op_compat.yaml", "op_version.yaml", "_extra.yaml", "_exclude.yaml")
 _FAMILIES = ("sparse_", "strings_")
@@ -75,12 +76,15 @@ class Definitions:
         self.files = [path for path in yaml_files(tree) if not path.endswith(_NO_DEFINITIONS)]
         self._by_name: dict[str, list[Entry]] = defaultdict(list)
         self._by_word: dict[str, list[Entry]] = defaultdict(list)
+        self._by_forward: dict[str, list[Entry]] = defaultdict(list)
         self._parsed: dict[Location, Operator] = {}
         tree.prefetch(self.files)
         for path in sorted(self.files, key=_mode):
             family = _family(path)
             for entry in entries(tree, path):
                 self._by_name[family + entry.name.rstrip("_")].append(entry)
+                if forward := _FORWARD.search(entry.text):
+                    self._by_forward[family + forward[1].rstrip("_")].append(entry)
                 for word in set(_words(" ".join(_FUNCTIONS.findall(entry.text)))):
                     self._by_word[word].append(entry)
 
@@ -89,6 +93,9 @@ class Definitions:
 
     def named(self, name: str) -> list[Operator]:
         return [self._operator(entry) for entry in self._by_name.get(name, ())]
+
+    def backward_of(self, name: str) -> list[Operator]:
+        return [self._operator(entry) for entry in self._by_forward.get(name, ())]
 
     def mentioning(self, function: str) -> list[Operator]:
         """The definitions that may have `function` as a kernel or as their InferMeta."""
