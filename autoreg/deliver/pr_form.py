@@ -9,7 +9,9 @@
 import re
 from dataclasses import dataclass
 
+from autoreg.model.errors import UserError
 from autoreg.source.tree import Tree
+from autoreg.trackers.decoding import tracker_text
 
 _PLACES = [
     folder + name
@@ -44,8 +46,11 @@ def read_form(tree: Tree) -> list[Section]:
 
     Comments are dropped: Paddle's CI takes any that it doesn't expect for part of an answer.
     """
-    data = next((tree.read(path) for path in _PLACES if tree.exists(path)), b"")
-    text = data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
+    place = next(filter(tree.exists, _PLACES), None)
+    try:
+        text = tracker_text(tree.read(place)).replace("\xa0", " ") if place else ""
+    except UserError as error:
+        raise UserError(f"{place}: {error}") from None
     headings = [match for match in _COMMENT_OR_HEADING.finditer(text) if match[1]]
     starts = [("", 0), *((match[1].strip(), match.end()) for match in headings)]
     ends = [*(match.start() for match in headings), len(text)]
