@@ -13,12 +13,17 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
+import yaml
+
 CLANG_FORMAT = Path(sys.executable).with_name("clang-format")
 CPPLINT = (
     *(sys.executable, "-m", "cpplint", "--quiet", "--extensions=c,cc,cxx,cpp,cu,cuh,h,hpp,hxx,kps"),
     "--filter=-readability/fn_size,-build/include_what_you_use,-build/c++11,-whitespace/parens",
 )
 DELISTING = "autoreg/blacklist"
+BLACKLIST = b"OpsNeedSetOutputDtypeWhenRegisterPhiKernel"
+CXX = (".cc", ".cu", ".h", ".kps")
+HARMLESS = ("imprecise", "unknown")
 
 
 def run(clone, *command, allowed=(0,)):
@@ -34,7 +39,7 @@ def git(clone, *arguments):
 
 
 def autoreg(clone, *arguments):
-    command = Path(sys.executable).with_name("autoreg"), *arguments, "--format", "json"
+    command = sys.executable, "-m", "autoreg", *arguments, "--format", "json"
     return json.loads(run(clone, *command, allowed=(0, 1)).stdout)
 
 
@@ -47,80 +52,97 @@ def make_clone(checkout, rev, clone):
     return commit
 
 
-def merge_all(clone, seed):
-    """Merge every branch, the delisting last. A conflict ends the run."""
+def merge_all(clone, base, seed):
+    """Merge every branch into `base`, the delisting last. Returns them, and those that conflict."""
+    git(clone, "checkout", "-q", "--detach", base)
     branches = git(clone, "branch", "--list", "--format=%(refname:short)", "autoreg/*").split()
     random.Random(seed).shuffle(branches)
+    conflicts = {}
     for branch in sorted(branches, key=lambda branch: branch == DELISTING):
-        git(clone, "merge", "-q", "--no-edit", branch)
-    return len(branches)
+        if run(clone, "git", "merge", "-q", "--no-edit", branch, allowed=(0, 1)).returncode:
+            conflicts[branch] = git(clone, "diff", "--name-only", "--diff-filter=U").split()
+            git(clone, "merge", "--abort")
+    return branches, conflicts
 
 
-def unexplained(clone, entries):
-    """The findings that remain: all of them, and those that no to-do names by file and kernel."""
-    kernels = sorted({kernel for entry in entries for kernel in entry["kernels"]})
-    todos = [todo for entry in entries for todo in entry["todo"]]
-    report = autoreg(clone, "check", *kernels) if kernels else {"registrations": []}
-    remaining = [
-        (site, f"{site['file']}: {site['kernel']} ({site['backend']}) output {output['index']}")
-        for site in report["registrations"]
+def faults(clone, jobs):
+    """Each fault of the work tree that somebody meets, as (kernel, backend, output, code)."""
+    return {
+        (site["kernel"], site["backend"], output["index"], fault["code"])
+        for site in autoreg(clone, "check", *jobs)["registrations"]
         for output in site["outputs"]
-        if site["kernel"] in kernels and output["status"] in ("missing", "wrong")
-    ]
-    silent = [
-        text
-        for site, text in remaining
-        if not any(site["file"] in todo and site["kernel"] in todo for todo in todos)
-    ]
-    return [text for _, text in remaining], silent
+        for fault in output["faults"]
+        if fault["code"] not in HARMLESS and fault["impact"] != "latent"
+    }
+
+
+def report(title, items):
+    print(f"{len(items)} {title}")
+    for item in sorted(items):
+        print(" ", *item)
+    return items
 
 
 def complaints(clone, files):
     """How many changes clang-format wants, and how many lines cpplint objects to, in each file."""
     counts = Counter()
     for file in files:
-        report = run(clone, CLANG_FORMAT, "--style=file", "--output-replacements-xml", file).stdout
-        counts["clang-format", file] = report.count("<replacement ")
-    report = run(clone, *CPPLINT, *files, allowed=(0, 1)).stderr if files else ""
-    counts.update(("cpplint", line.split(":")[0]) for line in report.splitlines() if ":" in line)
+        changes = run(clone, CLANG_FORMAT, "--style=file", "--output-replacements-xml", file).stdout
+        counts["clang-format", file] = changes.count("<replacement ")
+    errors = run(clone, *CPPLINT, *files, allowed=(0, 1)).stderr if files else ""
+    counts.update(("cpplint", line.split(":")[0]) for line in errors.splitlines() if ":" in line)
     return counts
 
 
-def judge(clone, base, seed):
-    entries = autoreg(clone, "batch", "--blacklist", "separate")["entries"]
-    statuses = Counter(entry["status"] for entry in entries)
-    delisted = sum(entry["delisted"] for entry in entries)
-    print(f"{len(entries)} entries, {delisted} delisted: {dict(statuses)}")
-    print(f"{merge_all(clone, seed)} branches merged without a conflict")
-    remaining, silent = unexplained(clone, entries)
-    print(f"{len(remaining)} findings remain, {len(silent)} of them without a to-do")
-    for text in remaining:
-        print(f"  {text}{' (no to-do)' * (text in silent)}")
-
-    # The blacklist is deliberately never re-flowed, so the executor's files aren't judged.
-    edited = git(clone, "diff", "--name-only", base, "HEAD").splitlines()
-    files = [file for file in edited if "/new_executor/" not in file]
+def style_regressions(clone, base, edited):
+    # The blacklist is deliberately never re-flowed, so its file isn't judged.
+    files = [f for f in edited if f.endswith(CXX) and BLACKLIST not in (clone / f).read_bytes()]
     after, merged = complaints(clone, files), git(clone, "rev-parse", "HEAD")
     git(clone, "checkout", "-q", base)
     worse = after - complaints(clone, files)
     git(clone, "checkout", "-q", merged)
-    print(f"{len(files)} files edited, {len(worse)} worse under clang-format or cpplint")
-    for tool, file in worse:
-        print(f"  {file}: {tool}")
-    return int(bool(silent or worse))
+    return list(worse)
+
+
+def judge(clone, base, seeds, jobs):
+    before = faults(clone, jobs)
+    entries = autoreg(clone, "batch", "--blacklist", "separate", *jobs)["entries"]
+    statuses = Counter(entry["status"] for entry in entries)
+    delisted = sum(entry["delisted"] for entry in entries)
+    print(f"{len(entries)} entries, {delisted} delisted: {dict(statuses)}")
+
+    failures = []
+    for seed in seeds:
+        branches, conflicts = merge_all(clone, base, seed)
+        title = f"of {len(branches)} branches conflict in order {seed}"
+        failures += report(title, [(branch, *files) for branch, files in conflicts.items()])
+    edited = git(clone, "diff", "--name-only", base, "HEAD").splitlines()
+    for file in (file for file in edited if file.endswith(".yaml")):
+        yaml.safe_load((clone / file).read_bytes())
+
+    after = faults(clone, jobs)
+    promised = {kernel for entry in entries if not entry["todo"] for kernel in entry["kernels"]}
+    print(f"{len(before)} faults before the merge, {len(after)} after it")
+    failures += report("are new", after - before)
+    failures += report("remain without a to-do", [f for f in after & before if f[0] in promised])
+    title = f"of {len(edited)} edited files are worse under clang-format or cpplint"
+    failures += report(title, style_regressions(clone, base, edited))
+    return int(bool(failures))
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("checkout", type=Path)
     parser.add_argument("--rev", default="HEAD")
-    parser.add_argument("--seed", type=int, default=0, help="for the order of the merges")
+    parser.add_argument("--seed", type=int, nargs="+", default=[0, 1], help="one for each order")
+    parser.add_argument("--jobs", help="passed on to autoreg")
     parser.add_argument("--keep", type=Path, help="make the clone here, and keep it")
     arguments = parser.parse_args()
     run(".", sys.executable, "-c", "import cpplint")
     with tempfile.TemporaryDirectory() as scratch:
         clone = (arguments.keep or Path(scratch, "clone")).absolute()
-        return judge(clone, make_clone(arguments.checkout, arguments.rev, clone), arguments.seed)
+        base = make_clone(arguments.checkout, arguments.rev, clone)
+        return judge(clone, base, arguments.seed, ["--jobs", arguments.jobs] * bool(arguments.jobs))
 
 
 if __name__ == "__main__":
