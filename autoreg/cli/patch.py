@@ -12,7 +12,7 @@ from autoreg.cli.selection import is_path
 from autoreg.cli.targets import editable_paths, faulty_in
 from autoreg.deliver.outcomes import Result
 from autoreg.deliver.proposals import joint_name
-from autoreg.deliver.write import require_on_disk, write_patch
+from autoreg.deliver.write import why_absent, write_patch
 from autoreg.model.errors import UserError
 from autoreg.model.phrases import listing
 from autoreg.plan.planner import plan
@@ -61,8 +61,12 @@ def patch(
     patches = plan(session.runner, targets, tighten=tighten, together=as_one, paths=paths)
     if together or (out and not branch):
         patches = [replace(each, name=together or joint_name(each)) for each in patches]
-    if write:
-        require_on_disk(session.checkout.tree, [c for each in patches for c in each.changes])
+    if session.rev is None:
+        changes = [change for each in patches for change in each.changes]
+        if absence := why_absent(session.checkout.tree, changes):
+            if write:
+                raise UserError(f"nothing was written: {absence}")
+            delivery.note(f"the diff won't apply here: {absence}")
     if not targets:
         delivery.note(f"no kernel in {listing(words)} has a fault that an edit could cure")
     result = delivery.deliver(targets, patches, on_branches=branch, with_pr=branch)

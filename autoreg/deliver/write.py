@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
+from autoreg.model import phrases
 from autoreg.model.edits import Change
 from autoreg.model.errors import UserError
 from autoreg.model.plans import Patch
@@ -47,12 +48,16 @@ def write_patch(checkout: Checkout, patch: Patch) -> None:
         write_changes(root, sorted(patch.changes, key=rank))
 
 
-def require_on_disk(tree: Tree, changes: Sequence[Change]) -> None:
-    """A sparse checkout has no place for the edit of a file that it leaves out."""
-    if absent := [change for change in changes if tree.blob_id(change.file)]:
-        folders = shlex.join(dict.fromkeys(os.path.dirname(change.file) for change in absent))
-        cure = f"run `git sparse-checkout add {folders}`, or use --branch"
-        raise _refusal(absent[0], f"this sparse checkout leaves it out ({cure})")
+def why_absent(tree: Tree, changes: Sequence[Change]) -> str | None:
+    """A clause on the edited files that a sparse work tree has no place for, if there are any."""
+    absent = [change.file for change in changes if tree.blob_id(change.file)]
+    if not absent:
+        return None
+    folders = shlex.join(dict.fromkeys(map(os.path.dirname, absent)))
+    return (
+        f"this sparse checkout leaves out {phrases.listing(absent)}; "
+        f"run `git sparse-checkout add {folders}`, or use --branch"
+    )
 
 
 def write_changes(root: Path, changes: Sequence[Change]) -> None:
