@@ -49,7 +49,7 @@ class _Comparison:
         self._dtypes, self._where = dtypes, supplier.location
         self._output = kernel.entry.having("output")[index].name
         self._inputs = [terms.argument("given", each.name) for each in kernel.entry.having("input")]
-        self._facts = OperatorFacts(kernel, supplier.operator)
+        self._facts = OperatorFacts(kernel, None, supplier.operator)
         announced = Announcement(supplier.run(without_outputs(kernel)), supplier.run)
         self._pairing = Pairing(kernel, index, announced, self._facts)
 

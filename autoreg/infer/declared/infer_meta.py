@@ -95,7 +95,7 @@ class _Judge:
         self._kernel, self._shaper = kernel, shaper
         target, kernel_name = kernel.machine.target, registration.kernel
         self._bound = infer_meta_runs.bind(world, target, kernel_name, kernel.entry, shaper)
-        self._facts = OperatorFacts(kernel, shaper.operator, self._bound.arguments)
+        self._facts = OperatorFacts(kernel, self._bound, shaper.operator)
 
     def outputs(self, faults_only: bool) -> Iterator[Judgement]:
         passed = {each.name for each in self._bound.arguments}

@@ -1,6 +1,6 @@
 """What an operator's definition settles about the arguments of its kernel and its InferMeta."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property
 
 from autoreg.infer.declared.cases import ArgumentCase
@@ -8,7 +8,7 @@ from autoreg.infer.domain import terms
 from autoreg.infer.domain.terms import KERNEL, Term
 from autoreg.infer.domain.values import Held
 from autoreg.infer.kernels.entry import Formal
-from autoreg.infer.kernels.infer_meta_arguments import Passed
+from autoreg.infer.kernels.infer_meta_runs import Bound
 from autoreg.infer.kernels.inputs import by_operator_name
 from autoreg.infer.kernels.outcomes import Outcome
 from autoreg.infer.models.meta_tensors import CLASS_TESTS, class_test
@@ -19,14 +19,13 @@ from autoreg.model.operators import Operator
 class OperatorFacts:
     """Arguments go by their names in a run. `operator` is None where no YAML defines one.
 
-    `passed` are the arguments of its InferMeta, if that is what the kernel is compared with.
+    `bound` is its InferMeta, if that is what the kernel is compared with.
     """
 
-    def __init__(
-        self, kernel: Outcome, operator: Operator | None, passed: Sequence[Passed] = ()
-    ) -> None:
-        self._kernel, self._operator, self._passed = kernel, operator, passed
-        self._formals = {each.name: each.parameter for each in passed}
+    def __init__(self, kernel: Outcome, bound: Bound | None, operator: Operator | None) -> None:
+        self._kernel, self._operator = kernel, operator
+        self._passed = bound.arguments if bound else ()
+        self._formals = {each.name: each.parameter for each in self._passed}
         self._formals |= {each.name: each for each in kernel.entry.formals}
 
     @cached_property
