@@ -13,12 +13,13 @@ _COMMENT_OR_LITERAL = re.compile(
       //[^\n]*+ (?: (?: (?<=[^\x80-\xff]\\) | (?<=[^\x80-\xff]\\\r) ) \n[^\n]*+ )*+
         (?: \n (?: //[^\n]*+ (?<!\\) (?<!\\\r) (?: \n (?=//) )? )++ )?
     | /\* .*? (?: \*/ | \Z )
-    | " (?<=R") ([^\s()\\"]{0,16}) \( .*? (?: \) \1 " | \Z )
+    | " (?<=R") (?<![0-79A-KM-TV-Z_a-tv-z]R") ([^\s()\\"]{0,16}) \( (.*?) (?: \) \1 " | \Z )
     | " (?: [^"\\\n]++ | \\\r?. )*+ "
     | ' (?<![0-9]') (?: [^'\\\n] | \\[^\n][^'\n]{0,8} ) '
     """,
     re.VERBOSE | re.DOTALL,
 )
+_RAW_PREFIX = re.compile(r"(?:u8|[uUL])?R\Z")
 _SPLICE = re.compile(r"(?<![\x80-\xff])(\\\r?\n)")
 _BLANK = bytes(byte if byte in b"\r\n" else 32 for byte in range(256))
 WORDS_ONLY = bytes(byte if bytes([byte]).isalnum() or byte == 95 else 32 for byte in range(256))
@@ -83,7 +84,27 @@ def blank_comments(text: str) -> str:
 
 def blank_literals(text: str) -> str:
     """Blank comments, and put `_` for the brackets, quotes and separators inside literals."""
-    return _COMMENT_OR_LITERAL.sub(_without_comment_or_punctuation, text)
+    plain = _without_raw_strings(text) if 'R"' in text else text
+    return _COMMENT_OR_LITERAL.sub(_without_comment_or_punctuation, plain)
+
+
+def _without_raw_strings(text: str) -> str:
+    """`R"x(text)x"` becomes `"text"` and blanks. Of a string of several lines, only `"_"` is left."""
+    pieces, position = [], 0
+    for match in _COMMENT_OR_LITERAL.finditer(text):
+        if match[2] is None:
+            continue
+        prefix = _RAW_PREFIX.search(text, max(match.start() - 3, position), match.start())
+        start = prefix.start() if prefix else match.start()
+        is_short = "\n" not in match[2] and match.end(2) < match.end()
+        plain = f'"{_mapped(match[2], _DEFUSED) if is_short else "_"}"'
+        pieces += [
+            text[position:start],
+            plain,
+            _translate(text[start : match.end()], _BLANK)[len(plain) :],
+        ]
+        position = match.end()
+    return "".join([*pieces, text[position:]])
 
 
 def without_prose(text: str) -> str:

@@ -19,7 +19,12 @@ ATTRIBUTE_WORDS = frozenset(
 )
 
 
+# Operators that stand in template arguments without parentheses: `N <= 4`, `sizeof(T) < 8`.
+COMPARISON = r"<[<=]|(?<=\s)>=(?=\s)|(?<=[^(]\))<|(?<=\)\s)<(?=\s)|(?<=\s)<(?=\s+(?:\d|sizeof))"
+
+
 def _angles(plain: str, depth: int) -> str:
+    plain += f"|{COMPARISON}"
     round_ = r"\((?:[^(){};]++|\((?:[^(){};]++|\([^(){};]*+\))*+\))*+\)"
     pattern = f"<(?:{plain}|{round_})*+>"
     for _ in range(depth):

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from autoreg.cxx import limits
+from autoreg.cxx import limits, spelling
 from autoreg.cxx.buffer import Buffer
 from autoreg.cxx.lexer import WORD, blank, closing
 from autoreg.cxx.masks import ANGLES
@@ -33,7 +33,8 @@ class Kind(Enum):
 class Declaration:
     """The text from `start` to `end` of a buffer. `body` is the offset of its `{`, or -1.
 
-    A member defined outside its class is named `Class::member`.
+    A member defined outside its class is named `Class::member`, and a friend that is defined in a
+    class `friend name`. Operators are named as in `operator[]` and `operator bool`.
     """
 
     kind: Kind
@@ -70,7 +71,7 @@ _START = re.compile(
     r"""(?:[\s;]++|(?:public|private|protected)\s*:)*+
     (?: (?P<open>(?:inline\s+)?namespace\b\s*+(?P<space>[\w:]*+)\s*+\{|extern\s*"[^"]*"\s*\{)
       | (?P<close>\})
-      | (?P<call>(?!__|decltype|alignas|operator)\w++)\s*+\(
+      | (?P<call>(?!__|decltype|alignas|operator)\w++)\s*+\((?!\s*\*\s*\w+\s*\)\s*\()
       | (?P<bare>[A-Z][A-Z0-9_]{3,}+)(?=[ \t\r]*+(?:\n|\Z)|;)
     )?""",
     re.VERBOSE,
@@ -84,9 +85,9 @@ _KEYWORD_FORM = re.compile(
       | using\s+(?P<ALIAS>\w+)\s*=
       | using\s[^=]*?(?<!\w)(?P<IMPORT>\w++)\s*+$
       | namespace\s+(?P<NAMESPACE_ALIAS>\w+)
-      | enum\b(?:\s+(?:class|struct)\b)?\s*(?P<ENUM>\w*)\s*(?::[^{]*)?$
+      | enum\b(?:\s+(?:class|struct)\b)?(?:\s+[A-Z_]+_API\b)?\s*(?P<ENUM>\w*)\s*(?::[^{]*)?$
       | (?:struct|class|union)\s+(?:(?:[A-Z_]++|\w++\((?:[^()]++|\([^()]*+\))*+\))\s++)*?
-        (?P<CLASS>\w++)\s*(?:final\s*)?(?::(?!:).*)?$
+        (?P<CLASS>\w++)\s*(?:final\s*)?(?:(?::(?!:)|<).*)?$
     )""",
     re.VERBOSE | re.DOTALL,
 )
@@ -95,8 +96,13 @@ _FUNCTION = re.compile(
 )
 _NOT_A_NAME = frozenset(["decltype", "__attribute__", "__declspec", "alignas", "__launch_bounds__"])
 _LAST_WORD = re.compile(r"(?<!\w)(\w++)\s*+(?:\[[^=]{0,200}\]\s*)?$")
-_IGNORED = re.compile(r"\s*(?:template\s+\w|extern\s+template|friend\b)")
-_ENUMERATOR = re.compile(r"[{,]\s*([A-Za-z_]\w*)")
+_FUNCTION_POINTER = re.compile(r"[^(]*\(\s*\*\s*(?:const\s+)?(\w+)\s*\)\s*\(")
+_IGNORED = re.compile(r"\s*(?:template\s+\w|extern\s+template)")
+_TYPEDEF_OF_BODY = re.compile(r"typedef\s+(?=(?:struct|enum|union)\b)")
+_TYPEDEF_NAME = re.compile(r"\s*(\w+)\s*[,;]")
+_ENUMERATOR = re.compile(r"\s*([A-Za-z_]\w*)\s*(?:=(.*))?", re.DOTALL)
+_BEFORE_INITIALIZER = re.compile(r"(?:[^={:]++|::)*+")
+FRIEND = "friend "
 
 
 def structure(buffer: Buffer) -> str:
@@ -214,28 +220,65 @@ class Outliner:
         if _IGNORED.match(head) or "__global__" in head:
             return
         flat = _ANGLES.sub(" ", head) if "<" in head else head
-        if form := _KEYWORD_FORM.match(flat):
+        if span[1] >= 0 and (typedef := _TYPEDEF_OF_BODY.match(flat)):  # typedef struct {} Name;
+            keyword, *tag = flat[typedef.end() :].split()[:2]
+            alias = _TYPEDEF_NAME.match(self._text, span[2])
+            for name in dict.fromkeys([*tag, *(alias.groups() if alias else ())]):
+                self._name(f"{keyword} {name}", namespace, *span)
+        elif form := _KEYWORD_FORM.match(flat):
             kind = Kind[form.lastgroup or ""]
             self._add(kind, form[kind.name], namespace, *span)
-            if kind is Kind.ENUM and span[1] >= 0 and not re.search(r"\b(class|struct)\b", flat):
-                for name in _ENUMERATOR.findall(self._text, span[1], span[2]):
-                    self._add(Kind.ENUMERATOR, name, namespace, *span)
-            return
-        left = flat if "operator" in flat else flat.partition("=")[0]
-        if not left.startswith("typedef") and "(" in left:
-            for match in _FUNCTION.finditer(left):
-                if match[2] not in _NOT_A_NAME:
-                    name = "".join(match[2].split())
-                    name = f"{match[1]}::{name}" if match[1] else name
-                    self._add(Kind.FUNCTION, name, namespace, *span)
-                    return
-        elif left.startswith("typedef"):
-            if last := _LAST_WORD.search(left):
-                self._add(Kind.ALIAS, last[1], namespace, *span)
+            if kind is Kind.ENUM and span[1] >= 0:
+                self._enumerators(not re.search(r"\b(class|struct)\b", flat), namespace, *span)
         else:
-            for piece in left.split(","):
-                if last := _LAST_WORD.search(piece):
-                    self._add(Kind.VARIABLE, last[1], namespace, *span)
+            for kind, name in _declared(flat):
+                if "friend" not in flat or "friend" not in flat.split():
+                    self._add(kind, name, namespace, *span)
+                elif kind is Kind.FUNCTION and span[1] >= 0:
+                    self._add(kind, FRIEND + name, namespace, *span)
+
+    def _enumerators(self, are_visible: bool, namespace: tuple[str, ...], *span: int) -> None:
+        """An enum whose list a macro may write is also a macro call, to be read when expanded."""
+        listed = enumerators(self._text[span[1] : span[2]])
+        for name, _ in listed if are_visible else ():
+            if name:
+                self._add(Kind.ENUMERATOR, name, namespace, *span)
+        if len(listed) == 1 or not all(name for name, _ in listed):
+            self._add(Kind.MACRO_CALL, "enum", namespace, *span)
+
+
+def enumerators(body: str) -> list[tuple[str, str]]:
+    """The name and the initializer of each item in `{a, b = 2}`. What isn't one has no name."""
+    items = (_ENUMERATOR.fullmatch(item) for item in spelling.split(body[1:-1]) if item.strip())
+    return [(item[1], (item[2] or "").strip()) if item else ("", "") for item in items]
+
+
+def _declared(flat: str) -> list[tuple[Kind, str]]:
+    """The function, alias or variables of a declaration without its template arguments."""
+    left = flat if "operator" in flat else flat.partition("=")[0]
+    is_alias = left.startswith("typedef")
+    if "(" in left and (pointer := _FUNCTION_POINTER.match(left)):
+        return [(Kind.ALIAS if is_alias else Kind.VARIABLE, pointer[1])]
+    if is_alias:
+        return [(Kind.ALIAS, name) for name in _LAST_WORD.findall(left)]
+    for match in _FUNCTION.finditer(left.partition("{")[0]) if "(" in left else ():
+        if match[2] not in _NOT_A_NAME:
+            name = _tidy(match[2]) if match[2].startswith("operator") else match[2]
+            return [(Kind.FUNCTION, f"{match[1]}::{name}" if match[1] else name)]
+    pieces = spelling.split(flat) if "," in flat else [flat]
+    return [(Kind.VARIABLE, name) for piece in pieces if (name := variable_name(piece))]
+
+
+def _tidy(name: str) -> str:
+    """With blanks only between words."""
+    return re.sub(r"(?<!\w) | (?!\w)", "", " ".join(name.split()))
+
+
+def variable_name(flat: str) -> str:
+    """The `a` of `int a[2] = ...`, `*a{...}` or `int a : 3`."""
+    before = _BEFORE_INITIALIZER.match(flat)
+    last = _LAST_WORD.search(before[0]) if before else None
+    return last[1] if last else ""
 
 
 def check_nesting(declaration: Declaration, text: str) -> None:

@@ -8,11 +8,12 @@ from functools import cache
 from sys import intern
 
 from autoreg.cxx.lexer import closing
+from autoreg.cxx.masks import COMPARISON
 from autoreg.cxx.syntax import Expression, Name, Parameter, Part, Spelled, TypeName
 
 _PIECE = re.compile(r"\s*([A-Za-z_]\w*|::|\.\.\.|\[[^\]]*\]|\S)")
-_NESTING = re.compile(r"->|<<|<=|[=!]=|\s>=|[<>(){}\[\],=]")
-_BUILTIN = frozenset(["unsigned", "signed", "long", "short", "int", "char", "double"])
+_NESTING = re.compile(rf"(?=[-<>=!])(?:->|[=!]=|({COMPARISON}))|[<>(){{}}\[\],=]")
+_BUILTIN = ("unsigned", "signed", "long", "short", "int", "char", "double")
 _SPECIFIERS = frozenset(
     [
         "typename",
@@ -35,12 +36,15 @@ _SPECIFIERS = frozenset(
 _TYPE_PARAMETER = re.compile(
     r"\s*(?:template\s*<.*>\s*)?(?:typename|class)\b\s*(\.\.\.)?\s*(\w*)\s*", re.DOTALL
 )
+DECLTYPE = "decltype"  # as the first part of a name, it has its operand for a template argument
 UNKNOWN_TYPE = TypeName(Name((Part("auto"),), "auto"))
 
 
 def closing_angle(text: str, open_index: int) -> int | None:
     depth = brackets = 0
     for match in _NESTING.finditer(text, open_index):
+        if match[1]:
+            continue
         found = match[0]
         brackets += (found in "({[") - (found in ")}]")
         if not brackets:
@@ -57,7 +61,7 @@ def split(text: str, separator: str = ",") -> list[str]:
         found = match[0]
         if found in "({[)}]":
             brackets += 1 if found in "({[" else -1
-        elif brackets:
+        elif brackets or match[1]:
             continue
         elif found in ("<", ">"):
             angles = angles + 1 if found == "<" else max(angles - 1, 0)
@@ -80,9 +84,9 @@ def declarator(text: str) -> tuple[TypeName, str] | None:
             continue
         if piece in ("const", "constexpr"):
             found.const = found.const or not found.pointers
-        elif piece == "::" and base is not None:
-            return None
         elif piece == "::":
+            if base is not None:  # decltype(x)::member
+                parts, base = [Part(DECLTYPE, (base,))], None
             rooted, expecting = rooted or not parts, True
         elif piece == "decltype" and (inside := _parenthesized(text, position)):
             base, position, expecting = Spelled(inside[0]), inside[1], False
@@ -92,7 +96,7 @@ def declarator(text: str) -> tuple[TypeName, str] | None:
         elif expecting:
             return None
         elif piece in _BUILTIN and parts and parts[-1].word.split()[-1] in _BUILTIN:
-            parts[-1] = Part(re.sub("(long|short) int", r"\1", f"{parts[-1].word} {piece}"))
+            parts[-1] = Part(_builtin(f"{parts[-1].word} {piece}"))
         elif piece == "<" and parts and not name:
             if (end := closing_angle(text, position - 1)) is None:
                 return None
@@ -113,6 +117,14 @@ def declarator(text: str) -> tuple[TypeName, str] | None:
     found.base = base or Name(tuple(parts), parts[-1].word, rooted)
     found.word = "auto" if base else parts[-1].word
     return found, name
+
+
+def _builtin(words: str) -> str:
+    """The usual spelling of `long unsigned int` and the like."""
+    found = sorted(words.split(), key=_BUILTIN.index)
+    if "long" in found or "short" in found:
+        found = [word for word in found if word != "int"]
+    return " ".join(found if "char" in found else (word for word in found if word != "signed"))
 
 
 def _parenthesized(text: str, position: int) -> tuple[str, int] | None:

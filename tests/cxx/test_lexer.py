@@ -30,6 +30,20 @@ def test_literals_lose_their_punctuation():
     assert lexer.blank_literals("f(\"a(,\", '}')") == "f(\"a__\", '_')"
 
 
+@pytest.mark.parametrize(
+    ("text", "masked"),
+    [
+        ('f(R"(a)b)");', 'f("a_b"   );'),
+        ('u8R"x(a)x" b', '"a"        b'),
+        ('R"z(\n#if 0 }\n)z";', '"_" \n       \n   ;'),
+        ('PRIxPTR"(" a ")"', 'PRIxPTR"_" a "_"'),
+        ('// R"(\na', "      \na"),
+    ],
+)
+def test_raw_strings_become_plain_ones(text, masked):
+    assert lexer.blank_literals(text) == masked
+
+
 def test_decoding_keeps_byte_offsets():
     data = "\ufeff// 中文\nx".encode()
     assert lexer.decode(data).index("x") == data.index(b"x")

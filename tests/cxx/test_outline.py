@@ -26,7 +26,15 @@ def outline(text):
         ("template <class T> using A = B<T>;", "ALIAS", "A"),
         ("typedef B<int> A;", "ALIAS", "A"),
         ("constexpr int kA = f(1);", "VARIABLE", "kA"),
-        ("enum class A : int { kB };", "ENUM", "A"),
+        ("enum class A : int { kB, kC };", "ENUM", "A"),
+        ("enum class TEST_API A { kB, kC };", "ENUM", "A"),
+        ("template <class T> struct A<T, If<N < M>> {};", "CLASS", "A"),
+        ("void (*handler)(int) = nullptr;", "VARIABLE", "handler"),
+        ("typedef void (*Handler)(int);", "ALIAS", "Handler"),
+        ("unsigned bits : 3;", "VARIABLE", "bits"),
+        ("explicit operator  bool () const {}", "FUNCTION", "operator bool"),
+        ("S& operator << (S& s, const A<T>& a) {}", "FUNCTION", "operator<<"),
+        ("template <class T> friend void f(A<T>) {}", "FUNCTION", "friend f"),
         ("using a::b;", "IMPORT", "b"),
         ("REGISTER(a, b) { c(); }", "MACRO_CALL", "REGISTER"),
         ("#if A\nvoid f(int) {\n#else\nvoid f() {\n#endif\n}", "FUNCTION", "f"),
@@ -35,6 +43,16 @@ def outline(text):
 )
 def test_declaration(text, kind, name):
     assert outline(text) == [(kind, name)]
+
+
+def test_each_of_several_variables_is_declared():
+    assert outline("A<B, C> a{1, 2}, *b = f(3, 4), c[2];") == [("VARIABLE", name) for name in "abc"]
+
+
+def test_a_typedef_names_the_type_that_it_defines():
+    assert ("CLASS", "Plan") in outline("typedef struct { int a; } Plan;")
+    found = outline("typedef enum { kA, kB } Mode;")
+    assert found[:3] == [("ENUM", "Mode"), ("ENUMERATOR", "kA"), ("ENUMERATOR", "kB")]
 
 
 def test_instantiations_and_device_kernels_are_left_out():
