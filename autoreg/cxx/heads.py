@@ -14,6 +14,7 @@ from autoreg.cxx.syntax import Call, Expression, Name, Parameter, TypeName
 _TEMPLATE = re.compile(r"\s*template\s*<")
 _ACCESS = re.compile(r"\b(?:public|private|protected|virtual)\b")
 _CONSTEXPR = re.compile(r"\bconst(?:expr|eval)\b")  # of a function: its result isn't const for that
+_VIRTUAL = re.compile(r"\b(?:virtual|override|final)\b")  # the last two are blanked by now
 _ANGLES = re.compile(ANGLES)
 _OPENING = r"\s*(?P<own>\0+)?\s*\("
 _QUALIFIERS = re.compile(r"[\w\s&]*")
@@ -31,8 +32,8 @@ class Head:
 
     `pattern` holds the arguments that a specialisation is for, and `owner_pattern` those of the
     class of a member defined outside it. `type` is what a function returns, an alias stands for,
-    or a variable has. A parameter's offset is one into `buffer`. `const` and `reference` (1 for `&`,
-    2 for `&&`) are what a method asks of its object.
+    or a variable has. A parameter's offset is one into `buffer`. `const` and `reference` (1 for
+    `&`, 2 for `&&`) are what a method asks of its object.
     """
 
     buffer: Buffer
@@ -46,10 +47,11 @@ class Head:
     bases: tuple[TypeName, ...] = ()
     value: Expression | None = None
     static: bool = False
-    virtual: bool = False  # as written: a method that overrides a virtual one needn't say so
+    virtual: bool = False  # as written: an override needn't say so
     const: bool = False
     reference: int = 0
     deleted: bool = False
+    defaulted: bool = False
 
 
 def read_head(declaration: Declaration, buffer: Buffer) -> Head:
@@ -62,6 +64,10 @@ def read_head(declaration: Declaration, buffer: Buffer) -> Head:
         start = end + 1
     if declaration.kind is Kind.FUNCTION:
         _function(head, declaration.name.removeprefix(FRIEND), start)
+        written = declaration.buffer.text[
+            declaration.start : max(declaration.body, 0) or declaration.end
+        ]
+        head.virtual = _VIRTUAL.search(written) is not None
     elif declaration.kind is Kind.CLASS:
         _class(head, declaration.name, text[start:])
     elif declaration.kind is Kind.ALIAS:
@@ -104,9 +110,9 @@ def _function(head: Head, name: str, start: int) -> None:
     result, rest = text[start : match.start()], text[close + 1 :]
     after = _QUALIFIERS.findall(rest)[0]
     words, rest = result.split(), rest[len(after) :]
-    head.static, head.virtual = "static" in words or "friend" in words, "virtual" in words
+    head.static = "static" in words or "friend" in words
     head.const, head.reference = "const" in WORD.findall(after), after.count("&")
-    head.deleted = rest.rstrip().endswith("delete")
+    head.deleted, head.defaulted = (rest.rstrip().endswith(each) for each in ("delete", "default"))
     if rest.startswith("->"):
         result = next(iter(spelling.split(rest[2:], "=")), "")
     elif rest.startswith(":"):

@@ -89,7 +89,7 @@ def blank_literals(text: str) -> str:
 
 
 def _without_raw_strings(text: str) -> str:
-    """`R"x(text)x"` becomes `"text"` and blanks. Of a string of several lines, only `"_"` is left."""
+    """`R"x(text)x"` becomes `"text"` and blanks. Of several lines, only `"_"` is left."""
     pieces, position = [], 0
     for match in _COMMENT_OR_LITERAL.finditer(text):
         if match[2] is None:

@@ -105,7 +105,7 @@ def declarator(text: str) -> tuple[TypeName, str] | None:
         elif piece == "*" or piece[0] == "[":
             found.pointers += 1
         elif piece == "&":
-            found.reference = True
+            found.reference, found.rvalue = True, found.reference
         elif piece == "...":
             found.pack = True
         elif piece.isidentifier() and not name:

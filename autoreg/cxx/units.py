@@ -11,6 +11,7 @@ from autoreg.cxx.program import DamagedError, Program
 from autoreg.model.places import Evidence, Guard
 
 Path = tuple[str, ...]
+_FRIEND = re.compile(r"\bfriend\b[^;{}(]{0,200}?(\w+)\s*\([^;{}]*\{")
 _MOST_HOPS = 8  # `using` declarations that lead to one another
 
 
@@ -21,7 +22,7 @@ class Unit:
         self.files = program.closure(file)
         program.index(self.files)
         self._named: dict[str, list[Declaration]] = {}
-        self._found: dict[tuple[Path, Path], list[Declaration]] = {}
+        self._found: dict[tuple[Path, Path, tuple[Path, ...]], list[Declaration]] = {}
 
     def named(self, name: str) -> list[Declaration]:
         """Every declaration of `name`, in any namespace. The unit's own come first."""
@@ -34,42 +35,61 @@ class Unit:
             self._named[name] = found
         return self._named[name]
 
-    def find(self, path: Path, namespace: Path, hops: int = _MOST_HOPS) -> list[Declaration]:
-        """What `a::b::name` means in code inside `namespace`."""
-        if (path, namespace) not in self._found:
+    def find(
+        self, path: Path, namespace: Path, opened: tuple[Path, ...] = (), hops: int = _MOST_HOPS
+    ) -> list[Declaration]:
+        """What `a::b::name` means inside `namespace`, in a block that has `opened` some others."""
+        key = path, namespace, opened
+        if key not in self._found:
             candidates = self.named(path[-1]) if hops else []
-            found = self._scoped(candidates, path[:-1], namespace) if candidates else []
-            self._found[path, namespace] = []  # an import that leads back here finds nothing
-            self._found[path, namespace] = list(
+            found = self._scoped(candidates, path[:-1], namespace, opened) if candidates else []
+            self._found[key] = []  # an import that leads back here finds nothing
+            self._found[key] = list(
                 dict.fromkeys(target for each in found for target in self._followed(each, hops))
             )
-        return self._found[path, namespace]
+        return self._found[key]
 
     def _followed(self, declaration: Declaration, hops: int) -> list[Declaration]:
         if declaration.kind is not Kind.IMPORT:
             return [declaration]
-        return self.find(_target(declaration), declaration.namespace, hops - 1)
+        return self.find(_target(declaration), declaration.namespace, hops=hops - 1)
 
     def _scoped(
-        self, candidates: list[Declaration], qualifier: Path, namespace: Path
+        self,
+        candidates: list[Declaration],
+        qualifier: Path,
+        namespace: Path,
+        opened: tuple[Path, ...],
     ) -> list[Declaration]:
+        directives = [(namespace, each) for each in opened]
+        directives += [(each.namespace, _target(each)) for each in self.named("")]
+        if not qualifier and (found := _unqualified(candidates, namespace, directives)):
+            return found
         qualifiers = [qualifier]
         if qualifier:
             aliases = (d for d in self.named(qualifier[0]) if d.kind is Kind.NAMESPACE_ALIAS)
             qualifiers += [_target(alias) + qualifier[1:] for alias in aliases]
-        qualifiers += [_target(directive) + qualifier for directive in self.named("")]
+        qualifiers += [target + qualifier for _, target in directives]
         for spelled in qualifiers:
             for depth in range(len(namespace), -1, -1):
                 wanted = namespace[:depth] + spelled
                 if found := [each for each in candidates if each.namespace == wanted]:
                     return found
         # `using namespace phi;` inside `namespace paddle` makes `paddle::funcs::f` a name too.
-        opened = {
+        reopened = {
             _target(directive) + qualifier[len(directive.namespace) :]
             for directive in self.named("")
             if directive.namespace and qualifier[: len(directive.namespace)] == directive.namespace
         }
-        return [each for each in candidates if each.namespace in opened]
+        return [each for each in candidates if each.namespace in reopened]
+
+    def has_friend(self, name: str) -> bool:
+        """Whether some class may define a friend function of this name."""
+        return any(name in _friends(self.program.files[path]) for path in self._with_friends)
+
+    @cached_property
+    def _with_friends(self) -> list[str]:
+        return [path for path in self.files if _friends(self.program.files[path])]
 
     @cached_property
     def include_guards(self) -> dict[str, tuple[Guard, ...]]:
@@ -110,6 +130,37 @@ class Unit:
         """The namespace of the declaration or macro call at an offset of the unit's own file."""
         declarations = self.program.file(self.file).declarations
         return next((each.namespace for each in declarations if each.end > offset), ())
+
+
+def _unqualified(
+    candidates: list[Declaration], namespace: Path, directives: list[tuple[Path, Path]]
+) -> list[Declaration]:
+    """The innermost. What `using namespace` brings in stands where its home and ours part ways.
+
+    `directives` has each one's own namespace, and the name that it gives.
+    """
+    brought = {
+        place[:depth] + target: place
+        for place, target in directives
+        if namespace[: len(place)] == place
+        for depth in range(len(place) + 1)
+    }
+
+    def depth_of(home: Path) -> int:
+        if namespace[: len(home)] == home:
+            return len(home)
+        if home not in brought:
+            return -1
+        return next(at for at in range(len(home), -1, -1) if home[:at] == brought[home][:at])
+
+    deepest = max(depth_of(each.namespace) for each in candidates)
+    return [each for each in candidates if depth_of(each.namespace) == deepest >= 0]
+
+
+@lru_cache(maxsize=20_000)
+def _friends(file: SourceFile) -> frozenset[str]:
+    text = file.buffer.text
+    return frozenset(_FRIEND.findall(text) if "friend" in text else ())
 
 
 @lru_cache(maxsize=4096)

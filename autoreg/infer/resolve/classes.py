@@ -1,8 +1,7 @@
-"""Classes: choosing a specialisation, and finding members in it and its bases."""
+"""Classes: the inside of one, and finding members in it and its bases."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Hashable, Iterator
 from contextlib import suppress
 from functools import cache, partial
@@ -12,11 +11,20 @@ from autoreg.cxx.outline import Declaration, Kind, OutlineError, Outliner
 from autoreg.cxx.syntax import Part
 from autoreg.infer.domain import terms
 from autoreg.infer.domain.scopes import Scope
-from autoreg.infer.domain.terms import Term, Value
-from autoreg.infer.domain.values import Cell, Type
-from autoreg.infer.resolve import builtins, names, templates
+from autoreg.infer.domain.terms import Value
+from autoreg.infer.domain.values import Cell, Functions, Type
+from autoreg.infer.resolve import (
+    arithmetic,
+    basic_types,
+    builtins,
+    enums,
+    names,
+    specialisations,
+    templates,
+)
+from autoreg.infer.resolve.arithmetic import BUILT_IN
 from autoreg.infer.runtime.machine import Machine
-from autoreg.infer.runtime.signals import GiveUp, SubstitutionFailure
+from autoreg.infer.runtime.signals import GiveUp
 
 _DEEPEST_BASE = 32
 
@@ -53,7 +61,8 @@ def _identity(arguments: tuple[Value, ...]) -> Hashable:
             if inner is None or (each.outer and each.outer.names):
                 return None
             unit = each.outer and each.outer.unit
-            found.append((each.name, inner, each.pointers, each.const, each.declarations, unit))
+            qualifiers = each.pointers, each.const, each.reference
+            found.append((each.name, inner, qualifiers, each.declarations, unit))
         elif each is terms.KERNEL or terms.is_constant(each):
             found.append((each, type(each).__name__))
         else:
@@ -62,63 +71,14 @@ def _identity(arguments: tuple[Value, ...]) -> Hashable:
 
 
 def _choose(m: Machine, kind: Type, outer: Scope, found: list[Declaration]) -> Scope | None:
-    heads = {each: m.program.head(each, m.build) for each in found}
-    primaries = [each for each in found if heads[each].pattern is None]
-    arguments = kind.arguments or ()
-    for primary in primaries:  # any of them may hold the defaults
-        template = heads[primary].template
-        if len(arguments) < len(template) and template[-1].default is not None:
-            arguments = m.within(outer.child(), partial(_filled, m, template, arguments))
-    doubts, matching = m.deduction.doubts, {}
-    variadic = any(parameter.pack for each in primaries for parameter in heads[each].template)
-    for each in found:
-        if (pattern := heads[each].pattern) is not None and each.body >= 0:
-            if variadic and not _counts_match(pattern, arguments):
-                continue
-            scope = outer.child()
-            matches = partial(templates.matches, m, heads[each].template, pattern, arguments)
-            with suppress(SubstitutionFailure):
-                if m.within(scope, matches):
-                    matching[each] = scope
-    if m.deduction.doubts != doubts:
+    chosen = specialisations.choose(m, found, kind.arguments or (), outer)
+    if chosen is None:
         return None
-    if matching:
-        rank = {each: _specificity(heads[each].template, heads[each].pattern) for each in matching}
-        best = [each for each in matching if rank[each] == max(rank.values())]
-        chosen = names.in_this_build(m, best)[0]
-        scope = matching[chosen]
-    elif defined := [each for each in primaries if each.body >= 0]:
-        chosen, scope = names.in_this_build(m, defined)[0], outer.child()
-        m.within(scope, lambda: templates.bind(m, heads[chosen].template, arguments))
-    else:
-        return None
+    definition, scope, arguments = chosen
     scope.owner = Type(kind.name, arguments, 0, kind.declarations, outer)
-    scope.definition, scope.namespace, scope.this = chosen, chosen.namespace, None
+    scope.definition, scope.namespace, scope.this = definition, definition.namespace, None
     scope.names[kind.name] = Type(kind.name, arguments or None, 0, kind.declarations, outer)
     return scope
-
-
-def _counts_match(pattern: tuple[templates.Pattern, ...], arguments: tuple[Value, ...]) -> bool:
-    if pattern and isinstance(pattern[-1], syntax.TypeName) and pattern[-1].pack:
-        return len(arguments) >= len(pattern) - 1
-    return len(arguments) == len(pattern)
-
-
-def _filled(
-    m: Machine, template: tuple[syntax.Parameter, ...], given: tuple[Value, ...]
-) -> tuple[Value, ...]:
-    try:
-        templates.bind(m, template, given)
-    except SubstitutionFailure:
-        return given
-    return templates.bound_values(m, template)
-
-
-def _specificity(
-    template: tuple[syntax.Parameter, ...], pattern: tuple[templates.Pattern, ...] | None
-) -> tuple[int, int]:
-    free = {parameter.name for parameter in template}
-    return -len(free), sum(getattr(each, "text", "") not in free for each in pattern or ())
 
 
 def declare_local(m: Machine, form: syntax.LocalType) -> None:
@@ -127,8 +87,8 @@ def declare_local(m: Machine, form: syntax.LocalType) -> None:
     outer.names = {name: each for name, each in outer.names.items() if type(each) is not Cell}
     for found in _outlined(form, outer.namespace):
         if found.kind is Kind.ENUMERATOR:
-            m.scope.names[found.name] = enumerator(m, found, found.name, outer)
-        else:
+            m.scope.names[found.name] = enums.enumerator(m, [found], found.name, outer)
+        elif found.kind in (Kind.CLASS, Kind.ENUM):
             m.scope.names[found.name] = Type(found.name, None, 0, (found,), outer)
 
 
@@ -148,51 +108,109 @@ def own_members(m: Machine, scope: Scope, word: str) -> list[Declaration]:
     return [d for d in names.compiled(m, found) if d.kind is not Kind.IMPORT] if found else []
 
 
-def bases(m: Machine, scope: Scope) -> list[Type]:
+def bases(m: Machine, scope: Scope, dependent: bool = True) -> list[Type]:
+    """Without `dependent`, only those that no template parameter has a say in."""
     listed = m.program.head(scope.definition, m.build).bases if scope.definition else ()
     if not listed:
         return []
     outside = scope.child()
     outside.owner = outside.definition = None
-    return [m.within(outside, partial(names.type_of, m, base)) for base in listed]
+    generic = () if dependent else scope.names.keys() - {_name(scope)}
+    return [
+        m.within(outside, partial(names.type_of, m, base))
+        for base in listed
+        if templates.words_of(base).isdisjoint(generic)
+    ]
 
 
-def lineage(m: Machine, scope: Scope, depth: int = 0) -> Iterator[Scope | Type]:
+def lineage(
+    m: Machine, scope: Scope, dependent_bases: bool = True, depth: int = 0
+) -> Iterator[Scope | Type]:
     """The scope of a class, then those of its bases; the Type of a base that has no source."""
     yield scope
     if depth > _DEEPEST_BASE:
         raise GiveUp(m.evidence(f"`{_name(scope)}` has more than {_DEEPEST_BASE} levels of bases"))
-    for base in bases(m, scope):
+    for base in bases(m, scope, dependent_bases):
         inside = scope_of(m, base)
-        yield from lineage(m, inside, depth + 1) if inside else (base,)
+        yield from lineage(m, inside, depth=depth + 1) if inside else (base,)
 
 
-def member(m: Machine, scope: Scope, part: Part) -> Value:
-    """What a name means as a member of a class or its bases; None if it is none."""
+def ancestors(m: Machine, kind: Type) -> tuple[list[Type], bool]:
+    """A class and its bases, each before its own bases, and whether those are surely all."""
+    scope = scope_of(m, kind)
+    found = list(lineage(m, scope)) if scope else [Type(kind.name, kind.arguments)]
+    kinds = [each if type(each) is Type else each.owner for each in found]
+    sourceless = (each for each in found if type(each) is Type)
+    return list(filter(None, kinds)), all(each.name == basic_types.CONSTANT for each in sourceless)
+
+
+def declaring(m: Machine, scope: Scope, word: str) -> tuple[list[Declaration], Scope] | None:
+    """The declarations of a member, and the class or base that has them."""
     for each in lineage(m, scope):
+        if isinstance(each, Scope) and (found := own_members(m, each, word)):
+            return found, each
+    return None
+
+
+def member(m: Machine, scope: Scope, part: Part, dependent_bases: bool = True) -> Value:
+    """What a name means as a member of a class or its bases; None if it is none."""
+    for each in lineage(m, scope, dependent_bases):
         if type(each) is Type:
             if (found := builtins.member(m, each, part)) is not None:
                 return found
         elif each.owner and each.owner.name == part.word and each is not scope:
             if part.arguments is None:
                 return each.owner
-        elif (declared := own_members(m, each, part.word)) and part.word != _name(each):
-            return names.meaning(m, declared, part, each)
+        elif part.word != _name(each) and (found := _own(m, each, part)) is not None:
+            return found
     outer = scope.owner.outer if scope.owner else None
     return member(m, outer, part) if outer and outer.owner else None
 
 
+def _own(m: Machine, scope: Scope, part: Part) -> Value:
+    """A class's own member, with the overloads that `using Base::member;` adds."""
+    listed = (
+        m.program.members(scope.definition, m.build).get(part.word) if scope.definition else None
+    )
+    if not listed:
+        return None
+    declared = own_members(m, scope, part.word)
+    found = names.meaning(m, declared, part, scope) if declared else None
+    if any(each.kind is Kind.IMPORT for each in listed):
+        for inside in filter(None, (scope_of(m, base) for base in bases(m, scope))):
+            inherited = member(m, inside, part)
+            if found is None:
+                found = inherited
+            elif type(found) is Functions and type(inherited) is Functions:
+                found.declarations = [*found.declarations, *inherited.declarations]
+                found.homes |= (
+                    dict.fromkeys(inherited.declarations, inherited.scope) | inherited.homes
+                )
+    return found
+
+
+def member_names(m: Machine, kind: Type) -> set[str] | None:
+    """Those of a class and its bases. None if one of them has no source."""
+    scope = scope_of(m, kind)
+    found = (
+        [each.definition if isinstance(each, Scope) else None for each in lineage(m, scope)]
+        if scope
+        else [None]
+    )
+    names_of = (m.program.members(each, m.build) for each in found if each)
+    return set().union(*names_of) if all(found) else None
+
+
+def surely_lacks(m: Machine, kind: Type, word: str) -> bool:
+    """Whether a type has no such member, however that might be declared."""
+    if kind.dtype or kind.pointers:
+        return kind.pointers > 0 or m.settle(arithmetic.is_one_of(kind.dtype, BUILT_IN)) is True
+    scope = scope_of(m, kind)
+    return scope is not None and all(
+        isinstance(each, Scope) and each.definition and word not in each.definition.mentions.words
+        for each in lineage(m, scope)
+    )
+
+
 def _name(scope: Scope) -> str:
     return scope.owner.name if scope.owner else ""
-
-
-def enumerator(m: Machine, enum: Declaration, word: str, home: Scope) -> Value:
-    """A member of an enum. One that is defined as another, or by an expression, is that."""
-    text = enum.buffer.text[max(enum.body, 0) : enum.end]
-    defined = re.search(rf"\b{word}\s*=\s*([^,}}]+)", text)
-    value = defined[1].strip() if defined else ""
-    if value != word and value.isidentifier() and re.search(rf"[{{,]\s*{value}\b", text):
-        return Term("enum", (value,))
-    if value and re.match(r"\s*enum\s*\{", enum.buffer.text[enum.start : enum.body + 1]):
-        return m.within(home, lambda: m.evaluator.evaluate(m, syntax.Spelled(value)))
-    return Term("enum", (word,))

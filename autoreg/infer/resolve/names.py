@@ -1,26 +1,46 @@
 """What a name stands for: a variable, a type, a constant or some functions."""
 
 from dataclasses import replace
+from functools import partial
 
-from autoreg.cxx import syntax
+from autoreg.cxx import spelling, syntax
 from autoreg.cxx.conditions import UndecidedError
 from autoreg.cxx.outline import Declaration, Kind
 from autoreg.cxx.syntax import Name, Part, TypeName
 from autoreg.infer.domain import terms
 from autoreg.infer.domain.scopes import METHOD, Binding, LocalAlias, OwnMethod, PerBuild, Scope
 from autoreg.infer.domain.terms import Term, Value
-from autoreg.infer.domain.values import Cell, Functions, Pack, Type, unknown_type
-from autoreg.infer.resolve import builtins, classes, templates
+from autoreg.infer.domain.values import UNKNOWN, Cell, Functions, Pack, Type, unknown_type
+from autoreg.infer.resolve import (
+    basic_types,
+    builtins,
+    classes,
+    enums,
+    specialisations,
+    static_types,
+    templates,
+    type_algebra,
+)
 from autoreg.infer.runtime.machine import Machine
 
 _MOST_RECURSION = 24  # of one alias or constant inside its own evaluation
 
 
 def resolve(m: Machine, name: Name) -> Value:
-    """A Cell for a variable. A name that has no declaration in sight gives a `name` term."""
+    """A Cell for a variable. A name that has no declaration in sight gives a `name` term.
+
+    This is for expressions, where a trait such as `std::is_same<A, B>` stands for its truth.
+    """
+    found = _entity(m, name)
+    if type(found) is Type and found.name == basic_types.CONSTANT and found.arguments:
+        return found if type(found.arguments[0]) is int else found.arguments[0]
+    return found
+
+
+def _entity(m: Machine, name: Name) -> Value:
     first = name.parts[0]
     if (found := m.scope.names.get(first.word)) is None:
-        if not m.scope.owner and (basic := builtins.basic_type(name)):
+        if not m.scope.owner and (basic := basic_types.basic_type(name)):
             return basic
     elif len(name.parts) == 1:
         if type(found) is Cell:
@@ -36,7 +56,7 @@ def _resolve(m: Machine, name: Name) -> Value:
     m.step()
     value, used = _start(m, name)
     for part in name.parts[used:]:
-        value = _member(m, value, part)
+        value = member(m, value, part)
     return value
 
 
@@ -54,14 +74,18 @@ def _is_no_scope(value: Binding) -> bool:
 def _start(m: Machine, name: Name) -> tuple[Value, int]:
     """The meaning of the first parts of a name that are more than a namespace, and their count."""
     first, scope = name.parts[0], m.scope
+    if first.word == spelling.DECLTYPE and first.arguments:
+        return _decltype(m, first.arguments[0]), 1
     if not name.rooted:
         if is_local(m, name):
             bound = scope.names[first.word]
             if isinstance(bound, Name):  # a namespace alias
                 return _resolve(m, Name(bound.parts + name.parts[1:], name.word)), len(name.parts)
             assert type(bound) is not OwnMethod
+            if isinstance(bound, LocalAlias) and _imported(bound, first.word):
+                return _import(m, bound, name), len(name.parts)
             return _local(m, bound, first), 1
-        found = classes.member(m, scope, first) if scope.owner else None
+        found = _own_member(m, first) if scope.owner else None
         if found is not None and (len(name.parts) == 1 or not _is_no_scope(found)):
             return found, 1
     path: tuple[str, ...] = ()
@@ -73,12 +97,44 @@ def _start(m: Machine, name: Name) -> tuple[Value, int]:
         if declarations and declarations[0].kind is not Kind.NAMESPACE_ALIAS:
             return meaning(m, declarations, part, scope), used
         if part.arguments is not None and used < len(name.parts):
-            return unknown_type(
-                f"uses `{'::'.join(path)}`, {m.world.why_missing(scope.unit)}", m.place
-            ), used
+            why = m.world.missing(scope.unit, m.place, f"uses `{'::'.join(path)}`")
+            return Type(UNKNOWN, (terms.lost(why),)), used
     if name.parts[-1].arguments is not None:
         return Type(name.word, template_arguments(m, name.parts[-1])), len(path)
     return Term("name", path[-2:]), len(path)
+
+
+def _own_member(m: Machine, part: Part) -> Value:
+    """A base that depends on a template parameter is searched only for what is nowhere else."""
+    found = classes.member(m, m.scope, part)
+    if found is not None and find(m, (part.word,)):
+        return classes.member(m, m.scope, part, dependent_bases=False)
+    return found
+
+
+def _imported(alias: LocalAlias, word: str) -> Name | None:
+    """The `a::word` of `using a::word;`."""
+    name = alias.type.base
+    is_import = isinstance(name, Name) and name.word == word and not alias.type.text
+    return name if is_import and isinstance(name, Name) else None
+
+
+def _import(m: Machine, alias: LocalAlias, name: Name) -> Value:
+    """A name that starts with an imported one. Functions imported under one name are overloads."""
+    first, source = name.parts[0], _imported(alias, name.parts[0].word)
+    assert source is not None
+    whole = Name(source.parts[:-1] + name.parts, name.word, source.rooted)
+    found = _resolve(m, whole if len(source.parts) > 1 else replace(whole, rooted=True))
+    earlier = alias.scope.names.get(first.word)
+    if (
+        type(found) is Functions
+        and isinstance(earlier, LocalAlias)
+        and _imported(earlier, first.word)
+    ):
+        others = _import(m, earlier, name)
+        if type(others) is Functions:
+            return replace(found, declarations=[*others.declarations, *found.declarations])
+    return found
 
 
 def find(m: Machine, path: tuple[str, ...], rooted: bool = False) -> list[Declaration]:
@@ -86,10 +142,20 @@ def find(m: Machine, path: tuple[str, ...], rooted: bool = False) -> list[Declar
     scope = m.scope
     if path[-1] not in m.program.declarations:
         return []
-    found = scope.unit.find(path, () if rooted else scope.namespace)
-    for opened in scope.opened:
-        found = found or scope.unit.find(opened + path, scope.namespace)
+    found = scope.unit.find(path, () if rooted else scope.namespace, scope.opened)
+    if len(found) > 1 and scope.function and not scope.function.member and not rooted:
+        found = _seen_from(scope.function, found)
     return compiled(m, found)
+
+
+def _seen_from(caller: Declaration, found: list[Declaration]) -> list[Declaration]:
+    """Without the overloads that are declared below a plain function, which no call in it sees."""
+    if caller.buffer.text.startswith("template", caller.start):
+        return found
+    above = [
+        each for each in found if each.buffer is not caller.buffer or each.start <= caller.start
+    ]
+    return above if above and all(each.kind is Kind.FUNCTION for each in found) else found
 
 
 def compiled(m: Machine, declarations: list[Declaration]) -> list[Declaration]:
@@ -150,9 +216,9 @@ def meaning(m: Machine, declarations: list[Declaration], part: Part, home: Scope
     if kind in (Kind.CLASS, Kind.ENUM):
         return Type(found[0].name, arguments, 0, tuple(found), home)
     if kind is Kind.ENUMERATOR:
-        return classes.enumerator(m, found[0], part.word, home)
+        return enums.enumerator(m, found, part.word, home)
     if kind in (Kind.ALIAS, Kind.VARIABLE):
-        return _alias_or_constant(m, in_this_build(m, found), arguments, home)
+        return _alias_or_constant(m, found, arguments, home)
     return Term("name", (part.word,))
 
 
@@ -162,31 +228,27 @@ _PRECEDENCE = (Kind.CLASS, Kind.ENUM, Kind.FUNCTION, Kind.ALIAS, Kind.VARIABLE, 
 def _alias_or_constant(
     m: Machine, found: list[Declaration], arguments: tuple[Value, ...] | None, home: Scope
 ) -> Value:
-    declaration = found[0]
-    head = m.program.head(declaration, m.build)
-    if head.template and arguments is None:
-        return Type(declaration.name, None, 0, (declaration,), home)
-    if m.deduction.resolving.count(declaration) > _MOST_RECURSION or (
-        head.template and len(found) > 1
-    ):
-        return Term("name", (declaration.name,))
-    scope = home.child()
-    with m.deduction.expanding(declaration):
-        m.within(scope, lambda: templates.bind(m, head.template, arguments or ()))
+    if arguments is None and m.program.head(found[0], m.build).template:
+        return Type(found[0].name, None, 0, tuple(found), home)
+    is_endless = m.deduction.resolving.count(found[0]) > _MOST_RECURSION
+    with m.deduction.expanding(found[0]):
+        chosen = None if is_endless else specialisations.choose(m, found, arguments or (), home)
+        if chosen is None:
+            return Term("name", (found[0].name,))
+        declaration, scope, _ = chosen
+        head = m.program.head(declaration, m.build)
         if declaration.kind is Kind.ALIAS and head.type:
             return m.within(scope, lambda: template_argument(m, head.type))
         if head.value is not None and head.type is not None and head.type.const:
             value = head.value
-            value = (
-                value.items[0]
-                if isinstance(value, syntax.Braces) and len(value.items) == 1
-                else value
-            )
+            if isinstance(value, syntax.Braces) and len(value.items) == 1:
+                value = value.items[0]
             return m.within(scope, lambda: m.evaluator.evaluate(m, value))
     return Term("name", (declaration.name,))
 
 
-def _member(m: Machine, owner: Value, part: Part) -> Value:
+def member(m: Machine, owner: Value, part: Part) -> Value:
+    """`owner::part`."""
     owner = definite(m, owner)
     if type(owner) is Term and owner.op == "name":
         return Term("name", (owner.args[-1], part.word))
@@ -195,7 +257,7 @@ def _member(m: Machine, owner: Value, part: Part) -> Value:
     if (found := builtins.member(m, owner, part)) is not None:
         return found
     if owner.declarations and owner.declarations[0].kind is Kind.ENUM and owner.outer:
-        return classes.enumerator(m, owner.declarations[-1], part.word, owner.outer)
+        return enums.enumerator(m, list(owner.declarations), part.word, owner.outer)
     scope = classes.scope_of(m, owner)
     if scope and (found := classes.member(m, scope, part)) is not None:
         return found
@@ -203,7 +265,15 @@ def _member(m: Machine, owner: Value, part: Part) -> Value:
         return owner
     if not owner.declarations and owner.arguments is None:
         return Term("name", (owner.name, part.word))
-    return unknown_type(f"`{owner.name}::{part.word}` can't be resolved", m.place, owner.deps)
+    return without_member(m, owner, part.word)
+
+
+def without_member(m: Machine, owner: Type, word: str) -> Type:
+    """The type of a member that wasn't found. It is ill-formed if there surely is none."""
+    name = "this number" if owner.dtype else owner.name
+    lost = terms.lost(m.evidence(f"`{name}::{word}` can't be resolved"), owner.deps)
+    is_sure = classes.surely_lacks(m, owner, word)
+    return Type(UNKNOWN, (lost, type_algebra.ILL_FORMED) if is_sure else (lost,))
 
 
 def definite(m: Machine, value: Value) -> Value:
@@ -225,24 +295,49 @@ def template_argument(m: Machine, node: TypeName | syntax.Expression | None) -> 
     if not isinstance(node, TypeName):
         return m.evaluator.evaluate(m, node)
     if isinstance(node.base, Name):
-        value = resolve(m, node.base)
+        value = _entity(m, node.base)
         value = m.read(value) if type(value) is Cell else value
     else:
-        value = templates.type_of_argument(m, m.evaluator.argument(m, node.base))
-        value = value or unknown_type("this `decltype` can't be evaluated", m.place)
+        value = _decltype(m, node.base)
     if type(value) is Term and value.op == "name" and node.pointers:
         value = Type(value.args[-1])
     if type(value) is not Type:
         return value
-    return value.qualified(node.pointers, True) if node.const else value.pointer(node.pointers)
+    return (
+        type_algebra.declared(value, node)
+        if node.const or node.pointers or node.reference
+        else value
+    )
+
+
+def _decltype(m: Machine, operand: TypeName | syntax.Expression) -> Value:
+    assert isinstance(operand, syntax.Spelled)
+    found = partial(static_types.decltype, m, operand)
+    return found() if m.deduction.active else m.by_cases(found)
 
 
 def template_arguments(m: Machine, part: Part) -> tuple[Value, ...]:
     found: list[Value] = []
     for node in part.arguments or ():
-        value = template_argument(m, node)
-        found += value.items if type(value) is Pack else [value]
+        if isinstance(node, TypeName) and node.pack:
+            found += _expansion(m, node)
+        else:
+            found.append(template_argument(m, node))
     return tuple(found)
+
+
+def _expansion(m: Machine, pattern: TypeName) -> list[Value]:
+    """`Trait<Us>...` is `Trait<U>` for each of the pack."""
+    bound = {word: m.scope.names.get(word) for word in templates.words_of(pattern)}
+    packs = {word: each.items for word, each in bound.items() if type(each) is Pack}
+    if not packs:
+        return [unknown_type("this pack isn't known", m.place)]
+    found = []
+    for items in zip(*packs.values(), strict=False):
+        scope = m.scope.child()
+        scope.names.update(zip(packs, items, strict=True))
+        found.append(m.within(scope, partial(template_argument, m, pattern)))
+    return found
 
 
 def as_type(m: Machine, value: Value) -> Type:

@@ -1,67 +1,78 @@
 """Choosing among the functions of one name."""
 
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import lru_cache, partial
 from itertools import zip_longest
 
 from autoreg.cxx.heads import Head
-from autoreg.cxx.outline import Declaration
-from autoreg.cxx.syntax import Parameter, TypeName
-from autoreg.infer.domain import logic, terms
-from autoreg.infer.domain.scopes import Scope
+from autoreg.cxx.syntax import Parameter
+from autoreg.infer.domain import terms
 from autoreg.infer.domain.terms import Value
 from autoreg.infer.domain.values import (
     ELEMENT,
-    TENSOR_TYPES,
     UNKNOWN,
     Argument,
     Functions,
-    Instance,
-    Pointer,
-    Tensor,
+    Pack,
     Type,
-    Vector,
+    unknown_type,
 )
-from autoreg.infer.resolve import names, templates
-from autoreg.infer.runtime import vectors
+from autoreg.infer.resolve import (
+    call_types,
+    conversions,
+    names,
+    ranking,
+    static_types,
+    templates,
+    type_algebra,
+    value_types,
+)
+from autoreg.infer.resolve.conversions import ELLIPSIS, EXACT, IMPOSSIBLE, Fit, Typed
+from autoreg.infer.resolve.ranking import Overload, is_specialisation
 from autoreg.infer.runtime.machine import Machine
 from autoreg.infer.runtime.signals import SubstitutionFailure
 
-_EXACT, _POSSIBLE, _IMPOSSIBLE = 2, 0, -1000
-_WIDER_TENSORS = ("TensorBase", "MetaTensor", "ExtendedTensor")
+__all__ = ["Overload", "accepts", "deduce", "select"]
+
+_OBJECT = -1  # the position of a method's own object
 
 
-@dataclass(slots=True)
-class Overload:
-    """A function with its template parameters bound in `scope`. `sure` if it is known to apply."""
+def select(
+    m: Machine, functions: Functions, arguments: list[Argument], on_const: bool | None = None
+) -> list[Overload]:
+    """The best overload; several if the types at hand don't tell. May raise Undetermined.
 
-    declaration: Declaration
-    head: Head
-    scope: Scope
-    rank: tuple[int, ...] = ()
-    sure: bool = True
-
-
-def select(m: Machine, functions: Functions, arguments: list[Argument]) -> list[Overload]:
-    """The best overload; several if the types at hand don't tell. May raise Undetermined."""
+    `on_const` is whether a method's object is const, if that is known.
+    """
     heads = [(each, m.program.head(each, m.build)) for each in functions.declarations]
-    fitting = [(each, head) for each, head in heads if _takes(head.parameters, len(arguments))]
-    viable: list[Overload] = []
-    telling = _telling(tuple(head for _, head in fitting)) if len(fitting) > 1 else None
+    fitting = [(d, h) for d, h in heads if _takes(h.parameters, len(arguments)) and not h.deleted]
+    rivals, explicit = tuple(head for _, head in fitting), functions.explicit or ()
+    telling = _telling(rivals) if len(rivals) > 1 or any(map(is_specialisation, rivals)) else None
 
-    def try_each() -> None:
+    def viable() -> list[Overload]:
+        needed = _deducing(rivals, len(explicit), len(arguments)) | (telling or set())
+        typed = {at: _typed(m, each) for at, each in enumerate(arguments) if at in needed}
+        found = []
         for declaration, head in fitting:
-            scope = functions.scope.child()
-            scope.namespace = declaration.namespace
+            scope = functions.homes.get(declaration, functions.scope).child()
+            scope.namespace, scope.function = declaration.namespace, declaration
             bound, doubts = Overload(declaration, head, scope), m.deduction.doubts
             with suppress(SubstitutionFailure):
-                if m.within(scope, partial(_bind, m, bound, functions, arguments, telling)):
-                    bound.sure = m.deduction.doubts == doubts
-                    viable.append(bound)
+                m.within(scope, partial(_bind, m, bound, explicit, typed))
+                if telling is not None:
+                    m.within(scope, partial(_weigh, m, bound, arguments, typed, telling))
+                    _weigh_object(bound, rivals, on_const)
+                bound.sure = m.deduction.doubts == doubts
+                found.append(bound)
+        return ranking.best(m, functions, found, len(arguments)) if len(found) > 1 else found
 
-    m.deduction.run(try_each)
-    return _best(m, viable) if len(viable) > 1 else viable
+    return m.deduction.run(viable)
+
+
+def _typed(m: Machine, argument: Argument) -> Typed:
+    written = static_types.written(m, argument)
+    kind = value_types.completed(m, written, argument.value)
+    return Typed(argument, kind, kind is not None and kind is written)
 
 
 @lru_cache(maxsize=4096)
@@ -80,73 +91,24 @@ def _telling(rivals: tuple[Head, ...]) -> set[int]:
     }
 
 
+@lru_cache(maxsize=20_000)
+def _deducing(rivals: tuple[Head, ...], explicit: int, count: int) -> set[int]:
+    """The positions of the arguments from which some template parameter is deduced."""
+    found: set[int] = set()
+    for head in rivals:
+        free = {each.name for at, each in enumerate(head.template) if at >= explicit or each.pack}
+        for at, parameter in enumerate(head.parameters):
+            if not free.isdisjoint(templates.shown_by(parameter.type)):
+                found.update(range(at, count) if parameter.pack else (at,))
+    return found
+
+
 def _takes(parameters: tuple[Parameter, ...], count: int) -> bool:
     if parameters and parameters[-1].pack:
-        return count >= len(parameters) - 1
+        return count >= sum(each.default is None for each in parameters) - 1
     return count == len(parameters) or (
         count < len(parameters) and parameters[count].default is not None
     )
-
-
-def _best(m: Machine, viable: list[Overload]) -> list[Overload]:
-    top = max(each.rank for each in viable)
-    best = [each for each in viable if each.rank == top]
-    if not all(each.sure for each in best):
-        floor = max((each.rank for each in viable if each.sure), default=())
-        best = [each for each in viable if each.rank >= floor]
-    best = [each for each in best if each.declaration.body >= 0] or best[:1]
-    compiled = names.in_this_build(m, [each.declaration for each in best])
-    return [each for each in best if each.declaration in compiled]
-
-
-def _bind(
-    m: Machine,
-    bound: Overload,
-    functions: Functions,
-    arguments: list[Argument],
-    telling: set[int] | None,
-) -> bool:
-    head, explicit = bound.head, functions.explicit or ()
-    if head.owner_pattern is not None:
-        owner = functions.scope.owner.arguments if functions.scope.owner else None
-        template = head.templates[0] if head.templates else ()
-        if not templates.matches(m, template, head.owner_pattern, owner or ()):
-            return False
-    specialised = bool(head.templates) and not head.templates[-1]
-    if specialised:
-        if not templates.matches(m, (), head.pattern or (), explicit):
-            return False
-        m.deduction.doubt(len(head.pattern or ()) > len(explicit) and not _all_typed(m, arguments))
-    elif not accepts(head.template, explicit):
-        return False
-    unbound = templates.bind_given(m, head.template, explicit)
-    generic, undeduced = set(unbound), terms.NO_DEPS
-    pairs = [(p.type, a) for p, a in zip(head.parameters, arguments, strict=False) if p.type]
-    for kind, argument in pairs if unbound else ():
-        shows_any = not unbound.isdisjoint(templates.words_of(kind)) and not kind.pack
-        if shows_any and (actual := templates.type_of_argument(m, argument)):
-            templates.deduce(m, kind, actual, unbound)
-    if unbound:
-        undeduced = terms.deps_of(
-            a.value for kind, a in pairs if unbound & templates.words_of(kind)
-        )
-    templates.bind_defaults(m, head.template, unbound, undeduced)
-    if telling is None and not specialised:
-        return True
-    checked = [head.type, *(each.type for each in head.parameters[len(arguments) :])]
-    for kind in filter(None, checked):
-        if templates.may_fail(kind):
-            names.template_argument(m, kind)
-    compared = (pair for at, pair in enumerate(pairs) if telling is None or at in telling)
-    fit = sum(_fit(m, kind, argument) for kind, argument in compared if not kind.pack)
-    concrete = sum(kind.word not in generic and not kind.pack for kind, _ in pairs)
-    for_owner = -len(head.templates[0]) if head.owner_pattern and head.templates else 0
-    bound.rank = (fit, specialised, for_owner, concrete)
-    return fit >= 0
-
-
-def _all_typed(m: Machine, arguments: list[Argument]) -> bool:
-    return all(templates.type_of_argument(m, each) for each in arguments)
 
 
 def accepts(template: tuple[Parameter, ...], explicit: tuple[Value, ...]) -> bool:
@@ -167,90 +129,84 @@ def _is_plainly_a_type(value: Value) -> bool:
     )
 
 
-def _fit(m: Machine, kind: TypeName, argument: Argument) -> int:
-    """How well an argument suits a parameter. Only clear mismatches are impossible."""
-    wanted = names.type_of(m, kind)
-    value = next((leaf for leaf in terms.leaves(argument.value) if leaf is not None), None)
-    if wanted.name == UNKNOWN:
-        return _POSSIBLE
-    is_tag = isinstance(value, bool) or terms.is_op(value, "in")  # std::is_same<T, float>{}
-    if is_tag and wanted.name == "bool_constant" and wanted.arguments:
-        return _EXACT if m.settle(logic.equal(value, wanted.arguments[0])) else _IMPOSSIBLE
-    if value is None:
-        plain = (
-            wanted.name in (ELEMENT, "DataType", "vector", *TENSOR_TYPES) and not wanted.pointers
-        )
-        return _IMPOSSIBLE if plain else _POSSIBLE
-    if type(value) is Vector and value.element is None:  # braces
-        return _IMPOSSIBLE if wanted.pointers or wanted.name == "DataType" else _POSSIBLE
-    target = value.target if type(value) is Pointer else value
-    drops_const = type(target) is Tensor and target.readonly and not kind.const
-    if drops_const and wanted.name in TENSOR_TYPES and (wanted.pointers or kind.reference):
-        return _IMPOSSIBLE
-    actual = templates.type_of_argument(m, argument)
-    if actual is None or actual.name == UNKNOWN:
-        is_scalar = not terms.is_op(value, "opaque") and not isinstance(value, (Instance, Pointer))
-        return _IMPOSSIBLE if is_scalar and wanted.name in TENSOR_TYPES else _POSSIBLE
-    mutable = type(target) is Tensor and not target.readonly and not kind.const
-    return _compare(m, wanted, actual) + (mutable and (kind.reference or kind.pointers > 0))
+def _bind(
+    m: Machine, bound: Overload, explicit: tuple[Value, ...], typed: dict[int, Typed]
+) -> None:
+    """Bind its template parameters in the current scope, or raise SubstitutionFailure."""
+    head = bound.head
+    if head.owner_pattern is not None:
+        owner = (m.scope.owner and m.scope.owner.arguments) or ()
+        template = head.templates[0] if head.templates else ()
+        if not templates.matches(m, template, head.owner_pattern, owner):
+            raise SubstitutionFailure
+    if is_specialisation(head):
+        applies = templates.matches(m, (), head.pattern or (), explicit)
+    else:
+        applies = accepts(head.template, explicit)
+    if not applies:
+        raise SubstitutionFailure
+    deduce(m, head.template, explicit, head.parameters, typed)
 
 
-def _family(kind: Type) -> str | None:
-    if kind.is_context:
-        return "context"
-    if kind.name in TENSOR_TYPES:
-        return "tensor"
-    if kind.name in vectors.SEQUENCES:
-        return "sequence"
-    return kind.name if kind.name in (ELEMENT, "DataType") else None
+def deduce(
+    m: Machine,
+    template: tuple[Parameter, ...],
+    explicit: tuple[Value, ...],
+    parameters: tuple[Parameter, ...],
+    typed: dict[int, Typed],
+) -> None:
+    """What an argument should show, but doesn't, is unknown even if it has a default."""
+    unbound = templates.bind_given(m, template, explicit)
+    lacking: dict[str, terms.Deps] = {}
+    for at, parameter in enumerate(parameters):
+        kind = parameter.type
+        if kind and parameter.pack and type(pack := m.scope.names.get(kind.word)) is Pack:
+            rest = [each for place, each in typed.items() if place >= at + len(pack.items)]
+            found = (each.type and type_algebra.deduced(kind, each.type) for each in rest)
+            lost = unknown_type(f"`{kind.word}` can't be deduced", m.place)
+            m.scope.names[kind.word] = Pack((*pack.items, *(each or lost for each in found)))
+        elif kind and at in typed and (shown := unbound & templates.shown_by(kind)):
+            argument, actual, _ = typed[at]
+            if actual and not templates.deduce_from_argument(m, kind, actual, unbound):
+                raise SubstitutionFailure
+            lacking |= dict.fromkeys(shown, terms.deps_of([argument.value]))
+    for name in unbound & lacking.keys():
+        templates.give_up(m, name, lacking[name])
+    templates.bind_defaults(m, template, unbound - lacking.keys())
 
 
-def _compare(m: Machine, wanted: Type, actual: Type) -> int:
-    if wanted.name == "optional" and actual.name != "optional":
-        inner = names.as_type(m, next(iter(wanted.arguments or ()), None))
-        return min(_compare(m, inner, actual), _POSSIBLE)
-    families = _family(wanted), _family(actual)
-    if wanted.name == actual.name and wanted.pointers == actual.pointers:
-        if wanted.name == ELEMENT or families[0] == "sequence":
-            return _compare_inside(m, wanted, actual)
-        return _EXACT
-    if None in families:
-        strict = "tensor" in families and wanted.name != "void"
-        named = (
-            wanted.declarations
-            or actual.declarations
-            or {"DDim", "Scalar", "IntArray", "optional"} & {wanted.name, actual.name}
-        )
-        converts = families[1] == "tensor" and (
-            wanted.declarations or wanted.name in ("Scalar", "IntArray")
-        )
-        return _IMPOSSIBLE if strict and named and not converts else _POSSIBLE
-    if families[0] != families[1]:
-        return _IMPOSSIBLE
-    if families[0] == "context":
-        is_base = wanted.name in ("DeviceContext", "Context") or (wanted.name, actual.name) == (
-            "CPUContext",
-            "OneDNNContext",
-        )
-        return _POSSIBLE + 1 if is_base or actual.name == "DeviceContext" else _IMPOSSIBLE
-    if families[0] == "tensor":
-        return _POSSIBLE if wanted.name in _WIDER_TENSORS else _IMPOSSIBLE
-    return _IMPOSSIBLE if wanted.pointers != actual.pointers else _POSSIBLE
+def _weigh(
+    m: Machine,
+    bound: Overload,
+    arguments: list[Argument],
+    typed: dict[int, Typed],
+    telling: set[int],
+) -> None:
+    head = bound.head
+    for kind in filter(None, [head.type, *(p.type for p in head.parameters[len(arguments) :])]):
+        if head.template and templates.may_fail(kind):
+            inside = call_types.with_parameters(m.scope, head.parameters, arguments)
+            m.within(inside, partial(templates.substitute, m, kind))
+    for at in telling.intersection(typed):
+        parameter = head.parameters[min(at, len(head.parameters) - 1)]
+        if parameter.pack or parameter.type is None:
+            rank = ELLIPSIS if parameter.spelling == "..." else EXACT
+            bound.fits[at] = None, Fit(rank, rank)
+            continue
+        wanted = names.type_of(m, parameter.type)
+        found = conversions.fit(m, wanted, typed[at])
+        if found.best == IMPOSSIBLE or type_algebra.is_ill_formed(wanted):
+            raise SubstitutionFailure
+        bound.fits[at] = wanted, found
 
 
-def _compare_inside(m: Machine, wanted: Type, actual: Type) -> int:
-    """Numbers convert to one another; pointers to them and vectors of them don't."""
-    one, other = (next(iter(each.arguments or ()), None) for each in (wanted, actual))
-    if type(one) is Type and type(other) is Type:
-        if UNKNOWN in (one.name, other.name):
-            return _POSSIBLE
-        if one.dtype is None or other.dtype is None:
-            return _compare(m, one, other)
-    if one is None or other is None:
-        return _POSSIBLE
-    same = logic.equal(one, other)
-    if wanted.name == ELEMENT and not wanted.pointers:
-        splits = m.focus.thorough and terms.is_op(same, "in")
-        return _EXACT if (m.settle(same) if splits else m.state.decide(same)) else _POSSIBLE
-    verdict = m.settle(same)
-    return _POSSIBLE if verdict is None else _EXACT if verdict else _IMPOSSIBLE
+def _weigh_object(bound: Overload, rivals: tuple[Head, ...], on_const: bool | None) -> None:
+    head = bound.head
+    if len({(each.const, each.reference) for each in rivals}) == 1:
+        return
+    if on_const and bound.declaration.member and not head.const and not head.static:
+        raise SubstitutionFailure
+    is_known = on_const is not None and not head.reference
+    kind = Type("<object>", const=head.const, reference=head.reference)
+    binding = None if head.static else int(head.const and not on_const)
+    bound.fits[_OBJECT] = kind, Fit(EXACT, EXACT, binding) if is_known else conversions.ANY

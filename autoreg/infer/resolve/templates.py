@@ -3,31 +3,24 @@
 from dataclasses import replace
 from functools import lru_cache
 
-from autoreg.cxx import syntax
 from autoreg.cxx.lexer import WORD
+from autoreg.cxx.outline import Kind
 from autoreg.cxx.syntax import Name, Parameter, TypeName
 from autoreg.infer.domain import logic, terms
-from autoreg.infer.domain.terms import Term, Value
-from autoreg.infer.domain.values import (
-    UNKNOWN,
-    Argument,
-    Cell,
-    Closure,
-    Functions,
-    Instance,
-    Pack,
-    Pointer,
-    Tensor,
-    Type,
-    Vector,
-    element,
-    unknown_type,
+from autoreg.infer.domain.terms import Value
+from autoreg.infer.domain.values import UNKNOWN, Argument, Pack, Type, element, unknown_type
+from autoreg.infer.resolve import (
+    basic_types,
+    classes,
+    names,
+    ordering,
+    static_types,
+    type_algebra,
 )
-from autoreg.infer.resolve import names
+from autoreg.infer.resolve.ordering import Pattern
 from autoreg.infer.runtime.machine import Machine
+from autoreg.infer.runtime.signals import SubstitutionFailure
 from autoreg.model import dtypes
-
-Pattern = TypeName | syntax.Expression
 
 
 def bind_given(m: Machine, parameters: tuple[Parameter, ...], given: tuple[Value, ...]) -> set[str]:
@@ -46,23 +39,24 @@ def bind_given(m: Machine, parameters: tuple[Parameter, ...], given: tuple[Value
     return unbound
 
 
-def bind_defaults(
-    m: Machine,
-    parameters: tuple[Parameter, ...],
-    unbound: set[str],
-    deps: terms.Deps = terms.NO_DEPS,
-) -> None:
+def bind_defaults(m: Machine, parameters: tuple[Parameter, ...], unbound: set[str]) -> None:
     """Give the rest their defaults, which is also where an `enable_if` is put to the test."""
     for parameter in parameters:
         if parameter.type and m.deduction.active and may_fail(parameter.type):
-            names.template_argument(m, parameter.type)
+            substitute(m, parameter.type)
         if parameter.name not in unbound:
             continue
-        if parameter.default is not None:
-            m.scope.names[parameter.name] = names.template_argument(m, parameter.default)
+        if parameter.default is None:
+            give_up(m, parameter.name)
+        elif m.deduction.active and not parameter.name:  # `typename = decltype(...)`
+            m.scope.names[parameter.name] = substitute(m, parameter.default)
         else:
-            note = f"template argument `{parameter.name}` can't be deduced"
-            m.scope.names[parameter.name] = unknown_type(note, m.place, deps)
+            m.scope.names[parameter.name] = names.template_argument(m, parameter.default)
+
+
+def give_up(m: Machine, name: str, deps: terms.Deps = terms.NO_DEPS) -> None:
+    note = f"template argument `{name}` can't be deduced"
+    m.scope.names[name] = unknown_type(note, m.place, deps)
 
 
 def bind(m: Machine, parameters: tuple[Parameter, ...], given: tuple[Value, ...]) -> None:
@@ -78,8 +72,17 @@ def bound_values(m: Machine, parameters: tuple[Parameter, ...]) -> tuple[Value, 
 
 
 def may_fail(kind: TypeName) -> bool:
-    """Whether a type may be an `enable_if`, or an alias of one."""
-    return "<" in kind.text
+    """Whether a type may be an `enable_if` or an alias of one, or name what doesn't exist."""
+    return "<" in kind.text or "decltype" in kind.text or "typename" in kind.text
+
+
+def substitute(m: Machine, pattern: Pattern) -> Value:
+    """A type that a declaration needs in order to apply. If it is unknown, that is in doubt."""
+    found = names.template_argument(m, pattern)
+    if type_algebra.is_ill_formed(found):
+        raise SubstitutionFailure
+    m.deduction.doubt(type(found) is Type and found.name == UNKNOWN)
+    return found
 
 
 @lru_cache(maxsize=20_000)
@@ -87,37 +90,87 @@ def words_of(pattern: Pattern) -> frozenset[str]:
     return frozenset(WORD.findall(getattr(pattern, "text", "")))
 
 
-def deduce(m: Machine, pattern: Pattern, actual: Value, unbound: set[str]) -> None:
-    """Bind the `unbound` parameters that `pattern` shows, as in `std::vector<T>*`."""
-    if not isinstance(pattern, TypeName) or not isinstance(pattern.base, Name):
-        return
-    if unbound.isdisjoint(words_of(pattern)):
-        return
-    if type(actual) is Type:
-        if actual.pointers < pattern.pointers:
-            return
-        actual = actual.pointer(-pattern.pointers)
-    last = pattern.base.parts[-1]
-    if len(pattern.base.parts) == 1 and last.word in unbound:
-        is_template = last.arguments is not None and type(actual) is Type
-        m.scope.names[last.word] = (
+@lru_cache(maxsize=20_000)
+def shown_by(pattern: Pattern) -> frozenset[str]:
+    """The names that could be deduced from a pattern, if they are template parameters."""
+    if not isinstance(pattern, TypeName) or not ordering.is_deducible(pattern):
+        return frozenset()
+    return frozenset([pattern.word]).union(*map(shown_by, ordering.arguments_of(pattern)))
+
+
+def deduce_from_argument(m: Machine, pattern: TypeName, actual: Type, unbound: set[str]) -> bool:
+    """Bind the `unbound` names that a parameter's type shows. False if it surely can't match."""
+    if actual.name == UNKNOWN:
+        return True
+    bare = type_algebra.deduced(pattern, actual)
+    if bare is None:
+        return not basic_types.is_resolved(actual)
+    if pattern.word not in unbound and pattern.word != bare.name and bare.declarations:
+        found, is_complete = classes.ancestors(m, bare)
+        if base := next((each for each in found if each.name == pattern.word), None):
+            bare = base
+        elif not is_complete:
+            return True
+    return _deduce_bare(m, pattern, bare, unbound)
+
+
+def _deduce(m: Machine, pattern: Pattern, actual: Value, unbound: set[str]) -> bool:
+    """Likewise for a template's argument, whose `const`, `*` and `&` must be as in the pattern."""
+    if not isinstance(pattern, TypeName) or unbound.isdisjoint(shown_by(pattern)):
+        return True
+    if type(actual) is Type and (pattern.const or pattern.pointers or pattern.reference):
+        if actual.name == UNKNOWN:
+            return True
+        reference = pattern.reference + pattern.rvalue
+        is_const = actual.const and actual.pointers == pattern.pointers
+        if actual.reference != reference or actual.pointers < pattern.pointers:
+            return False
+        if pattern.const and not is_const:
+            return False
+        const = actual.const and not pattern.const
+        actual = type_algebra.qualified(actual, const, 0, -pattern.pointers)
+    return _deduce_bare(m, pattern, actual, unbound)
+
+
+def _deduce_bare(m: Machine, pattern: TypeName, actual: Value, unbound: set[str]) -> bool:
+    assert isinstance(pattern.base, Name)
+    inside = ordering.arguments_of(pattern)
+    if len(pattern.base.parts) == 1 and pattern.word in unbound:
+        is_template = inside and type(actual) is Type
+        m.scope.names[pattern.word] = (
             replace(actual, arguments=None) if is_template and type(actual) is Type else actual
         )
-        unbound.remove(last.word)
-    elif type(actual) is not Type:
-        return
-    elif last.word == "complex" and actual.dtype:
+        unbound.remove(pattern.word)
+    elif type(actual) is not Type or actual.name == UNKNOWN:
+        return True
+    elif pattern.word == "complex" and actual.dtype:
         for whole in ("complex64", "complex128"):
             if m.settle(logic.equal(actual.dtype, terms.dtype(whole))):
-                actual = Type("complex", (element(terms.dtype(dtypes.to_real(whole))),))
-                break
-        else:
-            return
-    elif last.word != actual.name:
-        return
-    inside = actual.arguments if type(actual) is Type else None
-    for inner, value in zip(last.arguments or (), inside or (), strict=False):
-        deduce(m, inner, value, unbound)
+                real = element(terms.dtype(dtypes.to_real(whole)))
+                return _deduce_all(m, inside, (real,), unbound)
+        return terms.is_op(actual.dtype, "lost")
+    elif pattern.word != actual.name or actual.pointers:
+        return not (basic_types.is_resolved(actual) and _names_a_class(m, pattern.base))
+    return _deduce_all(m, inside, (type(actual) is Type and actual.arguments) or (), unbound)
+
+
+def _names_a_class(m: Machine, name: Name) -> bool:
+    """Rather than an alias of one."""
+    if name.word in m.scope.names:
+        return False
+    found = names.find(m, tuple(part.word for part in name.parts), name.rooted)
+    return found[0].kind is Kind.CLASS if found else basic_types.is_resolved(Type(name.word))
+
+
+def _deduce_all(
+    m: Machine, patterns: tuple[Pattern, ...], actual: tuple[Value, ...], unbound: set[str]
+) -> bool:
+    for at, pattern in enumerate(patterns):
+        if isinstance(pattern, TypeName) and pattern.pack:
+            m.scope.names[pattern.word] = Pack(actual[at:])
+        elif at < len(actual) and not _deduce(m, pattern, actual[at], unbound):
+            return False
+    return True
 
 
 def matches(
@@ -131,52 +184,25 @@ def matches(
     A comparison that can't be decided passes, and adds to the machine's `doubts`.
     """
     unbound = bind_given(m, parameters, ())
-    pairs = list(zip(patterns, actual, strict=False))
-    for pattern, value in pairs:
-        deduce(m, pattern, value, unbound)
-    if patterns and isinstance(patterns[-1], TypeName) and patterns[-1].pack:
-        m.scope.names[patterns[-1].word] = Pack(actual[len(patterns) - 1 :])
-    if unbound:
-        m.deduction.doubt(any(type(value) is Type and value.name == UNKNOWN for value in actual))
+    if not _deduce_all(m, patterns, actual, unbound):
         return False
-    for pattern, value in pairs:
+    for name in unbound:
+        give_up(m, name)
+    for pattern, value in zip(patterns, actual, strict=False):
         if isinstance(pattern, TypeName) and pattern.pack:
             break
         wanted = names.template_argument(m, pattern)
         if wanted is value:
             continue
+        if type_algebra.is_ill_formed(wanted):
+            return False
         if type(value) is Type or type(wanted) is Type:
             wanted, value = names.as_type(m, wanted), names.as_type(m, value)
             m.deduction.looked_into([value.name] if wanted.declarations else [])
-        if m.settle(logic.equal(wanted, value)) is False:
+        if m.settle(type_algebra.identical(wanted, value)) is False:
             return False
     return True
 
 
 def type_of_argument(m: Machine, argument: Argument) -> Type | None:
-    """The static type of an argument, where it is known."""
-    value, cell = argument[:2]
-    value = next((leaf for leaf in terms.leaves(value) if leaf is not None), None)
-    if type(value) is Tensor:
-        return Type(value.kind)
-    if type(value) is Instance:
-        return value.type
-    if isinstance(value, (Closure, Functions)):
-        return Type("<callable>")
-    if type(value) is Vector:
-        return value.element and Type("vector", (value.element,))
-    if type(value) is Pointer:
-        target = value.target
-        inner = Argument(m.read(target), target) if type(target) is Cell else Argument(target)
-        found = type_of_argument(m, inner)
-        return found and (Type("optional", (found,)) if value.optional else found.pointer())
-    if cell and cell.declared and cell.declared[0].word != "auto":
-        kind, scope = cell.declared
-        return m.within(scope, lambda: names.type_of(m, kind))
-    if type(value) is Term:
-        if value.op == "opaque" and type(value.args[1]) is Type:
-            return value.args[1]
-        return Type("DataType") if logic.is_dtype(value) else None
-    if isinstance(value, int):
-        return element(terms.dtype("bool" if isinstance(value, bool) else "int32"))
-    return None
+    return static_types.of(m, argument)
