@@ -83,8 +83,8 @@ def ask(kernels, options=()):
             )
         command = [sys.executable, "-m", "autoreg", "check", "--repo", root, "--format", "json"]
         command += ["--no-cache", "--jobs", "1", *options]
-        done = subprocess.run(command, check=False, stdout=subprocess.PIPE)
-    assert done.returncode in (0, 1), f"autoreg check exited with {done.returncode}"
+        done = subprocess.run(command, check=False, capture_output=True, text=True)
+    assert done.returncode in (0, 1), done.stderr
     outputs = {site["kernel"]: site["outputs"] for site in json.loads(done.stdout)["registrations"]}
     return [[each["inferred"] for each in outputs[f"k{at}"]] for at in range(len(kernels))]
 

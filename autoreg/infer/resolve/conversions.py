@@ -62,7 +62,7 @@ def fit(m: Machine, wanted: Type, given: Typed) -> Fit:
         return _of_untyped(wanted, given.argument)
     if wanted.pointers or actual.pointers or actual == basic_types.NULL:
         return _of_pointer(m, wanted, actual, given)
-    found = _of_values(m, qualified(wanted, False), qualified(actual, False))
+    found = _of_values(m, qualified(wanted, False), qualified(actual, False), given.is_exact)
     return _bound(wanted, actual, found, given.is_exact) if wanted.reference else found
 
 
@@ -123,7 +123,7 @@ def _of_pointer(m: Machine, wanted: Type, actual: Type, given: Typed) -> Fit:
     if wanted.pointers != actual.pointers:
         return NONE if basic_types.is_resolved(wanted) and basic_types.is_resolved(actual) else ANY
     ours, theirs = (qualified(each, False, 0, -each.pointers) for each in (wanted, actual))
-    found = _of_related(m, ours, theirs) or NONE
+    found = _of_related(m, ours, theirs, given.is_exact) or NONE
     if wanted.const and not actual.const and found.worst < IMPOSSIBLE:  # adding it costs a little
         return Fit(found.best + given.is_exact, found.worst + 1)
     return found
@@ -138,10 +138,10 @@ def _holds(m: Machine, condition: Predicate, splits: bool = False) -> bool | Non
     return m.state.decide(condition)
 
 
-def _of_related(m: Machine, wanted: Type, actual: Type) -> Fit | None:
+def _of_related(m: Machine, wanted: Type, actual: Type, is_exact: bool) -> Fit | None:
     """The fit of a type to itself or to a base. None if it surely is neither."""
     if wanted.name == actual.name:
-        same = _holds(m, identical(wanted, actual), splits=True)
+        same = _holds(m, (identical if is_exact else logic.same_type)(wanted, actual), splits=True)
         if same is not False:
             return _sure(EXACT) if same else ANY
     elif not basic_types.is_resolved(wanted) or not basic_types.is_resolved(actual):
@@ -160,10 +160,10 @@ def _of_related(m: Machine, wanted: Type, actual: Type) -> Fit | None:
     return None if is_complete or wanted.dtype else Fit(CONVERSION + 1, IMPOSSIBLE)
 
 
-def _of_values(m: Machine, wanted: Type, actual: Type) -> Fit:
+def _of_values(m: Machine, wanted: Type, actual: Type, is_exact: bool) -> Fit:
     if arithmetic.is_number(wanted) and arithmetic.is_number(actual):
         return _of_numbers(m, wanted, actual)
-    if found := _of_related(m, wanted, actual):
+    if found := _of_related(m, wanted, actual, is_exact):
         return found
     if arithmetic.is_number(wanted) and enums.converts_to_number(actual):
         return Fit(PROMOTION, CONVERSION) if wanted.dtype else _sure(CONVERSION)

@@ -22,6 +22,7 @@ from autoreg.infer.resolve import (
     type_algebra,
 )
 from autoreg.infer.runtime.machine import Machine
+from autoreg.infer.runtime.signals import SubstitutionFailure
 
 _MOST_RECURSION = 24  # of one alias or constant inside its own evaluation
 
@@ -49,7 +50,15 @@ def _entity(m: Machine, name: Name) -> Value:
             return found
     if m.deduction.active:
         return _resolve(m, name)
-    return m.by_cases(lambda: _resolve(m, name))
+    return m.by_cases(partial(_settled, m, name))
+
+
+def _settled(m: Machine, name: Name) -> Value:
+    """Cases are split for a name as a whole, so that no template argument in it is a choice."""
+    try:
+        return m.deduction.run(partial(_resolve, m, name))
+    except SubstitutionFailure:
+        return unknown_type(f"`{name.word}` is ill-formed here", m.place)
 
 
 def _resolve(m: Machine, name: Name) -> Value:

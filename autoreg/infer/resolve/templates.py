@@ -1,12 +1,13 @@
 """Binding and deducing template arguments."""
 
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from autoreg.cxx.lexer import WORD
 from autoreg.cxx.outline import Kind
 from autoreg.cxx.syntax import Name, Parameter, TypeName
 from autoreg.infer.domain import logic, terms
+from autoreg.infer.domain.scopes import Scope
 from autoreg.infer.domain.terms import Value
 from autoreg.infer.domain.values import UNKNOWN, Argument, Pack, Type, element, unknown_type
 from autoreg.infer.resolve import (
@@ -150,16 +151,32 @@ def _deduce_bare(m: Machine, pattern: TypeName, actual: Value, unbound: set[str]
                 return _deduce_all(m, inside, (real,), unbound)
         return terms.is_op(actual.dtype, "lost")
     elif pattern.word != actual.name or actual.pointers:
-        return not (basic_types.is_resolved(actual) and _names_a_class(m, pattern.base))
+        return _deduce_by_other_name(m, pattern.base, actual, unbound)
     return _deduce_all(m, inside, (type(actual) is Type and actual.arguments) or (), unbound)
 
 
-def _names_a_class(m: Machine, name: Name) -> bool:
-    """Rather than an alias of one."""
+def _deduce_by_other_name(m: Machine, name: Name, actual: Type, unbound: set[str]) -> bool:
+    """A pattern that names another template than the argument's matches only if it is an alias."""
     if name.word in m.scope.names:
-        return False
+        return True
     found = names.find(m, tuple(part.word for part in name.parts), name.rooted)
-    return found[0].kind is Kind.CLASS if found else basic_types.is_resolved(Type(name.word))
+    if not found or found[0].kind is not Kind.ALIAS:
+        return not (
+            basic_types.is_resolved(actual) and (found or basic_types.is_resolved(Type(name.word)))
+        )
+    head, inside = m.program.head(found[0], m.build), Scope({}, m.scope.unit, found[0].namespace)
+    if head.type is None or found[0] in m.deduction.resolving:
+        return True
+    free = {each.name for each in head.template}
+    with m.deduction.expanding(found[0]):
+        if not m.within(inside, partial(_deduce, m, head.type, actual, free)):
+            return False
+    pairs = zip(name.parts[-1].arguments or (), head.template, strict=False)
+    return all(
+        _deduce(m, ours, inside.value(own.name), unbound)
+        for ours, own in pairs
+        if own.name not in free
+    )
 
 
 def _deduce_all(
