@@ -5,7 +5,7 @@ from functools import lru_cache, partial
 from itertools import zip_longest
 
 from autoreg.cxx.heads import Head
-from autoreg.cxx.syntax import Parameter
+from autoreg.cxx.syntax import Lambda, Parameter
 from autoreg.infer.domain import terms
 from autoreg.infer.domain.terms import Value
 from autoreg.infer.domain.values import (
@@ -30,9 +30,9 @@ from autoreg.infer.resolve import (
 from autoreg.infer.resolve.conversions import ELLIPSIS, EXACT, IMPOSSIBLE, Fit, Typed
 from autoreg.infer.resolve.ranking import Overload, is_specialisation
 from autoreg.infer.runtime.machine import Machine
-from autoreg.infer.runtime.signals import SubstitutionFailure
+from autoreg.infer.runtime.signals import SubstitutionFailure, Undetermined
 
-__all__ = ["Overload", "accepts", "deduce", "select"]
+__all__ = ["Overload", "accepts", "bind_lambda", "select"]
 
 _OBJECT = -1  # the position of a method's own object
 
@@ -145,10 +145,22 @@ def _bind(
         applies = accepts(head.template, explicit)
     if not applies:
         raise SubstitutionFailure
-    deduce(m, head.template, explicit, head.parameters, typed)
+    _deduce(m, head.template, explicit, head.parameters, typed)
 
 
-def deduce(
+def bind_lambda(
+    m: Machine, code: Lambda, explicit: tuple[Value, ...], arguments: list[Argument]
+) -> None:
+    """Bind the `U` of `[]<typename U>(...)` in the current scope."""
+    typed = {at: Typed(each, static_types.of(m, each), False) for at, each in enumerate(arguments)}
+    try:
+        _deduce(m, code.template, explicit, code.parameters, typed)
+    except (SubstitutionFailure, Undetermined):
+        for parameter in code.template[len(explicit) :]:
+            templates.give_up(m, parameter.name)
+
+
+def _deduce(
     m: Machine,
     template: tuple[Parameter, ...],
     explicit: tuple[Value, ...],
