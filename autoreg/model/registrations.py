@@ -74,6 +74,12 @@ class Registration:
         return hash((self.kernel, self.backend, self.offset))
 
     @property
+    def owner(self) -> str:
+        """The backend. In a plugin it is the folder, which may register for `GPUDNN` as well."""
+        parent, _, name = self.plugin.folder.partition("/") if self.plugin else ("", "", "")
+        return name if parent == "backends" and name else self.backend
+
+    @property
     def files(self) -> tuple[str, ...]:
         """The file of the macro call and, if it is another, the file of the block."""
         own = self.location.file

@@ -98,7 +98,7 @@ def units(m: Machine, home: Unit, word: str, context: str | None, header: str) -
     device = context or m.target.context
     if device == "XPUContext" and m.build.allows((Guard("PADDLE_WITH_XPU_KP", True),)):
         device = "KPSContext"
-    for path in m.world.may_define(word, device, header, home.file, any_device=context is None):
+    for path in m.world.may_define(word, device, header, any_device=context is None):
         if path != home.file:
             yield m.world.unit(path)
 

@@ -127,18 +127,17 @@ class World:
         return link_order.linked_sources(self.checkout)
 
     def may_define(
-        self, word: str, context: str, header: str, caller: str, any_device: bool = False
+        self, word: str, context: str, header: str, _: str = "", any_device: bool = False
     ) -> Iterator[str]:
         """The source files that may define `word` for a context, the likeliest first."""
-        stem, backends = stem_of(header), self.checkout.backends
-        backend = self.backend or (backends.holding(caller) if backends else None)
+        stem = stem_of(header)
         for query in (f"likely {word}", f"namesakes {word} {stem}", f"mentioning {word}"):
             ranked = [
                 (rank, not self.checkout.is_tracked(path), stem_of(path) != stem, path)
                 for path in self.search(query)
-                if (rank := link_order.rank(path, context, any_device, backend))
+                if (rank := link_order.rank(path, context, any_device, self.backend))
             ]
-            for *_, path in sorted(ranked):
+            for *_order, path in sorted(ranked):
                 yield from self._compiled_as(path)
 
     def search(self, query: str) -> list[str]:

@@ -18,6 +18,7 @@ from autoreg.source.tree import Tree, as_prefix
 
 _CUSTOM_DEVICE = "PADDLE_WITH_CUSTOM_DEVICE"  # an installed Paddle defines it for every plugin
 _PADDLES_GPU = ("GPU", "GPUDNN", "KPS")
+_FOR_ALL_DTYPES = ("PD_REGISTER_KERNEL_FOR_ALL_DTYPE", "PD_REGISTER_KERNEL_FOR_ALL_BACKEND_DTYPE")
 _GPU_FLAGS = ("PADDLE_WITH_CUDA", "PADDLE_WITH_HIP")
 
 
@@ -31,7 +32,6 @@ class Backend:
         is_whole_tree = not folder.startswith("backends/") and files.tree.exists(LISTS_FILE)
         self._recipe = read_recipe(files, "" if is_whole_tree else folder)
         self.cmake_files = tuple(dict.fromkeys([LISTS_FILE, *self._recipe.sought]))
-        self.damaged_files = tuple(self._recipe.damaged)
 
     @cached_property
     def include_roots(self) -> tuple[str, ...]:
@@ -66,13 +66,18 @@ class Backend:
         on_gpu = self._is_for_gpu or has_no_say or file.endswith(".cu")
         build = self._builds[on_gpu]
         if (
-            registration.backend in _PADDLES_GPU
-            or (registration.backend == "ALL_BACKEND" and _GPU_FLAGS[0] in self.macros)
+            self._only_instantiates(registration)
             or build_of(build.guards).allows(registration.guards) is False
             or not self._is_compiled(file)
         ):
             return None
         return replace(registration, plugin=build)
+
+    def _only_instantiates(self, registration: Registration) -> bool:
+        """Under PADDLE_WITH_CUSTOM_DEVICE, Paddle's own macros register nothing for its GPU."""
+        if registration.macro == "PD_REGISTER_KERNEL":
+            return registration.backend in _PADDLES_GPU
+        return registration.macro in _FOR_ALL_DTYPES and _GPU_FLAGS[0] in self.macros
 
     @cached_property
     def _builds(self) -> dict[bool, PluginBuild]:

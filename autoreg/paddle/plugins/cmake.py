@@ -33,7 +33,7 @@ class Recipe:
 
     `sources` are all that some target may compile, `excluded` those that were taken off a list.
     `macros` are defined whatever the options, and `optional_macros` for some. `sought` are the
-    CMake files of the plugin's tree that were read or looked for. `damaged` can't be parsed.
+    CMake files of the plugin's tree that were read or looked for.
     """
 
     sources: list[str] = field(default_factory=list)
@@ -43,7 +43,6 @@ class Recipe:
     macros: dict[str, str] = field(default_factory=dict)
     optional_macros: set[str] = field(default_factory=set)
     sought: list[str] = field(default_factory=list)
-    damaged: list[str] = field(default_factory=list)
     has_library: bool = False
 
 
@@ -100,8 +99,7 @@ class _Run:
         if not tree.exists(path) or self._files.own(absolute(tree.canonical(path), ROOT)) is None:
             return False
         commands = read_commands(tree.read(path))
-        if commands is None:
-            self.recipe.damaged.append(path)
+        if commands is None:  # it may add any file
             self.recipe.sources.append(UNKNOWN)
         with self._inside(CMAKE_CURRENT_LIST_DIR=posixpath.dirname(spelled)):
             self._run(commands or ())
@@ -128,8 +126,8 @@ class _Run:
 
     def _step(self, command: Command) -> None:
         name = command.name
-        if name in ("set", "string") and command.words:
-            self._variables.start(command.words[name == "string" and len(command.words) > 1].text)
+        if name == "set" and command.words:  # as in `set(SRCS ${SRCS} a.cc)`
+            self._variables.start(command.words[0].text)
         words = self._variables.expand(command.words)
         if name in ("if", "elseif", "else", "block"):
             holds = _CONSTANTS.get(" ".join(w.text for w in command.words).upper())
@@ -149,7 +147,8 @@ class _Run:
         elif name.endswith("_library") and name != "find_library":
             self.recipe.has_library |= "SHARED" in words or "MODULE" in words
             self._compile(words[1:])
-        else:  # it may compile the files that it is given
+        else:  # it may compile the files that it is given, and add to the lists that it is named
+            self._may_set(words)
             self._compile([each for each in words if UNKNOWN not in each])
 
     def _loop(self, loop: Command, words: list[str]) -> None:
@@ -184,8 +183,11 @@ class _Run:
         if words[0] == "APPEND" and words[1:] and words[1] in _FLAGS:
             self._add_flags(words[2:])
         else:
-            for name in filter(self._variables.__contains__, words[1:]):
-                self._variables.assign(name, [UNKNOWN], certain=False)
+            self._may_set(words[1:])
+
+    def _may_set(self, words: list[str]) -> None:
+        for name in filter(self._variables.__contains__, words):
+            self._variables.assign(name, [UNKNOWN], certain=False)
 
     def _list(self, words: list[str]) -> None:
         if len(words) > 1:

@@ -37,7 +37,7 @@ class Files:
         """A plain name stands for itself, even if there is no such file. So does a vague one."""
         own, theirs = self.own(pattern), self.paddles(pattern)
         tree, path = (self.tree, own) if theirs is None else (self._paddle, theirs)
-        if path is None or UNKNOWN in pattern or not (recursive or _WILDCARD.search(path)):
+        if path is None or UNKNOWN in path or not (recursive or _WILDCARD.search(path)):
             return [pattern]
         folders, _, name = path.rpartition("/")
         top = _WILDCARD.split(f"{folders}/")[0].rpartition("/")[0]
