@@ -110,7 +110,7 @@ def _jointly(runner: Runner, targets: Sequence[Target], request: Request) -> Wor
     """One name whose edits can't be verified doesn't hold up the others."""
     try:
         return work_on(runner, targets, request)
-    except UnverifiedError as error:
+    except (UnverifiedError, UserError) as error:
         if len(targets) == 1:
             return _blocked(runner, targets, str(error))
     alone = [_jointly(runner, [target], request) for target in targets]

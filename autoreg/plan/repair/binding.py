@@ -50,7 +50,7 @@ def binding_of(analyzer: Analyzer, world: World, use: Use) -> Binding | None:
     except GiveUp:
         return None
     operator = use.shaper.operator
-    labels = OperatorFacts(kernel, operator, bound.arguments).labels
+    labels = OperatorFacts(kernel, bound, operator).labels
     if operator and use.shaper.by_position:
         outputs = (each.name for each in kernel.entry.having("output"))
         labels |= zip(outputs, operator.outputs, strict=False)
