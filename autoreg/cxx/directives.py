@@ -11,7 +11,7 @@ from autoreg.cxx import limits
 from autoreg.cxx.lexer import blank_splices
 from autoreg.model.places import Guard
 
-_DIRECTIVE = re.compile(r"\n[ \t]*#[ \t]*(\w*)([^\n]*+(?:(?:(?<=\\)|(?<=\\\r))\n[^\n]*+)*+)")
+_DIRECTIVE = re.compile(r"\n[ \t]*#[ \t]*(\w*)([^\n]*+(?>(?:(?<=\\)|(?<=\\\r))\n[^\n]*+)*+)")
 _DEFINE = re.compile(r"[\s\\]*(\w+)(?:\(([^)]*)\))?")
 _ONE_MACRO = re.compile(r"(?P<negated>!)? ?(?P<defined>defined\b)?[ (]*+(?P<name>\w++)[ )]*+")
 _INCLUDE = re.compile(r'\s*["<]([^">\n]+)')

@@ -19,7 +19,7 @@ _ANGLES = re.compile(ANGLES)
 _OPENING = r"\s*(?P<own>\0+)?\s*\("
 _QUALIFIERS = re.compile(r"[\w\s&]*")
 _DECLARED = re.compile(
-    r"(?:[\s*&]|\bconst\b)*+(?<!\w)(\w++)\s*+(\0*+)[^\w\0]*?(?:\[.*)?\Z", re.DOTALL
+    r"(?>[\s*&]|\bconst\b)*+(?<!\w)(\w++)\s*+(\0*+)[^\w\0]*?(?:\[.*)?\Z", re.DOTALL
 )
 _CALLED = re.compile(rf"(\w++){_OPENING}")
 

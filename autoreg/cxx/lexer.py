@@ -10,11 +10,11 @@ WORD = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 # A backslash after a non-ASCII byte is the second half of a GBK character, not a line splice.
 _COMMENT_OR_LITERAL = re.compile(
     r"""
-      //[^\n]*+ (?: (?: (?<=[^\x80-\xff]\\) | (?<=[^\x80-\xff]\\\r) ) \n[^\n]*+ )*+
-        (?: \n (?: //[^\n]*+ (?<!\\) (?<!\\\r) (?: \n (?=//) )? )++ )?
+      //[^\n]*+ (?> (?: (?<=[^\x80-\xff]\\) | (?<=[^\x80-\xff]\\\r) ) \n[^\n]*+ )*+
+        (?: \n (?> //[^\n]*+ (?<!\\) (?<!\\\r) (?: \n (?=//) )? )++ )?
     | /\* .*? (?: \*/ | \Z )
     | " (?<=R") (?<![0-79A-KM-TV-Z_a-tv-z]R") ([^\s()\\"]{0,16}) \( (.*?) (?: \) \1 " | \Z )
-    | " (?: [^"\\\n]++ | \\\r?. )*+ "
+    | " (?> [^"\\\n]++ | \\\r?. )*+ "
     | ' (?<![0-9]') (?: [^'\\\n] | \\[^\n][^'\n]{0,8} ) '
     """,
     re.VERBOSE | re.DOTALL,
@@ -41,7 +41,7 @@ def _balanced(bracket: str, depth: int) -> re.Pattern[str]:
     plain = f"[^{opener}{closer}]"
     pattern = f"{opener}{plain}*+{closer}"
     for _ in range(depth):
-        pattern = f"{opener}{plain}*+(?:{pattern}{plain}*+)*+{closer}"
+        pattern = f"{opener}{plain}*+(?>{pattern}{plain}*+)*+{closer}"
     return re.compile(pattern)
 
 

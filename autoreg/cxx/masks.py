@@ -25,17 +25,17 @@ COMPARISON = r"<[<=]|(?<=\s)>=(?=\s)|(?<=[^(]\))<|(?<=\)\s)<(?=\s)|(?<=\s)<(?=\s
 
 def _angles(plain: str, depth: int) -> str:
     plain += f"|{COMPARISON}"
-    round_ = r"\((?:[^(){};]++|\((?:[^(){};]++|\([^(){};]*+\))*+\))*+\)"
-    pattern = f"<(?:{plain}|{round_})*+>"
+    round_ = r"\((?>[^(){};]++|\((?>[^(){};]++|\([^(){};]*+\))*+\))*+\)"
+    pattern = f"<(?>{plain}|{round_})*+>"
     for _ in range(depth):
-        pattern = f"<(?:{plain}|{round_}|{pattern})*+>"
+        pattern = f"<(?>{plain}|{round_}|{pattern})*+>"
     return pattern
 
 
 ANGLES = _angles(r"[^<>(){};]++", 8)
 _ATTRIBUTE_CALL = (
     r"\[\[[\w\s:]*(?:\([^()]*\))?\]\]|\b(?:__attribute__|__declspec|__launch_bounds__|__align__"
-    r"|alignas|_Pragma)\s*\((?:[^()]++|\((?:[^()]++|\([^()]*+\))*+\))*+\)"
+    r"|alignas|_Pragma)\s*\((?>[^()]++|\((?>[^()]++|\([^()]*+\))*+\))*+\)"
 )
 _ATTRIBUTE_CALLS = re.compile(_ATTRIBUTE_CALL)
 _LAUNCH = re.compile(r"<<<(?!<)[^;]{0,1000}?>>>(?=\s*\()")
@@ -44,7 +44,7 @@ _NO_OPERATOR = r"[^<>(){};?\"=]++|=="
 _TEMPLATE_ARGUMENTS = re.compile(
     rf"(?=<)(?<=\w)(?!<[<=]){_angles(_NO_OPERATOR, 8)}(?!\s*[\d\"-])",
 )
-_TYPE_OPERATOR = re.compile(r"(?:typeid|decltype)\s*\((?:[^();]++|\([^();]*+\))*+\)")
+_TYPE_OPERATOR = re.compile(r"(?:typeid|decltype)\s*\((?>[^();]++|\([^();]*+\))*+\)")
 _TYPE_AS_ARGUMENT = re.compile(r"([A-Z]\(\s*)((?:bool|int|float|double|char|\w+_t)\b\*?)(?=,)")
 _BLOCK = re.compile(r"(?:\)|\belse)\s*+\{")
 _LONG_BLOCK = 200  # characters; a shorter one costs less to parse with its surroundings

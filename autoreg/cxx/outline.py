@@ -68,7 +68,7 @@ class OutlineError(Exception):
 
 
 _START = re.compile(
-    r"""(?:[\s;]++|(?:public|private|protected)\s*:)*+
+    r"""(?>[\s;]++|(?:public|private|protected)\s*:)*+
     (?: (?P<open>(?:inline\s+)?namespace\b\s*+(?P<space>[\w:]*+)\s*+\{|extern\s*"[^"]*"\s*\{)
       | (?P<close>\})
       | (?P<call>(?!__|decltype|alignas|operator)\w++)\s*+\((?!\s*\*\s*\w+\s*\)\s*\()
@@ -76,17 +76,17 @@ _START = re.compile(
     )?""",
     re.VERBOSE,
 )
-_HEAD = re.compile(r"(?:[^;{}()]++|\((?:[^()]++|\((?:[^()]++|\([^()]*+\))*+\))*+\))*+")
+_HEAD = re.compile(r"(?>[^;{}()]++|\((?>[^()]++|\((?>[^()]++|\([^()]*+\))*+\))*+\))*+")
 _NEXT = re.compile(r"\s*+(.?)", re.DOTALL)
 _ANGLES = re.compile(ANGLES)
 _KEYWORD_FORM = re.compile(
-    r"""\s*+(?:template\s*+)*+(?:
+    r"""\s*+(?>template\s*+)*+(?:
         using\s+namespace\s+(?P<USING_NAMESPACE>)
       | using\s+(?P<ALIAS>\w+)\s*=
       | using\s[^=]*?(?<!\w)(?P<IMPORT>\w++)\s*+$
       | namespace\s+(?P<NAMESPACE_ALIAS>\w+)
       | enum\b(?:\s+(?:class|struct)\b)?(?:\s+[A-Z_]+_API\b)?\s*(?P<ENUM>\w*)\s*(?::[^{]*)?$
-      | (?:struct|class|union)\s+(?:(?:[A-Z_]++|\w++\((?:[^()]++|\([^()]*+\))*+\))\s++)*?
+      | (?:struct|class|union)\s+(?:(?:[A-Z_]++|\w++\((?>[^()]++|\([^()]*+\))*+\))\s++)*?
         (?P<CLASS>\w++)\s*(?:final\s*)?(?:(?::(?!:)|<).*)?$
     )""",
     re.VERBOSE | re.DOTALL,
@@ -101,7 +101,7 @@ _IGNORED = re.compile(r"\s*(?:template\s+\w|extern\s+template)")
 _TYPEDEF_OF_BODY = re.compile(r"typedef\s+(?=(?:struct|enum|union)\b)")
 _TYPEDEF_NAME = re.compile(r"\s*(\w+)\s*[,;]")
 _ENUMERATOR = re.compile(r"\s*([A-Za-z_]\w*)\s*(?:=(.*))?", re.DOTALL)
-_BEFORE_INITIALIZER = re.compile(r"(?:[^={:]++|::)*+")
+_BEFORE_INITIALIZER = re.compile(r"(?>[^={:]++|::)*+")
 FRIEND = "friend "
 
 
