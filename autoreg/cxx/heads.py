@@ -120,7 +120,7 @@ def _function(head: Head, name: str, start: int) -> None:
     elif "operator " in name:  # a conversion
         result = text[match.start() : match.end() - 1].partition("operator")[2]
         head.pattern = None
-    head.type = spelling.type_name(_CONSTEXPR.sub("", result).strip())
+    head.type = spelling.result_type(_CONSTEXPR.sub("", result).strip())
 
 
 def _flat(text: str) -> str:

@@ -15,6 +15,7 @@ ATTRIBUTE_WORDS = frozenset(
         "__restrict",
         "__shared__",
         "__constant__",
+        *("__local__", "__simd__", "_global_ptr_", "_shared_ptr_"),  # XPU
     ]
 )
 
@@ -44,6 +45,8 @@ _NO_OPERATOR = r"[^<>(){};?\"=]++|=="
 _TEMPLATE_ARGUMENTS = re.compile(
     rf"(?=<)(?<=\w)(?!<[<=]){_angles(_NO_OPERATOR, 8)}(?!\s*[\d\"-])",
 )
+OPERATOR_NAME = r"operator\s*(?:\(\s*\)|\[\s*\]|->|[-+*/%=!<>&|^]{1,3}?(?=\s*\())"
+_OPERATOR_CALLED = re.compile(rf"\b{OPERATOR_NAME}(?=\s*[(<])")
 _TYPE_OPERATOR = re.compile(r"(?:typeid|decltype)\s*\((?>[^();]++|\([^();]*+\))*+\)")
 _TYPE_AS_ARGUMENT = re.compile(r"([A-Z]\(\s*)((?:bool|int|float|double|char|\w+_t)\b\*?)(?=,)")
 _BLOCK = re.compile(r"(?:\)|\belse)\s*+\{")
@@ -93,6 +96,8 @@ def templates(text: str) -> str:
     read from the unmasked text instead.
     """
     text = _DISAMBIGUATOR.sub(lambda match: blank(match[0]), text)
+    if "operator" in text:  # a.operator()<X>(b)
+        text = _OPERATOR_CALLED.sub(lambda match: "_" * len(match[0]), text)
     text = _TYPE_AS_ARGUMENT.sub(lambda match: match[1] + "_" * len(match[2]), text)
     text = _TYPE_OPERATOR.sub(lambda match: "_" * len(match[0]), text)
     return _TEMPLATE_ARGUMENTS.sub(_fuse, text)

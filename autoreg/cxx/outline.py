@@ -97,6 +97,7 @@ _FUNCTION = re.compile(
 _NOT_A_NAME = frozenset(["decltype", "__attribute__", "__declspec", "alignas", "__launch_bounds__"])
 _LAST_WORD = re.compile(r"(?<!\w)(\w++)\s*+(?:\[[^=]{0,200}\]\s*)?$")
 _FUNCTION_POINTER = re.compile(r"[^(]*\(\s*\*\s*(?:const\s+)?(\w+)\s*\)\s*\(")
+_BEFORE_A_NAME = re.compile(r"[^()]*\)\s*(?!noexcept|throw)\w+\s*\(")  # GPU(Error_t) Name(
 _IGNORED = re.compile(r"\s*(?:template\s+\w|extern\s+template)")
 _TYPEDEF_OF_BODY = re.compile(r"typedef\s+(?=(?:struct|enum|union)\b)")
 _TYPEDEF_NAME = re.compile(r"\s*(\w+)\s*[,;]")
@@ -262,7 +263,8 @@ def _declared(flat: str) -> list[tuple[Kind, str]]:
     if is_alias:
         return [(Kind.ALIAS, name) for name in _LAST_WORD.findall(left)]
     for match in _FUNCTION.finditer(left.partition("{")[0]) if "(" in left else ():
-        if match[2] not in _NOT_A_NAME:
+        is_type_macro = match[2].isupper() and _BEFORE_A_NAME.match(left, match.end())
+        if match[2] not in _NOT_A_NAME and not is_type_macro:
             name = _tidy(match[2]) if match[2].startswith("operator") else match[2]
             return [(Kind.FUNCTION, f"{match[1]}::{name}" if match[1] else name)]
     pieces = spelling.split(flat) if "," in flat else [flat]

@@ -15,6 +15,7 @@ from autoreg.cxx.outline import is_balanced
 from autoreg.model.places import Guard
 
 _STATEMENT_MACRO = re.compile(r"\n[ \t]*([A-Z][A-Z0-9_]{3,})[ \t]*\(")
+_LOOP_PRAGMA = re.compile(r"\n[A-Z][A-Z0-9_]{3,}(?=\s+(?:for|while)\s*\()")  # PRAGMA_UNROLL for (
 _AFTER_MACRO = re.compile(r"[ \t\r]*\n\s*[\w}]|\s*\{")
 _LITERAL_OR_WORD = re.compile(r'"[^"\n]*"|(\w+)')
 _OPEN = re.compile(r"\s*\(")
@@ -139,7 +140,7 @@ def clean(buffer: Buffer, dialect: Dialect) -> Buffer:
     text = masks.arguments(text, dialect.messages) if dialect.messages else text
     text = masks.launches("\n".join(map(str.strip, text.split("\n"))))  # blanks are slow to parse
     attributes = (dialect.attributes | masks.ATTRIBUTE_WORDS).intersection(words_in(text))
-    text = masks.attributes(text, attributes)
+    text = _LOOP_PRAGMA.sub(lambda match: blank(match[0]), masks.attributes(text, attributes))
     return Buffer(
         _end_statement_macros(text), buffer.origin, rows=buffer.rows, guards=buffer.guards
     )

@@ -8,10 +8,12 @@ from functools import cache
 from sys import intern
 
 from autoreg.cxx.lexer import closing
-from autoreg.cxx.masks import COMPARISON
+from autoreg.cxx.masks import COMPARISON, OPERATOR_NAME
 from autoreg.cxx.syntax import Expression, Name, Parameter, Part, Spelled, TypeName
 
-_PIECE = re.compile(r"\s*([A-Za-z_]\w*|::|\.\.\.|\[[^\]]*\]|\S)")
+_ANNOTATION = re.compile(r'\b[A-Z][A-Z\d]*_[A-Z\d_]+\b(?!\s*[(<:])|"C"')  # DLL_EXPORT
+_ARRAY_NAME = re.compile(r"\s*([&*]?)\s*(\w*)\s*\)(?=\s*\[)")  # after the `(` of `T (&name)[N]`
+_PIECE = re.compile(rf"\s*({OPERATOR_NAME}|[A-Za-z_]\w*|::|\.\.\.|\[[^\]]*\]|\S)")
 _NESTING = re.compile(rf"(?=[-<>=!])(?:->|[=!]=|({COMPARISON}))|[<>(){{}}\[\],=]")
 _BUILTIN = ("unsigned", "signed", "long", "short", "int", "char", "double")
 _SPECIFIERS = frozenset(
@@ -73,7 +75,14 @@ def split(text: str, separator: str = ",") -> list[str]:
 
 @cache
 def declarator(text: str) -> tuple[TypeName, str] | None:
-    """The type and the name, possibly empty, in `const X<Y>* name`. None if it isn't that."""
+    """The type and the name, possibly empty, in `const X<Y>* name`. None if it isn't that.
+
+    A macro whose header is missing, as in `DLL_EXPORT int name`, is taken for an attribute.
+    """
+    return _declarator(text) or _declarator(_ANNOTATION.sub("", text, count=1))
+
+
+def _declarator(text: str) -> tuple[TypeName, str] | None:
     parts: list[Part] = []
     base: Expression | None = None
     found = TypeName(UNKNOWN_TYPE.base, text=" ".join(text.split()))
@@ -90,8 +99,8 @@ def declarator(text: str) -> tuple[TypeName, str] | None:
             rooted, expecting = rooted or not parts, True
         elif piece == "decltype" and (inside := _parenthesized(text, position)):
             base, position, expecting = Spelled(inside[0]), inside[1], False
-        elif piece.isidentifier() and expecting:
-            parts.append(Part(piece))
+        elif expecting and (piece.isidentifier() or piece.startswith("operator")):
+            parts.append(Part(intern("".join(piece.split()))))
             expecting = False
         elif expecting:
             return None
@@ -104,6 +113,9 @@ def declarator(text: str) -> tuple[TypeName, str] | None:
             position = end + 1
         elif piece == "*" or piece[0] == "[":
             found.pointers += 1
+        elif piece == "(" and not name and (array := _ARRAY_NAME.match(text, position)):
+            name, position = array[2], array.end()
+            found.pointers += array[1] == "*"
         elif piece == "&":
             found.reference, found.rvalue = True, found.reference
         elif piece == "...":
@@ -136,6 +148,11 @@ def _parenthesized(text: str, position: int) -> tuple[str, int] | None:
 def type_name(text: str) -> TypeName | None:
     found = declarator(text)
     return found[0] if found and not found[1] else None
+
+
+def result_type(text: str) -> TypeName | None:
+    """From what stands before a function's name."""
+    return type_name(text) or type_name(_ANNOTATION.sub("", text, count=1).strip())
 
 
 def name(text: str) -> Name | None:

@@ -47,6 +47,12 @@ CPP_NAMES: dict[str, DType] = {
     "complex<float>": "complex64",
     "complex<double>": "complex128",
 }
+# The codes of `proto::VarType`. Saved models hold them, so a code never changes.
+PROTO_CODES: dict[DType, int] = {
+    **{"bool": 0, "int16": 1, "int32": 2, "int64": 3, "float16": 4, "float32": 5, "float64": 6},
+    **{"uint8": 20, "int8": 21, "bfloat16": 22, "complex64": 23, "complex128": 24, "pstring": 29},
+    **{"float8_e4m3fn": 32, "float8_e5m2": 33, "uint16": 36, "uint32": 37, "uint64": 38},
+}
 _REAL_PART = {"complex64": "float32", "complex128": "float64"}
 _COMPLEX = {real: whole for whole, real in _REAL_PART.items()}
 

@@ -60,7 +60,9 @@ def select(
             with suppress(SubstitutionFailure):
                 m.within(scope, partial(_bind, m, bound, explicit, typed))
                 if telling is not None:
-                    m.within(scope, partial(_weigh, m, bound, arguments, typed, telling))
+                    m.within(
+                        scope, partial(_weigh, m, bound, arguments, typed, telling, len(explicit))
+                    )
                     _weigh_object(bound, rivals, on_const)
                 bound.sure = m.deduction.doubts == doubts
                 found.append(bound)
@@ -193,6 +195,7 @@ def _weigh(
     arguments: list[Argument],
     typed: dict[int, Typed],
     telling: set[int],
+    explicit: int,
 ) -> None:
     head = bound.head
     for kind in filter(None, [head.type, *(p.type for p in head.parameters[len(arguments) :])]):
@@ -206,10 +209,22 @@ def _weigh(
             bound.fits[at] = None, Fit(rank, rank)
             continue
         wanted = names.type_of(m, parameter.type)
+        if wanted.name == UNKNOWN and _takes_anything(head, at, explicit):
+            bound.fits[at] = None, Fit(EXACT, EXACT)
+            continue
         found = conversions.fit(m, wanted, typed[at])
         if found.best == IMPOSSIBLE or type_algebra.is_ill_formed(wanted):
             raise SubstitutionFailure
         bound.fits[at] = wanted, found
+
+
+def _takes_anything(head: Head, at: int, explicit: int) -> bool:
+    """Whether a parameter is a `U` or `const U&` whose `U` is deduced from it alone."""
+    kind = head.parameters[at].type
+    if kind is None or kind.pointers or (kind.reference and not kind.const):
+        return False
+    uses = sum(kind.word in templates.shown_by(each.type) for each in head.parameters)
+    return uses == 1 and any(each.name == kind.word for each in head.template[explicit:])
 
 
 def _weigh_object(bound: Overload, rivals: tuple[Head, ...], on_const: bool | None) -> None:

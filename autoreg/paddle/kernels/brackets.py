@@ -20,6 +20,10 @@ from autoreg.model.places import Guard
 from autoreg.paddle.kernels.units import ScannedFile
 
 MOST_VARIANTS = 256
+TOO_MANY_VARIANTS = (
+    f"the `#if`s in and around this registration give more than {MOST_VARIANTS} variants of it, "
+    "which is the limit; write it with fewer, or as several registrations"
+)
 
 _TOKEN = re.compile(r"\S")
 
@@ -67,7 +71,7 @@ def read_bracket(
                 if build_of(guards).allows(own) is not False
             ]
         if len(found) + len(pending) > MOST_VARIANTS:
-            raise LimitError(f"the registration has over {MOST_VARIANTS} #if variants")
+            raise LimitError(TOO_MANY_VARIANTS)
     return found
 
 
