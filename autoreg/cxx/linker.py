@@ -98,17 +98,17 @@ class Linker:
         return [file for file in self._files if word in file[1]]
 
     @cached_property
-    def _paths(self) -> Sequence[str]:
+    def paths(self) -> Sequence[str]:
         return self._list()
 
     @cached_property
     def _files(self) -> list[tuple[str, bytes]]:
-        return [(path, self._read(path)) for path in self._paths]
+        return [(path, self._read(path)) for path in self.paths]
 
     @cached_property
     def _by_stem(self) -> dict[str, list[str]]:
         found = defaultdict(list)
-        for path in self._paths:
+        for path in self.paths:
             found[stem_of(path)].append(path)
         return found
 

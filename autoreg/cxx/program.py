@@ -73,26 +73,30 @@ class Program:
         self.dialect = dialect
         self.files: dict[str, SourceFile] = {}
         self.declarations: Members = defaultdict(list)
-        self.head = _PerBuild(self._head)
-        self.body = _PerBuild(self._body)
-        self.members = _PerBuild(self._members)
+        self.head: Callable[[Declaration, Build], Head] = _PerBuild(self._head)
+        self.body: Callable[[Declaration, Build], Statement] = _PerBuild(self._body)
+        self.members: Callable[[Declaration, Build], Members] = _PerBuild(self._members)
         self._known = known
         self._macros: dict[str, list[Macro]] = defaultdict(list)
-        self._predefined = predefined or {}
-        self._macros |= {name: [] for name in self._predefined}
+        self.predefined = predefined or {}
+        self._macros |= {name: [] for name in self.predefined}
         self._includes: dict[str, list[tuple[str, tuple[Guard, ...]]]] = {}
         self._closures: dict[str, frozenset[str]] = {}
         self._indexed: set[str] = set()
+        self._declared: dict[str, list[Declaration]] = {}
         self._unexpanded: dict[str, Evidence] = {}
 
     def file(self, path: str) -> SourceFile:
         if path not in self.files:
-            data, known = self.sources.read(path), self._known(path)
-            self.files[path] = known if known and known.data == data else SourceFile(path, data)
+            self.files[path] = self._open(path)
             for macro in self.files[path].buffer.directives.macros:
                 if macro.name not in self.dialect.attributes:
                     self._macros[macro.name].append(macro)
         return self.files[path]
+
+    def _open(self, path: str) -> SourceFile:
+        data, known = self.sources.read(path), self._known(path)
+        return known if known and known.data == data else SourceFile(path, data)
 
     def includes(self, path: str) -> list[tuple[str, tuple[Guard, ...]]]:
         if path not in self._includes:
@@ -124,12 +128,18 @@ class Program:
         """Add the declarations of these files, and those that their macro calls produce."""
         for path in paths - self._indexed:
             self._indexed.add(path)
-            for declaration in self._expanded(self.file(path).declarations):
+            for declaration in self.declared_in(path)[0]:
                 self.declarations[declaration.name].append(declaration)
+
+    def declared_in(self, path: str) -> tuple[list[Declaration], Evidence | None]:
+        """A file's declarations with its macro calls expanded, and the call that couldn't be."""
+        if path not in self._declared:
+            self._declared[path] = self._expanded(self.file(path).declarations)
+        return self._declared[path], self._unexpanded.get(path)
 
     def problems(self, paths: Iterable[str]) -> list[Evidence]:
         """Why declarations of these indexed files may be missing."""
-        found = (self.files[path].problem or self._unexpanded.get(path) for path in sorted(paths))
+        found = (self.files[path].problem or self.declared_in(path)[1] for path in sorted(paths))
         return list(filter(None, found))
 
     def _expanded(self, found: list[Declaration], inside: str | None = None) -> list[Declaration]:
@@ -183,8 +193,8 @@ class Program:
             if candidates and candidates[0].parameters is None and len(candidates) > 1:
                 return None  # a platform's constant or type name, left as an unknown name
         found = own or candidates
-        if name in self._predefined and not any(takes(macro.guards) for macro in found):
-            return Macro(name, None, self._predefined[name], 0, 0, 0, line, (), file)
+        if name in self.predefined and not any(takes(macro.guards) for macro in found):
+            return Macro(name, None, self.predefined[name], 0, 0, 0, line, (), file)
         if len({macro.body.strip() for macro in found}) == 1:
             return found[0]
         return next((macro for macro in found if takes(macro.guards)), None)

@@ -6,6 +6,7 @@ from collections.abc import Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
+from autoreg.cxx.edited import EditedLinker, EditedProgram
 from autoreg.cxx.includes import locate
 from autoreg.cxx.linker import Linker, including, stem_of
 from autoreg.cxx.preprocess import Dialect
@@ -20,6 +21,7 @@ from autoreg.model.places import Evidence, Location
 from autoreg.model.registrations import PluginBuild
 from autoreg.paddle.checkout import Checkout
 from autoreg.paddle.plugins.backends import Backend
+from autoreg.source.tree import Overlay
 
 __all__ = ["BuildTarget", "World"]
 
@@ -51,6 +53,7 @@ class World:
     """
 
     backend: Backend | None = None
+    _unedited: World | None = None
 
     def __init__(
         self,
@@ -59,9 +62,17 @@ class World:
         earlier: World | None = None,
         shortcuts: bool = True,
     ) -> None:
-        known = earlier.program.files.get if earlier else checkout.units.masked
-        shared = _Shared(Linker(self.sources, self.read))
-        self._open(checkout, shortcuts, shared, Program(self, dialect, known))
+        if earlier is None:
+            linker, program = (
+                Linker(self.sources, self.read),
+                Program(self, dialect, checkout.units.masked),
+            )
+        else:
+            base = self._unedited = earlier._unedited or earlier
+            edited = checkout.tree.contents if isinstance(checkout.tree, Overlay) else ()
+            linker = EditedLinker(base.linker, self.read, edited)
+            program = EditedProgram(self, base.program, earlier.program.files.get)
+        self._open(checkout, shortcuts, _Shared(linker), program)
 
     def _open(self, checkout: Checkout, shortcuts: bool, shared: _Shared, program: Program) -> None:
         self.checkout, self.program = checkout, program
@@ -78,7 +89,7 @@ class World:
             return self
         if plugin not in self._of_backends:
             backend = self.checkout.backends[plugin.folder]
-            self._of_backends[plugin] = _BackendWorld(self, backend, plugin.on_gpu)
+            self._of_backends[plugin] = _BackendWorld(self, backend, plugin)
         return self._of_backends[plugin]
 
     @property
@@ -195,12 +206,17 @@ class _BackendWorld(World):
 
     backend: Backend
 
-    def __init__(self, whole: World, backend: Backend, on_gpu: bool) -> None:
+    def __init__(self, whole: World, backend: Backend, plugin: PluginBuild) -> None:
         self._whole, self.backend = whole, backend
         self._overrides: set[str] = set()
         macros = {name: text for name, text in backend.macros.items() if name != "GPUContext"}
-        macros |= _AS_GPU if on_gpu else {}
-        program = Program(self, whole.program.dialect, whole.program.files.get, macros)
+        macros |= _AS_GPU if plugin.on_gpu else {}
+        known, base = whole.program.files.get, whole._unedited
+        program = (
+            EditedProgram(self, base.of(plugin).program, known)
+            if base
+            else Program(self, whole.program.dialect, known, macros)
+        )
         self._open(whole.checkout, whole.shortcuts, whole._shared, program)
 
     def of(self, plugin: PluginBuild | None) -> World:
