@@ -108,7 +108,7 @@ def standings(analyzer: Analyzer, world: World, use: Use) -> dict[int, Standing]
         if judgement.index not in use.supplies:
             return Standing(judgement)
         dtypes = use.checked.findings[judgement.index].undefined_for
-        output = verdicts.Output(analyzer, registration, judgement.index, dtypes)
+        output = verdicts.UndefinedOutput(analyzer, registration, judgement.index, dtypes)
         supply = output.by_shaper(world, use.shaper)
         is_wrong = supply.verdict is Verdict.DISAGREES
         return Standing(
