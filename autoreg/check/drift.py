@@ -2,30 +2,26 @@
 
 import re
 import textwrap
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import replace
 
+from autoreg.check import upstream
 from autoreg.infer.kernels.analyzer import Analyzer
 from autoreg.infer.runtime.build_target import BuildTarget
-from autoreg.infer.runtime.link_order import device_of
 from autoreg.model.answers import UNKNOWN, Declared
 from autoreg.model.drift import Drift
 from autoreg.model.dtypes import DType
 from autoreg.model.registrations import Registration
-from autoreg.paddle.kernels.registrations import Scanner
 
 _COPIED_BACKENDS = ("GPU", "KPS", "GPUDNN", "ALL_BACKEND")
 _QUALIFIER_OR_SPACE = re.compile(r"(?:\b(?:phi|paddle|experimental|common))?::|\s+")
-_FUNCTION = re.compile(r"(\w+)\s*(?:<|$)")
 
 
 def drift_of(analyzer: Analyzer, registration: Registration, declared: Declared) -> Drift | None:
     """`declared` is what the plugin's block says. None if it is no copy, or is a faithful one."""
     if not (registration.plugin and registration.plugin.on_gpu):
         return None
-    originals = sorted(
-        _originals(analyzer, registration), key=lambda each: _COPIED_BACKENDS.index(each.backend)
-    )
+    originals = _originals(analyzer, registration)
     if not originals or _statements(registration) in map(_statements, originals):
         return None
     original = originals[0]
@@ -46,34 +42,17 @@ def _differing(ours: Declared, theirs: Declared, dtypes: Collection[DType]) -> t
     return tuple(index for index in indices if any(differ(index, dtype) for dtype in dtypes))
 
 
-def _originals(analyzer: Analyzer, registration: Registration) -> Iterator[Registration]:
-    """Paddle's registrations of the same kernel with the same function.
-
-    The linker's searches find their files, so that the cache knows what this rests on.
-    """
-    upstream, world = analyzer.checkout.upstream, analyzer.world
-    function = _function(registration)
-    if upstream is None or not function:
-        return
-    found = {*world.search(f"likely {registration.kernel}"), *world.search(f"likely {function}")}
+def _originals(analyzer: Analyzer, registration: Registration) -> list[Registration]:
+    """Those of Paddle's GPU with the same kernel and function, the likeliest first."""
     build = BuildTarget.of(registration).build_in(registration.location.file)
-    for path in sorted(found):
-        if analyzer.checkout.is_paddles(path) and device_of(path) in ("gpu", "gpudnn", ""):
-            world.consult([path])
-            for each in Scanner(upstream.units, path, {}, upstream.all_dtypes).registrations():
-                if (
-                    (each.kernel, _function(each)) == (registration.kernel, function)
-                    and each.backend in _COPIED_BACKENDS
-                    and not each.problem
-                    and build.allows(each.guards) is not False
-                ):
-                    yield each
-
-
-def _function(registration: Registration) -> str:
-    """`TopkKernel`, for `phi::TopkKernel<GPUContext>`."""
-    match = _FUNCTION.search(registration.function)
-    return match[1] if match else ""
+    found = [
+        each
+        for each in upstream.in_paddle(analyzer, registration, upstream.ON_GPU)
+        if each.backend in _COPIED_BACKENDS
+        and upstream.function_name(each) == upstream.function_name(registration)
+        and build.allows(each.guards) is not False
+    ]
+    return sorted(found, key=lambda each: _COPIED_BACKENDS.index(each.backend))
 
 
 def _statements(registration: Registration) -> list[str]:

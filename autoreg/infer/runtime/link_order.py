@@ -44,8 +44,8 @@ def rank(
     A plugin's backend links to its own files first, then to those of Paddle that it lists.
     """
     is_listed = backend is not None and path in backend.listed
-    if backend and not path.startswith("paddle/"):
-        if path.startswith(as_prefix(backend.folder)):
+    if not path.startswith("paddle/"):
+        if backend and path.startswith(as_prefix(backend.folder)):
             return _OWN, 0
         return (_SHARED, 0) if is_listed else None
     homes = _HOMES.get(context, ("",))

@@ -13,6 +13,7 @@ from autoreg.source.tree import Tree
 
 _MENTION = re.compile(rb"_KERNEL(\w*)(?:\s*\(\s*(\w+)\s*,)?")
 _LAST_WORD = re.compile(rb"\b\w*$")
+_RAW_STRING = re.compile(rb'R"\w*\(')
 _NEVER = re.compile(rb"#\s*(?:el)?if\W+(?:0|1|false|true)\b")
 
 
@@ -108,7 +109,7 @@ def _sketch(tree: Tree, path: str) -> Sketch | None:
             intricate = True
     if not (names or intricate or fluid):
         return None
-    intricate = intricate or bool(names and _NEVER.search(data))
+    intricate = intricate or bool(names and (_NEVER.search(data) or _RAW_STRING.search(data)))
     return Sketch(tree.canonical(path), sorted(names), intricate, fluid)
 
 
