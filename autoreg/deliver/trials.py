@@ -65,7 +65,8 @@ def _import_folders(folder: str) -> list[str]:
     elif "unittests" in parts:
         helpers = ["/".join(parts[: parts.index("unittests") + 1])]
     else:
-        helpers = [parts[0], f"{parts[0]}/legacy_test"]
+        top = "/".join(parts[: parts.index("test") + 1]) if "test" in parts else parts[0]
+        helpers = [top, f"{top}/legacy_test"]
     return [posixpath.relpath(f"/{helper}", f"/{folder}") for helper in helpers]
 
 

@@ -13,6 +13,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from pathlib import PurePosixPath
 
 from autoreg.paddle.operators.python_api import PythonApi
@@ -24,6 +25,8 @@ _ROOTS = ("test", "tests", "python", "backends")
 _TEST_FOLDER = re.compile(r"(?:^|/)(?:tests?|unittests)/")
 # XPU's tests set `op_name`, from which their harness makes `op_type`.
 _ATTRIBUTES = ("op_type", "op_name")
+_LISTED_TEST = re.compile(rb"^(test_\w+)", re.MULTILINE)
+_EXCLUSIONS = re.compile("ignore|disable|skip|exclude")
 _MOST_INDIRECT = 3
 _QUOTED_WORD = re.compile(rb"""["'](\w+)["']""")
 _IMPORTED = (re.compile(rb"import ([\w., ]+)"), re.compile(rb"from ([\w.]+) import"))
@@ -36,6 +39,7 @@ class UnitTests:
     """
 
     def __init__(self, tree: Tree, paddle: Tree | None = None) -> None:
+        self._tree, self._paddle = tree, paddle
         self._api = PythonApi(paddle or tree)
         self._modules: dict[str, Module] = {}
         self._by_stem: dict[str, list[str]] = defaultdict(list)
@@ -62,7 +66,22 @@ class UnitTests:
             others = [path for path in self._files if _is_test(path, folders)]
             found |= self._calling(names, others)
             found = found or self._of_passes(names, [path for path in others if "pass" in path])
-        return sorted(found, key=lambda path: (path.count("/"), path))
+        return sorted(found or self._borrowed(names, folders), key=lambda p: (p.count("/"), p))
+
+    def _borrowed(self, names: Iterable[str], folders: Iterable[str]) -> set[str]:
+        """Paddle's own tests, if a backend has their names in a list of tests to run."""
+        listed: dict[bool, set[bytes]] = {False: set(), True: set()}
+        for path in (path for folder in folders for path in self._tree.files(f"{folder}tests")):
+            if path.endswith(".txt"):
+                is_excluded = bool(_EXCLUSIONS.search(PurePosixPath(path).name))
+                listed[is_excluded].update(_LISTED_TEST.findall(self._tree.read(path)))
+        wanted = listed[False] - listed[True]
+        tests = self._paddles.of(names, ("test/legacy_test/",)) if wanted and self._paddles else []
+        return {f"Paddle/{t}" for t in tests if os.fsencode(PurePosixPath(t).stem) in wanted}
+
+    @cached_property
+    def _paddles(self) -> "UnitTests | None":
+        return UnitTests(self._paddle) if self._paddle else None
 
     def _calling(self, names: Iterable[str], paths: Sequence[str]) -> set[str]:
         """The files that use the operator's Python API: those named after it, or using it most."""

@@ -111,6 +111,15 @@ def test_a_fused_operator_is_tested_by_its_pass(tmp_path):
     assert found(tmp_path, files) == ["test_fuse_pass.py"]
 
 
+def test_a_backend_may_run_paddles_own_tests(tmp_path):
+    theirs = {f"test/legacy_test/test_{name}.py": BASE for name in "abc"}
+    lists = {"default.txt": "test_a\r\ntest_b\r\n", "ignore.txt": "test_b\n"}
+    write_tree(tmp_path / "plugin/backends/acme/tests", lists)
+    tests = UnitTests(WorkTree(tmp_path / "plugin"), WorkTree(write_tree(tmp_path / "p", theirs)))
+    assert tests.of(["sort_v2"], ("backends/acme/",)) == ["Paddle/test/legacy_test/test_a.py"]
+    assert tests.of(["sort_v2"], ("backends/zeta/",)) == []
+
+
 def test_a_files_name_is_the_last_resort(tmp_path):
     files = {"test_sort.py": "paddle.sort(x)", "test_sort_op.py": BASE}
     assert found(tmp_path, files, "sort") == ["test_sort.py"]
