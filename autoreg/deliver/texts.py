@@ -12,7 +12,7 @@ from autoreg.deliver.history import History
 from autoreg.deliver.pr_form import Section, read_form
 from autoreg.deliver.review import Reviewer
 from autoreg.model.errors import UserError
-from autoreg.model.faults import Impact
+from autoreg.model.faults import Code, Impact
 from autoreg.model.findings import Checked
 from autoreg.model.plans import Patch, Subject
 from autoreg.paddle.checkout import Checkout
@@ -20,6 +20,8 @@ from autoreg.paddle.checkout import Checkout
 if TYPE_CHECKING:
     from autoreg.paddle.operators.unit_tests import UnitTests
 
+MAX_LENGTH = 65536  # GitHub takes no longer text
+_LEFT_AS_THEY_ARE = (Code.IMPRECISE, Code.UNKNOWN)
 _CHANGE_PRECISION = frozenset({Subject.INFER_META, Subject.KERNEL, Subject.INFER_SHAPE})
 
 
@@ -51,24 +53,20 @@ class Texts:
         tests, subjects = self._tests(patch), _subjects(patch)
         chosen = runnable(tests, _backends(_edited(patch) or _checked(patch)))
         runs = trials(chosen, subjects, self._checkout.readers.pir_is_default)
-        impacts = {
-            fault.impact
-            for checked in _checked(patch)
-            for finding in checked.findings
-            for fault in finding.faults
-            if finding.status.fails or fault.function
+        faults = (fault for each in _checked(patch) for f in each.findings for fault in f.faults)
+        impacts = {fault.impact for fault in faults if fault.code not in _LEFT_AS_THEY_ARE}
+        context = self._context(patch, merge_after) | {
+            "form": self._form,
+            "tests": tests,
+            "trials": runs,
+            "test_command": "\n".join(run.ctest for run in runs),
+            "is_latent": impacts == {Impact.LATENT},
+            "is_plugin": self._checkout.is_plugin,
+            "needs_dev_pr": self.needs_dev_pr,
         }
-        text = self._templates.render(
-            templates.PULL_REQUEST,
-            **self._context(patch, merge_after),
-            form=self._form,
-            tests=tests,
-            trials=runs,
-            test_command="\n".join(run.ctest for run in runs),
-            is_latent=impacts == {Impact.LATENT},
-            is_plugin=self._checkout.is_plugin,
-            needs_dev_pr=self.needs_dev_pr,
-        )
+        text = self._templates.render(templates.PULL_REQUEST, **context, is_abridged=False)
+        if len(text) > MAX_LENGTH:
+            text = self._templates.render(templates.PULL_REQUEST, **context, is_abridged=True)
         return re.sub(r"\n{3,}", "\n\n", text).strip() + "\n"
 
     def _context(self, patch: Patch, merge_after: Sequence[str]) -> dict[str, Any]:
