@@ -12,10 +12,13 @@
 #include <numeric>
 #include <optional>
 #include <set>
+#include <sstream>
 #include <stdexcept>
 #include <string>
+#include <thread>
 #include <tuple>
 #include <type_traits>
+#include <unordered_map>
 #include <utility>
 #include <variant>
 #include <vector>
@@ -75,9 +78,25 @@ class DenseTensor {
   void set_type(DataType dtype) { meta_.dtype = dtype; }
   DenseTensor& Resize(const DDim&) { return *this; }
   DenseTensor& ShareDataWith(const DenseTensor& other) { return *this = other; }
+  DenseTensor Slice(int64_t, int64_t) const { return *this; }
 
  private:
+  friend struct DenseTensorUtils;
   DenseTensorMeta meta_;
+};
+
+struct DenseTensorUtils {
+  static DenseTensorMeta* GetMutableMeta(DenseTensor* tensor) { return &tensor->meta_; }
+};
+
+class MetaTensor {
+ public:
+  MetaTensor(DenseTensor* tensor) : tensor_(tensor) {}
+  DataType dtype() const { return tensor_->dtype(); }
+  void set_dtype(DataType dtype) { tensor_->set_type(dtype); }
+
+ private:
+  DenseTensor* tensor_;
 };
 
 struct CPUContext {

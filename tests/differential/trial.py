@@ -11,6 +11,7 @@ from pathlib import Path
 from tests.differential.generator import Kernel
 
 HEADER = Path(__file__).with_name("tensor.h")
+COMPILER = ("g++", "-std=c++17", "-O0", "-w", "-pthread")
 # From best to worst: a kernel is as good as its worst answer. `imprecise` is `dynamic` for what
 # is one dtype on every path that runs.
 VERDICTS = ("right", "imprecise", "unknown", "wrong")
@@ -60,7 +61,7 @@ def observe(kernels):
     with tempfile.TemporaryDirectory() as folder:
         source, program = Path(folder, "kernels.cc"), Path(folder, "kernels")
         source.write_text("\n".join(lines), encoding="utf-8")
-        subprocess.run(["g++", "-std=c++17", "-O0", "-w", source, "-o", program], check=True)
+        subprocess.run([*COMPILER, source, "-o", program], check=True)
         printed = subprocess.run([program], check=True, stdout=subprocess.PIPE, text=True).stdout
     seen = [(defaultdict(set), defaultdict(set)) for _ in kernels]
     for at, dtype, *outputs in map(str.split, printed.splitlines()):
