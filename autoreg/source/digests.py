@@ -31,12 +31,13 @@ class Digests:
 
         What a file counts for changes when it is tracked or ignored, so that is part of its name.
         """
-        if path not in self._digests:
+        digest = self._digests.get(path)
+        if digest is None:
             digest = self._digest(path)
             if digest and not self._tree.is_tracked(path):
                 digest += " untracked" if self._tree.is_source(path) else " unlisted"
             self._digests[path] = digest
-        return self._digests[path]
+        return digest
 
     def _digest(self, path: str) -> str:
         tree = self._tree

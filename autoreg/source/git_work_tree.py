@@ -24,11 +24,13 @@ class GitWorkTree(WorkTree):
 
     def __init__(self, root: Path) -> None:
         super().__init__(root)
-        listing = self._ask("-t")
-        self._index = [record[2:] for record in listing.split("\0")[:-1]]
+        listing = f"\0{self._ask('-t')}"[:-1]
+        is_plain = listing.count("\0") == listing.count("\0H ")  # all merged and checked out
+        self._index = listing.split("\0H ")[1:] if is_plain else self._ask().split("\0")[:-1]
         self._tracked = set(self._index)
-        is_sparse = f"\0{_NOT_CHECKED_OUT}" in f"\0{listing}"
-        self._absent = dict(self._find_absent()) if is_sparse else {}
+        self._absent = {} if is_plain else dict(self._find_absent())
+        self._plain.update(self._absent)
+        self._signatures.update(self._absent)
         self._blobs = Blobs(root, "HEAD", self._absent)
         self._sources: dict[str, list[str]] = {}
         self._verdicts: dict[str, bool] = {}
@@ -43,17 +45,13 @@ class GitWorkTree(WorkTree):
         for above, listed in self._sources.items():
             if prefix.startswith(as_prefix(above)) and (found := starting_with(listed, prefix)):
                 return found
-        found = [p for p in super().files(folder) if p in self._tracked or self.is_source(p)]
+        found = list(super().files(folder))
+        if not self._tracked.issuperset(found):
+            found = list(filter(self.is_source, found))
         return sorted(found + starting_with(list(self._absent), prefix)) if self._absent else found
-
-    def exists(self, path: str) -> bool:
-        return path in self._absent or super().exists(path)
 
     def read(self, path: str) -> bytes:
         return self._blobs.read(path) if path in self._absent else super().read(path)
-
-    def signature(self, path: str) -> str:
-        return self._absent.get(path) or super().signature(path)
 
     def blob_id(self, path: str) -> str:
         return self._absent.get(path, "")

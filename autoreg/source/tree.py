@@ -6,7 +6,7 @@ import stat
 import time
 from abc import ABC, abstractmethod
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from autoreg.model.errors import UserError
@@ -78,30 +78,35 @@ class WorkTree(Tree):
 
     def files(self, folder: str) -> Sequence[str]:
         if folder not in self._listings:
-            links: set[str] = set()
-            found = self._listings[folder] = sorted(self._walk(as_prefix(folder), links))
+            plain, links = self._walk(as_prefix(folder))
+            self._listings[folder] = sorted(plain + links)
             if self.canonical(folder) == folder:
-                self._plain.update(set(found) - links)
+                self._plain.update(plain)
         return self._listings[folder]
 
-    def _walk(self, prefix: str, links: set[str]) -> Iterator[str]:
+    def _walk(self, top: str) -> tuple[list[str], list[str]]:
+        """The files below a prefix, and the links to files."""
+        plain, links, pending = [], [], [top]
+        for prefix in pending:
+            for entry in self._entries(prefix):
+                path = prefix + entry.name
+                if entry.name == ".git":
+                    continue
+                if entry.is_file(follow_symlinks=False):
+                    plain.append(path)
+                elif entry.is_dir(follow_symlinks=False):
+                    pending += [] if self._is_skipped(path) else [f"{path}/"]
+                elif os.path.isfile(entry):
+                    links.append(path)
+        return plain, links
+
+    def _entries(self, prefix: str) -> list[os.DirEntry[str]]:
         try:
-            entries = list(os.scandir(self._prefix + prefix))
+            return list(os.scandir(self._prefix + prefix))
         except PermissionError as error:
             raise UserError(f"cannot read {prefix or self.root}: {error.strerror}") from None
         except OSError:
-            return
-        for entry in entries:
-            if entry.name == ".git":
-                continue
-            if entry.is_dir(follow_symlinks=False):
-                if not self._is_skipped(prefix + entry.name):
-                    yield from self._walk(f"{prefix}{entry.name}/", links)
-            elif entry.is_file(follow_symlinks=False):
-                yield prefix + entry.name
-            elif os.path.isfile(entry):
-                links.add(prefix + entry.name)
-                yield prefix + entry.name
+            return []
 
     def _is_skipped(self, folder: str) -> bool:
         return False
