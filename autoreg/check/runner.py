@@ -124,8 +124,25 @@ class Runner:
 
     def affected_by(self, paths: Collection[str], progress: Tick | None = None) -> list[Checked]:
         """The findings of the registrations whose answers rest on one of these files."""
-        files = {*paths, *map(self.checkout.tree.canonical, paths)}
-        return self._memory.resting_on(files, self.check(progress=progress))
+        from autoreg.check.dependents import dependent_kernels
+
+        files, memory = {*paths, *map(self.checkout.tree.canonical, paths)}, self._memory
+        kernels = dependent_kernels(self.analyzer.world, files, {})
+        return memory.resting_on(files, self._check_kernels(kernels, progress))
+
+    def changed_since(self, earlier: Checkout, progress: Tick | None = None) -> list[Checked]:
+        """The findings that may differ from those of an earlier state, and a few more."""
+        from autoreg.check.dependents import kernels_changed
+
+        _ = self._memory  # first, as it knows the registrations too
+        return self._check_kernels(kernels_changed(self.analyzer.world, earlier), progress)
+
+    def _check_kernels(self, kernels: set[str] | None, progress: Tick | None) -> list[Checked]:
+        if kernels is None:
+            return self.check(progress=progress)
+        return self.check(
+            filter(self.settings.covers, self.checkout.registrations(kernels)), progress
+        )
 
     def edited(self, checkout: Checkout, settings: Settings | None = None) -> Runner:
         """A runner for an edited form of this checkout. It stays in this process, uncached."""

@@ -1,0 +1,74 @@
+"""How `##` may make a name that stands nowhere in the text."""
+
+import re
+from collections.abc import Collection, Iterator
+from functools import cached_property
+
+from autoreg.cxx.directives import Macro
+from autoreg.cxx.lexer import WORD, closing
+from autoreg.cxx.program import Program
+from autoreg.cxx.text_search import TextSearch
+
+_PASTED = re.compile(r"\b\w++(?:\s*+##\s*+\w++)+")
+
+
+class Pasting:
+    def __init__(self, program: Program, search: TextSearch) -> None:
+        self._program, self._search = program, search
+        self._arguments: dict[str, set[str]] = {}
+
+    def sources_of(self, name: str) -> Iterator[tuple[str | None, str]]:
+        """Each macro that may make `name`, after the argument that it would need, if it is one.
+
+        `op##Kernel` makes `AddKernel` of `Add`.
+        """
+        for macro, pattern in self._patterns:
+            if not (found := re.fullmatch(pattern, name)):
+                continue
+            if len(found.groups()) == 1:
+                yield found[1], macro
+                continue
+            pieces = self._given_to(macro).union(WORD.findall(pattern)) - {name}
+            if not found.groups() or _is_made_of(name, pieces):
+                yield None, macro
+
+    @cached_property
+    def _patterns(self) -> list[tuple[str, str]]:
+        """The names that each macro can make, with a group for each of its arguments."""
+        found = set()
+        for path in self._search.having("##"):
+            for macro in self._macros_in(path):
+                parameters = (*(macro.parameters or ()), "__VA_ARGS__")
+                for pasted in _PASTED.findall(macro.body):
+                    parts = (
+                        "(.+)" if each in parameters else each for each in WORD.findall(pasted)
+                    )
+                    found.add((macro.name, "".join(parts)))
+        return sorted(found)
+
+    def _given_to(self, name: str) -> set[str]:
+        """The words in all calls of a macro, and of the macros that hand it their arguments."""
+        if name not in self._arguments:
+            words = self._arguments[name] = set()
+            for path in self._search.mentioning(name):
+                words.update(_arguments_in(self._program.file(path).buffer.text, name))
+                for outer in self._macros_in(path):
+                    if not {*(outer.parameters or ()), "__VA_ARGS__"}.isdisjoint(
+                        _arguments_in(outer.body, name)
+                    ):
+                        words |= self._given_to(outer.name)
+        return self._arguments[name]
+
+    def _macros_in(self, path: str) -> list[Macro]:
+        macros = self._program.file(path).buffer.directives.macros
+        return [each for each in macros if not self._program.dialect.opaque.fullmatch(each.name)]
+
+
+def _arguments_in(text: str, macro: str) -> Iterator[str]:
+    for call in re.finditer(rf"{macro}\s*\(", text):
+        yield from WORD.findall(text, call.end(), closing(text, call.end() - 1) or len(text))
+
+
+def _is_made_of(name: str, pieces: Collection[str]) -> bool:
+    cuts = (cut for cut in range(1, len(name) + 1) if name[:cut] in pieces)
+    return not name or any(_is_made_of(name[cut:], pieces) for cut in cuts)
