@@ -55,7 +55,7 @@ class Runner:
         memory = self._memory  # first, as it knows the registrations too
         if registrations is None:
             self._check_new_files(progress)
-            registrations = filter(self.settings.covers, self.checkout.registrations())
+            registrations = self._covered(None)
         asked = list(registrations)
         found = list(map(memory.recall, asked))
         by_file: dict[str, dict[Registration, None]] = {}
@@ -128,21 +128,21 @@ class Runner:
 
         files, memory = {*paths, *map(self.checkout.tree.canonical, paths)}, self._memory
         kernels = dependent_kernels(self.analyzer.world, files, {})
-        return memory.resting_on(files, self._check_kernels(kernels, progress))
+        checked = self.check(None if kernels is None else self._covered(kernels), progress)
+        return memory.resting_on(files, checked)
 
-    def changed_since(self, earlier: Checkout, progress: Tick | None = None) -> list[Checked]:
-        """The findings that may differ from those of an earlier state, and a few more."""
+    def changed_since(
+        self, earlier: Checkout, progress: Tick | None = None
+    ) -> list[Checked] | None:
+        """The findings that may differ from those of an earlier state. None if any of them may."""
         from autoreg.check.dependents import kernels_changed
 
         _ = self._memory  # first, as it knows the registrations too
-        return self._check_kernels(kernels_changed(self.analyzer.world, earlier), progress)
+        kernels = kernels_changed(self.analyzer.world, earlier)
+        return None if kernels is None else self.check(self._covered(kernels), progress)
 
-    def _check_kernels(self, kernels: set[str] | None, progress: Tick | None) -> list[Checked]:
-        if kernels is None:
-            return self.check(progress=progress)
-        return self.check(
-            filter(self.settings.covers, self.checkout.registrations(kernels)), progress
-        )
+    def _covered(self, kernels: set[str] | None) -> Iterable[Registration]:
+        return filter(self.settings.covers, self.checkout.registrations(kernels))
 
     def edited(self, checkout: Checkout, settings: Settings | None = None) -> Runner:
         """A runner for an edited form of this checkout. It stays in this process, uncached."""
