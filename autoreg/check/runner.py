@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property, partial
 from typing import TypeVar
 
+from autoreg.check.backend_conflicts import with_conflicts
 from autoreg.check.cache.recall import Memory
 from autoreg.check.pipeline import check_one
 from autoreg.check.workers import spread
@@ -63,7 +64,8 @@ class Runner:
             if checked is None:
                 by_file.setdefault(registration.location.file, {})[registration] = None
         self.each(self._analyse, [list(by_file[path]) for path in sorted(by_file)], progress)
-        return [checked or memory[each] for each, checked in zip(asked, found, strict=True)]
+        pairs = zip(asked, found, strict=True)
+        return with_conflicts([checked or memory[each] for each, checked in pairs])
 
     def each(
         self,

@@ -11,14 +11,22 @@ def root(tmp_path):
 
 
 @pytest.fixture
-def redone(monkeypatch):
-    """Checks a tree, requires the output of a run with no cache, and gives the kernels analysed."""
-    analysed = set()
+def analysed(monkeypatch):
+    """The kernels that this process has analysed."""
+    kernels = set()
     check_one = runner.check_one
 
     def counting(analyzer, codes, registration):
-        analysed.add(registration.kernel)
+        kernels.add(registration.kernel)
         return check_one(analyzer, codes, registration)
+
+    monkeypatch.setattr(runner, "check_one", counting)
+    return kernels
+
+
+@pytest.fixture
+def redone(analysed):
+    """Checks a tree, requires the output of a run with no cache, and gives the kernels analysed."""
 
     def run(root, *arguments):
         expected = check(root, "--no-cache", *arguments)
@@ -28,5 +36,4 @@ def redone(monkeypatch):
         return set(analysed)
 
     run.outputs = []
-    monkeypatch.setattr(runner, "check_one", counting)
     return run

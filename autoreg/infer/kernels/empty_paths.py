@@ -15,7 +15,7 @@ _COUNTS = ("numel()", "nnz()")
 
 @dataclass(frozen=True, slots=True)
 class Emptiness:
-    """`extents` are zero or null only if a tensor is empty, or is an input among `optional`."""
+    """`extents` are zero or null only if a tensor is empty. `optional` names optional inputs."""
 
     extents: Collection[Term]
     optional: Collection[str]
@@ -31,10 +31,14 @@ class Emptiness:
         return terms.compound("?", terms.among(unwritten), content, usual)
 
     def test_passed_on(self, path: PathState, content: Value) -> Term | None:
-        """One of a content's tests by which a path has found a tensor empty."""
+        """One of a content's tests by which a path has found a tensor empty.
+
+        To take an empty optional input for a missing one is no fault.
+        """
         for atom in _atoms_in(content):
             usual = self._usual_truth(atom)
-            if usual is not None and path.decide(atom) is (not usual):
+            is_passed = usual is not None and path.decide(atom) is (not usual)
+            if is_passed and atom.deps.isdisjoint(self.optional):
                 return atom
         return None
 
@@ -72,11 +76,7 @@ class Emptiness:
         return None
 
     def _is_extent(self, value: Value) -> bool:
-        if type(value) is not Term:
-            return False
-        if _is_member(value, *_COUNTS):
-            return True
-        return value in self.extents and value.deps.isdisjoint(self.optional)
+        return type(value) is Term and (value in self.extents or _is_member(value, *_COUNTS))
 
 
 def _is_member(value: Value, *members: str) -> bool:
