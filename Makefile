@@ -2,11 +2,12 @@
 PYTHON ?= python3
 VENV ?= .venv
 PADDLE_VENV ?= .venv-paddle
+LOWEST_VENV ?= .venv-lowest
 BIN := $(abspath $(VENV))/bin
 PADDLE_BIN := $(abspath $(PADDLE_VENV))/bin
 QUIET := --quiet --disable-pip-version-check
 
-.PHONY: demo test lint test-paddle clean
+.PHONY: demo test lint test-paddle test-lowest clean
 
 demo: $(VENV)/installed
 	PATH="$(BIN):$$PATH" examples/demo.sh
@@ -26,8 +27,16 @@ test-paddle: $(VENV)/installed-dev
 	-"$(PADDLE_BIN)/pip" install $(QUIET) paddlepaddle==3.3.1 setuptools
 	AUTOREG_PADDLE_PYTHON="$(PADDLE_BIN)/python" "$(BIN)/pytest" -rs tests/real_paddle
 
+# The tests again, with each dependency at the lowest version that pyproject.toml allows.
+test-lowest:
+	$(PYTHON) -m venv "$(LOWEST_VENV)"
+	"$(LOWEST_VENV)/bin/pip" install $(QUIET) uv --editable ".[dev]"
+	"$(LOWEST_VENV)/bin/uv" pip install --quiet --python "$(LOWEST_VENV)/bin/python" \
+		--resolution lowest-direct --upgrade --editable .
+	"$(LOWEST_VENV)/bin/pytest" --ignore tests/real_paddle
+
 clean:
-	rm -rf .venv .venv-paddle .mypy_cache .ruff_cache .pytest_cache .hypothesis .import_linter_cache
+	rm -rf .venv .venv-paddle .venv-lowest .mypy_cache .ruff_cache .pytest_cache .hypothesis .import_linter_cache
 
 $(VENV)/installed: pyproject.toml
 	$(PYTHON) -m venv "$(VENV)"

@@ -15,8 +15,9 @@ class Settings:
     shortcuts: bool = True
 
     def covers(self, registration: Registration) -> bool:
-        """Backends are matched in any letter case."""
-        return not self.backends or registration.backend.lower() in map(str.lower, self.backends)
+        """A plugin's folder names a backend too. Letter case doesn't matter."""
+        names = registration.backend.lower(), registration.owner.lower()
+        return not self.backends or any(each.lower() in names for each in self.backends)
 
 
 DEFAULT_SETTINGS = Settings()

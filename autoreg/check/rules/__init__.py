@@ -10,6 +10,7 @@ from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
 
+from autoreg.check.upstream import is_inherited
 from autoreg.infer.kernels.analyzer import Analyzer
 from autoreg.model.faults import Code, Fault
 from autoreg.model.findings import Checked, Finding
@@ -22,7 +23,8 @@ def apply(analyzer: Analyzer, checked: Checked, codes: Collection[Code]) -> Chec
     finders = [_finder(code) for code in Code if code in codes]
 
     def judged(finding: Finding) -> Finding:
-        faults = tuple(fault for find in finders for fault in find(analyzer, checked, finding))
+        found = (fault for find in finders for fault in find(analyzer, checked, finding))
+        faults = tuple(each for each in found if not is_inherited(analyzer, checked, finding, each))
         return replace(finding, faults=faults) if faults else finding
 
     return replace(checked, findings=tuple(map(judged, checked.findings)))
