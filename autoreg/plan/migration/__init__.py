@@ -1,0 +1,1 @@
+"""Replaces an operator's hand-written `InferShape` with its InferMeta."""
