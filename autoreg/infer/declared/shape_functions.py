@@ -49,12 +49,11 @@ def method_of(world: World, shaper: Shaper) -> Declaration:
 
 
 def of_method(world: World, shaper: Shaper) -> Effects:
-    """Raises UnreadableError. In a class's own method, `typeid(*this)` is that of the class."""
+    """Raises UnreadableError."""
     fluid = world.checkout.operators.fluid.find(shaper.op_type)
     assert fluid is not None
-    results: dict[str, Symbolic] = {"typeid": 1} if fluid.owner in fluid.classes else {}
     method = method_of(world, shaper)
-    return effects_of(Callees(world, fluid.owner), method, [formulas.CONTEXT], results)
+    return effects_of(Callees(world, fluid.owner), method, [formulas.CONTEXT], fluid.classes[0])
 
 
 def dtype_set(effects: Effects, output: str, arguments: ProgramArguments) -> Value:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import lru_cache, partial
 
 from autoreg.infer.declared import shape_functions
+from autoreg.infer.declared.cases import inside_loops
 from autoreg.infer.declared.compare import Supplier, compare
 from autoreg.infer.declared.executor_branch import run_branch
 from autoreg.infer.declared.program_arguments import (
@@ -17,7 +18,7 @@ from autoreg.infer.dimensions import placeholders
 from autoreg.infer.dimensions.flow import Effects
 from autoreg.infer.dimensions.reading import UnreadableError
 from autoreg.infer.domain import terms
-from autoreg.infer.domain.terms import Term, Value
+from autoreg.infer.domain.terms import Value
 from autoreg.infer.domain.values import Held
 from autoreg.infer.kernels import infer_meta_lookup, infer_meta_runs
 from autoreg.infer.kernels.analyzer import Analyzer
@@ -34,6 +35,7 @@ from autoreg.paddle.checkout import Checkout
 from autoreg.paddle.executor.branches import Branch, branches
 from autoreg.paddle.executor.placeholders import Placeholder, placeholder_of
 
+_WITHOUT_SUPPLIER = (Verdict.BYPASSED, Verdict.ABSENT)
 _WORST_FIRST = (
     Verdict.BYPASSED,
     Verdict.DISAGREES,
@@ -90,6 +92,8 @@ class UndefinedOutput:
             note = "its condition tests more than the op type"
             return Supply(Verdict.CANT_TELL, name, (Evidence(branch.location, note),))
 
+        definition = world.checkout.operators.static_definition(op_type, self.registration.kernel)
+
         def suppliers() -> Iterator[tuple[Outcome, Supplier]]:
             for kernel in self.runs:
                 operator = world.checkout.operators, op_type, self.registration.kernel, kernel.entry
@@ -97,7 +101,7 @@ class UndefinedOutput:
                 lookup = by_old_name(*operator).get if exact else lookup
                 target = kernel.machine.target
                 run = partial(run_branch, world, target, branch, code, op_type, lookup)
-                yield kernel, Supplier(name, branch.location, run)
+                yield kernel, Supplier(name, branch.location, run, definition)
 
         return self._compare(name, suppliers())
 
@@ -118,7 +122,7 @@ class UndefinedOutput:
                 world, target, self.registration.kernel, kernel.entry, shaper
             )
             run = partial(_run_infer_meta, bound, kernel.entry.having("output")[self.index])
-            yield kernel, Supplier(shaper.infer_meta or "", bound.entry.place, run)
+            yield kernel, Supplier(shaper.infer_meta or "", bound.entry.place, run, shaper.operator)
 
     def old_names(self, world: World, op_type: str) -> dict[str, Formal]:
         operators, kernel = world.checkout.operators, self.registration.kernel
@@ -143,7 +147,7 @@ class UndefinedOutput:
 
         if not any(isinstance(each, Held) and each.written for each in terms.leaves(run(Given()))):
             return bypassed
-        supplier = Supplier(method, shaper.location, run)
+        supplier = Supplier(method, shaper.location, run, shaper.operator)
         return self._compare(method, ((kernel, supplier) for kernel in self.runs))
 
     def _on_placeholders(self, world: World, shaper: Shaper) -> Supply:
@@ -188,7 +192,6 @@ class UndefinedOutput:
 
 
 Output = UndefinedOutput
-_WITHOUT_SUPPLIER = (Verdict.BYPASSED, Verdict.ABSENT)
 
 
 def _tensor_attribute(world: World, shaper: Shaper) -> placeholders.Hazard | None:
@@ -239,17 +242,7 @@ def _run_infer_meta(bound: infer_meta_runs.Bound, output: Formal, given: Given) 
     if contents is None:
         return None
     content = contents.get(output.name, Held(terms.UNDEFINED, written=False))
-    return _inside_loops(content) if output.many else content
-
-
-def _inside_loops(content: Value) -> Value:
-    """A loop over a vector of outputs that isn't entered leaves no output without its dtype."""
-    if not isinstance(content, Term):
-        return content
-    condition, then, otherwise = content.args
-    if condition.op == "opaque" and not terms.names_in(condition.deps):
-        return _inside_loops(then)
-    return terms.compound("?", condition, _inside_loops(then), _inside_loops(otherwise))
+    return inside_loops(content) if output.many else content
 
 
 def _worst(found: Iterable[Supply]) -> Supply:

@@ -80,8 +80,10 @@ def _of_outputs(old: Effects, new: Effects, premise: Symbolic) -> Iterator[Diffe
         elif (case := _case(every([now, negated(was)]), premise)) is not None:
             yield Difference(Evidence(new.place, f"also sets {what}{case}"))
         if example(every([was, now, negated(make("==", before, after)), premise])):
-            values = f"`{wording.spelled(_set(after))}`, not `{wording.spelled(_set(before))}`"
-            yield Difference(Evidence(new.place, f"may set {what} otherwise: {values}"))
+            values = _set(after), _set(before)
+            is_plain = all(not isinstance(each, Formula) or each.is_exact for each in values)
+            how = ": `{}`, not `{}`".format(*map(wording.spelled, values)) if is_plain else ""
+            yield Difference(Evidence(new.place, f"may set {what} otherwise{how}"))
     if escapes:
         note = "may leave dims unset, as the method hands its context to code that can't be read"
         yield Difference(Evidence(old.place, note), loses_dims=True)

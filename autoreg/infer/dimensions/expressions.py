@@ -17,8 +17,9 @@ _UNSIGNED = ("size_t", "unsigned", "uint32_t", "uint64_t")
 
 
 class Expressions(ABC):
-    def __init__(self, flow: Flow) -> None:
+    def __init__(self, flow: Flow, this_class: str) -> None:
         self.flow = flow
+        self._this_class = this_class
         self.names: Names = ChainMap()
         self.unsigned: set[int] = set()
         self.closures: dict[Symbolic, tuple[syntax.Lambda, Names]] = {}
@@ -61,6 +62,8 @@ class Expressions(ABC):
             self.closures[closure := unknown()] = node, self.names
             return closure
         words = node.words if isinstance(node, syntax.Unparsed) else frozenset(self.names)
+        if words == {"typeid", "this"}:  # compares as the name of a class does
+            return make("call", self._this_class)
         return self.unread([self.names[word] for word in sorted(words) if word in self.names])
 
     def test(self, test: syntax.Test) -> Symbolic:

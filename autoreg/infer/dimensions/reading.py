@@ -1,7 +1,7 @@
 """Reads the statements of a shape function, and of those that it calls, into its effects."""
 
 from collections import ChainMap
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from autoreg.cxx import syntax
@@ -30,10 +30,10 @@ def effects_of(
     callees: Callees,
     function: Declaration,
     arguments: Sequence[Symbolic],
-    results: Mapping[str, Symbolic] | None = None,
+    this_class: str = "",
 ) -> Effects:
-    """`results` stand for the calls of some functions, by name. Raises UnreadableError."""
-    reader = _Reader(Flow(function.place), callees, results or {})
+    """`this_class` is that of the object whose method runs. Raises UnreadableError."""
+    reader = _Reader(Flow(function.place), callees, this_class)
     try:
         reader.run(function, [reader.flow.variable(each) for each in arguments])
     except DamagedError as error:
@@ -46,10 +46,9 @@ def effects_of(
 
 
 class _Reader(Expressions):
-    def __init__(self, flow: Flow, callees: Callees, results: Mapping[str, Symbolic]) -> None:
-        super().__init__(flow)
+    def __init__(self, flow: Flow, callees: Callees, this_class: str) -> None:
+        super().__init__(flow, this_class)
         self._callees = callees
-        self._results = results
         self._stack: list[Declaration] = []
         self._statements = self._depth = self._loops = 0
 
@@ -73,8 +72,6 @@ class _Reader(Expressions):
             return self._activate(closure[0].parameters, closure[0].body, slots, closure[1])
         if not isinstance(node.callee, syntax.Name):
             return None
-        if node.callee.word in self._results:
-            return self._results[node.callee.word]
         words = [part.word for part in node.callee.parts]
         matters = any(map(concerns_tensors, values))
         found = self._callees.find(words, len(values), self._stack[0].file, matters)
@@ -194,7 +191,7 @@ class _Reader(Expressions):
         self._loops -= 1
 
     def _turns(self, form: syntax.Loop, sequence: Symbolic | None, entered: Symbolic) -> Symbolic:
-        """One typical turn. A rehearsal shows which variables it changes, and from what."""
+        """One typical turn. A rehearsal shows which variables it changes, and a second one how."""
         flow, first = self.flow, dict(self.flow.store)
         turn = make("call", "turn", self._loops)
         varying: dict[Slot, Symbolic] = {
@@ -202,10 +199,12 @@ class _Reader(Expressions):
             for slot in self.names.values()
             if slot in first and not _is_handle(first[slot]) and first[slot] not in self.closures
         }
-        with flow.rehearsal():
-            flow.store.update(varying)
-            self._turn(form, sequence, turn)
-            ends = {s: end for s in varying if (end := flow.store.get(s, 0)) != varying[s]}
+        for _ in range(2):
+            with flow.rehearsal():
+                flow.store.update(varying)
+                self._turn(form, sequence, turn)
+                ends = {s: end for s in varying if (end := flow.store.get(s, 0)) != varying[s]}
+            varying = {slot: varying[slot] for slot in ends}
         flow.store.update({s: make("call", "during", varying[s], end) for s, end in ends.items()})
         start = dict(flow.store)
         self._turn(form, sequence, turn)

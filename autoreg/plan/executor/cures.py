@@ -67,6 +67,8 @@ class Treatment:
                 return obstacles
         if shaper.method:
             obstacles.method = self._try(lambda: self._set_in_method(shaper, obstacles))
+        if obstacles.method:
+            self.case.notes.append(f"`{shaper.method}` sets no dtype, as {obstacles.method}")
         return obstacles
 
     def join_on_delisting(self) -> None:

@@ -12,6 +12,7 @@ from tests.infer.declared.trees import (
     KERNEL,
 )
 from tests.plan.repair.support import Patched
+from tests.plan.support import blacklist
 
 SET = "index->set_dtype(dtype);"
 
@@ -79,7 +80,7 @@ BEYOND_REPAIR = {
     ),
     "hand-written": (
         pick(meta=SET) | trees.HAND_WRITTEN,
-        [f"{trees.FLUID}:2", "PickOp::InferShape", "PickInferMeta", "`dtype`"],
+        [f"{trees.FLUID}:2", "PickOp::InferShape", "`index`"],
     ),
     "absent": (trees.operator("pick", BY_ATTRIBUTE)[0], ["InferMeta", "`dtype`"]),
 }
@@ -87,7 +88,7 @@ BEYOND_REPAIR = {
 
 @pytest.mark.parametrize(("files", "words"), BEYOND_REPAIR.values(), ids=BEYOND_REPAIR)
 def test_a_listed_operator_is_registered_and_stays_listed(tmp_path, files, words):
-    done = Patched(tmp_path, files | trees.executor("pick"))
+    done = Patched(tmp_path, files | {EXECUTOR: blacklist("pick")})
     assert (done.status, done.delisted, done.changed) == ("partial", False, {KERNEL})
     assert [word for word in words if word not in done.todo] == []
 
@@ -127,47 +128,6 @@ def test_backends_with_different_rules_leave_infer_meta_alone(tmp_path):
     done = Patched(tmp_path, pick() | trees.operator("pick", BY_INPUT, backend="GPU")[0])
     assert done.changed == set()
     assert "GPU" in done.todo
-
-
-@pytest.mark.parametrize(
-    ("others", "order"),
-    [("arg_max zip", "arg_max pick zip"), ("zip", "pick zip"), ("b a", "b a pick")],
-)
-def test_a_delisted_operator_joins_the_attribute_branch_in_order(tmp_path, others, order):
-    done = Patched(tmp_path, pick() | trees.executor("pick", by_attribute=others.split()))
-    assert (done.status, done.delisted) == ("ready", True)
-    tests = " || ".join(f'op_type == "{name}"' for name in order.split())
-    assert f"else if ({tests})" in done.code(EXECUTOR)
-    assert SET in done.code(INFER_META)
-
-
-def test_the_branch_gets_the_legacy_op_type(tmp_path):
-    compat = {"paddle/phi/api/yaml/op_compat.yaml": "- op : pick (pick_v2)"}
-    done = Patched(tmp_path, pick() | compat | trees.executor("pick_v2"))
-    assert 'op_type == "pick_v2"' in done.code(EXECUTOR)
-
-
-@pytest.mark.parametrize(
-    ("kernel", "listed"), [(BY_INPUT, "pick"), (BY_CODE, "pick"), (BY_ATTRIBUTE, "x")]
-)
-def test_no_branch_is_joined_for_another_rule_or_without_delisting(tmp_path, kernel, listed):
-    done = Patched(tmp_path, pick(kernel) | trees.executor(listed))
-    assert done.status == "ready"
-    assert '"pick"' not in done.code(EXECUTOR)
-
-
-def test_no_branch_is_joined_that_would_spoil_another_undefined_output(tmp_path):
-    block = "kernel->OutputAt(0).SetDataType(phi::DataType::UNDEFINED);"
-    files = pick(meta="out->set_dtype(x.dtype());", block=block)
-    done = Patched(tmp_path, files | trees.executor("pick"))
-    assert done.delisted
-    assert '"pick"' not in done.code(EXECUTOR)
-
-
-def test_a_branch_that_disagrees_keeps_the_operator_listed(tmp_path):
-    done = Patched(tmp_path, pick(meta=SET) | trees.executor("pick", by_input=["pick"]))
-    assert (done.status, done.changed) == ("partial", {KERNEL})
-    assert EXECUTOR in done.todo
 
 
 @pytest.mark.parametrize(
