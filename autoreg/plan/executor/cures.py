@@ -91,7 +91,7 @@ class Treatment:
         try:
             cured = cure()
             if not self._is_met():
-                raise UnwritableError(self._why_unmet())
+                raise UnwritableError(self._why_unmet(cured.repairs))
         except (MigrationError, UnwritableError, UserError) as error:
             self.draft.restore(saved)
             return str(error)
@@ -100,12 +100,14 @@ class Treatment:
         cured.repairs.record(self.case)
         return None
 
-    def _why_unmet(self) -> str:
+    def _why_unmet(self, repairs: Repairs) -> str:
         world = self.draft.world(self.runner)
         need = next(each for each in self.needs if not each.is_met(world, self.op_type))
         supply = need.output.for_op_type(world, self.op_type)
         assert supply is not None
-        return f"then {phrases.supply(supply)}"
+        if obstacle := repairs.obstacles.get(need.key):
+            return f"`{supply.supplier}` can't be repaired: {obstacle}"
+        return f"otherwise {phrases.supply(supply)}"
 
     def _migrate(self, shaper: Shaper) -> _Cured:
         migration = migrate(self.runner, self.draft, shaper)

@@ -9,6 +9,7 @@ from autoreg.infer.domain.values import Held
 from autoreg.infer.kernels.entry import Formal
 from autoreg.infer.runtime.world import World
 from autoreg.model import phrases
+from autoreg.model.rules import OfAttribute
 from autoreg.plan.edits.expressions import Expression
 from autoreg.plan.edits.includes import CONVERSION
 from autoreg.plan.edits.speller import Speller, UnwritableError, rules_of
@@ -96,6 +97,9 @@ class BranchSpeller(OldSpeller):
         return super().attribute_dtype(old)
 
     def shorthands(self, need: Need) -> Iterator[str]:
+        for rule in rules_of(need.table).values():
+            if isinstance(rule, OfAttribute):  # the helper has a rule of its own for -1
+                yield super().attribute_dtype(self.named(rule.name)[0])
         if "GetInputDType" in self._helpers:
             yield from super().shorthands(need)
         if "InferMPDType" in self._helpers and not _HALVES.isdisjoint(need.table):

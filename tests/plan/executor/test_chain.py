@@ -67,7 +67,7 @@ def test_an_existing_line_that_throws_gets_its_branch(tmp_path):
 @pytest.mark.parametrize(
     ("kernel", "code"),
     [
-        (BY_CODE, 'InferDTypeFromAttr(op, runtime_ctx, "code")'),
+        (BY_CODE, 'phi::TransToPhiDataType(op.Attr<int>("code"))'),
         (BY_FLAG, 'op.Attr<bool>("narrow") ? phi::DataType::INT32 : phi::DataType::INT64'),
         (BY_PRESENCE, 'GetInputDType(runtime_ctx, "Extra")'),
     ],

@@ -47,7 +47,8 @@ def test_an_input_is_not_retyped_in_place(tmp_path):
 
 
 def test_the_executors_chain_comes_first(tmp_path):
-    done = Patched(tmp_path, sort(meta=LOSES_DIMS) | UTILITIES | executor())
+    files = {path: code for path, code in sort(meta=LOSES_DIMS).items() if "/new_" not in path}
+    done = Patched(tmp_path, files | UTILITIES | executor())
     assert (done.status, FLUID in done.changed) == ("ready", False)
     assert 'op_type == "sort"' in done.code(EXECUTOR)
 

@@ -174,4 +174,4 @@ def test_a_difference_makes_the_pull_request_a_draft(tmp_path):
 def test_no_migration_is_kept_that_does_not_bring_the_dtype(tmp_path):
     files = sort() | trees.infer_meta(attributes="int axis")
     files[trees.YAML] = files[trees.YAML].replace("Meta\n", "Meta\n    param : [x, axis]\n")
-    assert_stays(Patched(tmp_path, files), "leaves the dtype unset")
+    assert_stays(Patched(tmp_path, files), "`SortInferMeta` can't be repaired")
