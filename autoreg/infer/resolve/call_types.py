@@ -1,18 +1,21 @@
 """The type of a call's result."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import islice
 
 from autoreg.cxx import syntax
 from autoreg.cxx.outline import Kind
 from autoreg.cxx.syntax import Expression, Name, Parameter, Part, Statement, TypeName
-from autoreg.infer.domain import terms
+from autoreg.infer.domain import logic, terms
 from autoreg.infer.domain.scopes import LocalAlias, Scope
 from autoreg.infer.domain.values import UNKNOWN, Argument, Cell, Closure, Functions, Pack, Type
 from autoreg.infer.resolve import (
     adl,
+    arithmetic,
     basic_types,
     classes,
+    declared_types,
     library_types,
     names,
     overloads,
@@ -44,6 +47,9 @@ def of_call(m: Machine, node: syntax.Call) -> Type | None:
         return result(names.as_type(m, names.template_argument(m, last.arguments[0])))
     if len(qualifiers) == 1 and qualifiers[0].word == "std" and not _names_a_type(m, callee):
         given = [static_types.known(m, each) for each in node.arguments]
+        if callee.word == "abs" and given and given[0] and given[0].dtype:
+            is_built_in = m.settle(arithmetic.is_one_of(given[0].dtype, arithmetic.BUILT_IN))
+            return arithmetic.promoted(m, given[0]) if is_built_in else None
         return library_types.function(callee.word, names.template_arguments(m, last), given)
     if qualifiers and qualifiers[-1].arguments:
         prefix = Name(tuple(qualifiers), qualifiers[-1].word, callee.rooted)
@@ -67,7 +73,8 @@ def _of_named(m: Machine, callee: Name, listed: Sequence[Expression]) -> Type | 
     if isinstance(target, (Type, terms.Term)) and basic_types.is_resolved(
         made := names.as_type(m, target)
     ):
-        return None if static_types.awaits_deduction(m, made) else result(made)
+        made = overloads.deduced_class(m, made, _arguments(m, listed) or [])
+        return None if declared_types.awaits_deduction(m, made) else result(made)
     arguments = _arguments(m, listed)
     found = target if type(target) is Functions else None
     if len(callee.parts) == 1 and not callee.rooted and arguments:
@@ -151,25 +158,36 @@ def _declare(scope: Scope, name: str, kind: TypeName, initializer: Argument | No
 
 
 def _result_of(m: Machine, kind: TypeName, body: Statement | None) -> Type | None:
-    found = static_types.spelled(m, kind, partial(_first_returned, m, body))
+    found = declared_types.spelled(m, kind, partial(_first_returned, m, body))
     return result(found) if found and found.name != UNKNOWN else found
 
 
-def _first_returned(m: Machine, body: Statement | None) -> Type | None:
-    """Every `return` of an `auto` function has one type, unless `if constexpr` drops some."""
-    form = body.form if body and "constexpr" not in body.words else None
-    for statement in form.statements if isinstance(form, syntax.Compound) else ():
-        if not statement.declares and "return" not in statement.words:
-            continue
-        each = statement.form
-        if isinstance(each, syntax.Return):
-            return static_types.known(m, each.value)
-        if isinstance(each, syntax.Alias):
-            m.scope.names[each.name] = LocalAlias(each.type, m.scope.child())
-        elif isinstance(each, syntax.Declare):
-            for variable in each.variables:
-                value = Argument(terms.opaque(), None, variable.value, m.scope)
-                _declare(m.scope, variable.name, variable.type, value)
-        elif statement.declares:
-            return None
-    return None
+def _first_returned(m: Machine, statement: Statement | None) -> Type | None:
+    """Every `return` of an `auto` function has one type, unless `if constexpr` drops it."""
+    return next(_returns(m, statement), None)
+
+
+def _returns(m: Machine, statement: Statement | None) -> Iterator[Type | None]:
+    """The type of each `return`. Declarations on the way are added to the current scope."""
+    if statement is None or (not statement.declares and "return" not in statement.words):
+        return
+    form = statement.form
+    if isinstance(form, syntax.Return):
+        yield static_types.known(m, form.value)
+    elif isinstance(form, syntax.Compound):
+        inside = (each for statement in form.statements for each in _returns(m, statement))
+        yield from m.within(m.scope.child(), lambda: list(islice(inside, 1)))
+    elif isinstance(form, syntax.If) and form.setup is None:
+        verdict = None
+        if statement.text.startswith("if constexpr"):
+            verdict = m.settle(logic.truth(m.evaluator.evaluate(m, form.test.value)))
+            yield from [None] if verdict is None else []
+        yield from _returns(m, form.otherwise if verdict is False else form.then)
+    elif isinstance(form, syntax.Alias):
+        m.scope.names[form.name] = LocalAlias(form.type, m.scope.child())
+    elif isinstance(form, syntax.Declare):
+        for variable in form.variables:
+            value = Argument(terms.opaque(), None, variable.value, m.scope)
+            _declare(m.scope, variable.name, variable.type, value)
+    elif statement.declares or "constexpr" in statement.words:
+        yield None

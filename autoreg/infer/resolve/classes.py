@@ -12,11 +12,12 @@ from autoreg.cxx.syntax import Part
 from autoreg.infer.domain import terms
 from autoreg.infer.domain.scopes import Scope
 from autoreg.infer.domain.terms import Value
-from autoreg.infer.domain.values import Cell, Functions, Type
+from autoreg.infer.domain.values import Cell, Functions, Type, unknown_type
 from autoreg.infer.resolve import (
     arithmetic,
     basic_types,
     builtins,
+    declared_types,
     enums,
     names,
     specialisations,
@@ -41,7 +42,14 @@ def scope_of(m: Machine, kind: Type) -> Scope | None:
     arguments = _identity(kind.arguments or ())
     if arguments is None or kind.outer.names:
         return m.deduction.run(choose)
-    key = kind.declarations, arguments, kind.outer.unit, m.state.dtypes, m.build
+    key = (
+        kind.declarations,
+        arguments,
+        kind.arguments is None,
+        kind.outer.unit,
+        m.state.dtypes,
+        m.build,
+    )
     if known := m.world.class_scopes.get(key):
         m.deduction.looked_into(known[1])
         return known[0]
@@ -71,13 +79,19 @@ def _identity(arguments: tuple[Value, ...]) -> Hashable:
 
 
 def _choose(m: Machine, kind: Type, outer: Scope, found: list[Declaration]) -> Scope | None:
-    chosen = specialisations.choose(m, found, kind.arguments or (), outer)
+    given = kind.arguments or ()
+    if declared_types.awaits_deduction(m, kind):  # so its defaults may not be what it has
+        template = m.program.head(found[0], m.build).template
+        given = tuple(unknown_type(f"`{each.name}` can't be deduced", m.place) for each in template)
+    chosen = specialisations.choose(m, found, given, outer)
     if chosen is None:
         return None
     definition, scope, arguments = chosen
     scope.owner = Type(kind.name, arguments, 0, kind.declarations, outer)
     scope.definition, scope.namespace, scope.this = definition, definition.namespace, None
-    scope.names[kind.name] = Type(kind.name, arguments or None, 0, kind.declarations, outer)
+    scope.names[kind.name] = Type(
+        kind.name, arguments or kind.arguments, 0, kind.declarations, outer
+    )
     return scope
 
 

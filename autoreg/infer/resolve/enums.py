@@ -6,10 +6,12 @@ from functools import lru_cache
 
 from autoreg.cxx import outline, syntax
 from autoreg.cxx.outline import Declaration, Kind
+from autoreg.infer.domain import logic, terms
 from autoreg.infer.domain.scopes import Scope
 from autoreg.infer.domain.terms import Term, Value
-from autoreg.infer.domain.values import Type
+from autoreg.infer.domain.values import Type, element
 from autoreg.infer.runtime.machine import Machine
+from autoreg.model import dtypes
 
 _HEAD = re.compile(r"\benum\b\s*(class\b|struct\b)?(?:\s+[A-Z_]+_API\b)?\s*(\w*)")
 _DIRECTIVE = re.compile(r"^[ \t]*#.*", re.MULTILINE)
@@ -26,12 +28,14 @@ def enumerator(m: Machine, found: list[Declaration], word: str, home: Scope) -> 
     number: Value = -1
     for name, initializer in _listed(enum):
         if not name:  # an `#if` or a macro, which may add any number of members
-            number = None
+            number = terms.opaque()
             continue
         if initializer:
             number = _evaluated(m, enum, initializer, scope)
         else:
-            number = number + 1 if isinstance(number, int) else None
+            number = logic.mapped(
+                number, lambda each: each + 1 if isinstance(each, int) else terms.opaque()
+            )
         if type(number) is Term and number.op == "enum":  # a sibling whose number isn't known
             term = number
         elif isinstance(number, int):
@@ -39,14 +43,15 @@ def enumerator(m: Machine, found: list[Declaration], word: str, home: Scope) -> 
         else:
             term = Term("enum", (None, name))
         if name == word:
-            return number if number is not None and not type_of(enum, home).name else term
+            is_constant = not type_of(enum, home).name and not terms.is_op(number, "opaque")
+            return number if is_constant else term
         scope.names[name] = number if isinstance(number, int) else term
     return Term("enum", (None, word))
 
 
 def _evaluated(m: Machine, enum: Declaration, initializer: str, scope: Scope) -> Value:
     if enum in m.deduction.resolving:
-        return None
+        return terms.opaque()
     with m.deduction.expanding(enum):
         return m.within(scope, lambda: m.evaluator.evaluate(m, syntax.Spelled(initializer)))
 
@@ -74,6 +79,26 @@ def is_enum(kind: Type) -> bool:
     if kind.pointers:
         return False
     return kind.declarations[0].kind is Kind.ENUM if kind.declarations else kind.name == "DataType"
+
+
+def underlying(kind: Type) -> Type | None:
+    """The `uint8_t` of `enum Code : uint8_t`; `int` for an `enum class` that names none."""
+    if not kind.declarations or not is_enum(kind):
+        return None
+    enum = kind.declarations[0]
+    text = enum.buffer.text[enum.start : enum.body if enum.body >= 0 else enum.end]
+    named = text.partition(":")[2]
+    dtype = dtypes.from_cpp(named) if named else "int32" if _head(enum)[0] else None
+    return element(terms.dtype(dtype)) if dtype else None
+
+
+def as_number(kind: Type) -> Type:
+    """What an enum without `class` is in arithmetic. Any other type stays."""
+    if not converts_to_number(kind):
+        return kind
+    enum = kind.declarations[0]
+    is_fixed = ":" in enum.buffer.text[enum.start : enum.body]
+    return (underlying(kind) or kind) if is_fixed else element(terms.dtype("int32"))
 
 
 def converts_to_number(kind: Type) -> bool:

@@ -1,14 +1,12 @@
 """What a name stands for: a variable, a type, a constant or some functions."""
 
-from dataclasses import replace
 from functools import partial
 
 from autoreg.cxx import spelling, syntax
-from autoreg.cxx.conditions import UndecidedError
 from autoreg.cxx.outline import Declaration, Kind
 from autoreg.cxx.syntax import Name, Part, TypeName
 from autoreg.infer.domain import terms
-from autoreg.infer.domain.scopes import METHOD, Binding, LocalAlias, OwnMethod, PerBuild, Scope
+from autoreg.infer.domain.scopes import METHOD, Binding, Scope
 from autoreg.infer.domain.terms import Term, Value
 from autoreg.infer.domain.values import UNKNOWN, Cell, Functions, Pack, Type, unknown_type
 from autoreg.infer.resolve import (
@@ -16,6 +14,7 @@ from autoreg.infer.resolve import (
     builtins,
     classes,
     enums,
+    local_names,
     specialisations,
     static_types,
     templates,
@@ -23,6 +22,7 @@ from autoreg.infer.resolve import (
 )
 from autoreg.infer.runtime.machine import Machine
 from autoreg.infer.runtime.signals import SubstitutionFailure
+from autoreg.model import dtypes
 
 _MOST_RECURSION = 24  # of one alias or constant inside its own evaluation
 
@@ -49,19 +49,20 @@ def _entity(m: Machine, name: Name) -> Value:
         if (type(found) is Type or type(found) is int) and first.arguments is None:
             return found
     if m.deduction.active:
-        return _resolve(m, name)
+        return resolve_whole(m, name)
     return m.by_cases(partial(_settled, m, name))
 
 
 def _settled(m: Machine, name: Name) -> Value:
     """Cases are split for a name as a whole, so that no template argument in it is a choice."""
     try:
-        return m.deduction.run(partial(_resolve, m, name))
+        return m.deduction.run(partial(resolve_whole, m, name))
     except SubstitutionFailure:
         return unknown_type(f"`{name.word}` is ill-formed here", m.place)
 
 
-def _resolve(m: Machine, name: Name) -> Value:
+def resolve_whole(m: Machine, name: Name) -> Value:
+    """May raise Undetermined."""
     m.step()
     value, used = _start(m, name)
     for part in name.parts[used:]:
@@ -87,13 +88,7 @@ def _start(m: Machine, name: Name) -> tuple[Value, int]:
         return _decltype(m, first.arguments[0]), 1
     if not name.rooted:
         if is_local(m, name):
-            bound = scope.names[first.word]
-            if isinstance(bound, Name):  # a namespace alias
-                return _resolve(m, Name(bound.parts + name.parts[1:], name.word)), len(name.parts)
-            assert type(bound) is not OwnMethod
-            if isinstance(bound, LocalAlias) and _imported(bound, first.word):
-                return _import(m, bound, name), len(name.parts)
-            return _local(m, bound, first), 1
+            return local_names.start(m, name)
         found = _own_member(m, first) if scope.owner else None
         if found is not None and (len(name.parts) == 1 or not _is_no_scope(found)):
             return found, 1
@@ -118,31 +113,6 @@ def _own_member(m: Machine, part: Part) -> Value:
     found = classes.member(m, m.scope, part)
     if found is not None and find(m, (part.word,)):
         return classes.member(m, m.scope, part, dependent_bases=False)
-    return found
-
-
-def _imported(alias: LocalAlias, word: str) -> Name | None:
-    """The `a::word` of `using a::word;`."""
-    name = alias.type.base
-    is_import = isinstance(name, Name) and name.word == word and not alias.type.text
-    return name if is_import and isinstance(name, Name) else None
-
-
-def _import(m: Machine, alias: LocalAlias, name: Name) -> Value:
-    """A name that starts with an imported one. Functions imported under one name are overloads."""
-    first, source = name.parts[0], _imported(alias, name.parts[0].word)
-    assert source is not None
-    whole = Name(source.parts[:-1] + name.parts, name.word, source.rooted)
-    found = _resolve(m, whole if len(source.parts) > 1 else replace(whole, rooted=True))
-    earlier = alias.scope.names.get(first.word)
-    if (
-        type(found) is Functions
-        and isinstance(earlier, LocalAlias)
-        and _imported(earlier, first.word)
-    ):
-        others = _import(m, earlier, name)
-        if type(others) is Functions:
-            return replace(found, declarations=[*others.declarations, *found.declarations])
     return found
 
 
@@ -181,34 +151,6 @@ def in_this_build(m: Machine, rivals: list[Declaration]) -> list[Declaration]:
         guards = m.scope.unit.include_guards
         taken = [each for each in taken if m.build.takes(guards.get(each.file, ()))] or taken
     return taken or rivals
-
-
-def _local(m: Machine, bound: "Value | LocalAlias | PerBuild", part: Part) -> Value:
-    if isinstance(bound, PerBuild):
-        if m.build.forks:
-            raise UndecidedError(bound.guard)
-        return unknown_type(f"`{part.word}` depends on `#if {bound.guard}`", m.place)
-    if isinstance(bound, LocalAlias):
-        bound = bound.meanings.get(m.state.dtypes) or _evaluated(m, bound)
-    if part.arguments is not None and type(bound) is Type:
-        if bound.declarations and bound.outer:
-            return meaning(m, list(bound.declarations), part, bound.outer)
-        return replace(bound, arguments=template_arguments(m, part))
-    if part.arguments is not None and type(bound) is Functions:
-        return replace(bound, explicit=template_arguments(m, part))
-    return bound
-
-
-def _evaluated(m: Machine, alias: LocalAlias) -> Value:
-    """An alias means the same on every path, unless it is made of types that rest on something."""
-    doubts = m.deduction.doubts
-    value = m.within(alias.scope, lambda: template_argument(m, alias.type))
-    is_sure = (
-        type(value) is Type and m.deduction.doubts == doubts and "decltype" not in alias.type.text
-    )
-    if is_sure and not terms.deps_of([value, *alias.scope.names.values()]):
-        alias.meanings[m.state.dtypes] = value
-    return value
 
 
 def meaning(m: Machine, declarations: list[Declaration], part: Part, home: Scope) -> Value:
@@ -252,6 +194,8 @@ def _alias_or_constant(
             value = head.value
             if isinstance(value, syntax.Braces) and len(value.items) == 1:
                 value = value.items[0]
+            if head.type.word in dtypes.CPP_NAMES and not head.type.pointers:
+                value = syntax.Cast(head.type, value)
             return m.within(scope, lambda: m.evaluator.evaluate(m, value))
     return Term("name", (declaration.name,))
 
@@ -330,6 +274,8 @@ def template_arguments(m: Machine, part: Part) -> tuple[Value, ...]:
     for node in part.arguments or ():
         if isinstance(node, TypeName) and node.pack:
             found += _expansion(m, node)
+        elif isinstance(node, TypeName) and not type_algebra.is_exact(node):
+            found.append(unknown_type(f"the type `{node.text}` isn't modelled", m.place))
         else:
             found.append(template_argument(m, node))
     return tuple(found)

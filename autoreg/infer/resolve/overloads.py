@@ -1,6 +1,7 @@
 """Choosing among the functions of one name."""
 
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import zip_longest
 
@@ -20,19 +21,19 @@ from autoreg.infer.domain.values import (
 from autoreg.infer.resolve import (
     call_types,
     conversions,
+    declared_types,
     names,
     ranking,
     static_types,
     templates,
     type_algebra,
-    value_types,
 )
 from autoreg.infer.resolve.conversions import ELLIPSIS, EXACT, IMPOSSIBLE, Fit, Typed
 from autoreg.infer.resolve.ranking import Overload, is_specialisation
 from autoreg.infer.runtime.machine import Machine
 from autoreg.infer.runtime.signals import SubstitutionFailure, Undetermined
 
-__all__ = ["Overload", "accepts", "bind_lambda", "select"]
+__all__ = ["Overload", "accepts", "bind_lambda", "deduced_class", "select"]
 
 _OBJECT = -1  # the position of a method's own object
 
@@ -73,7 +74,7 @@ def select(
 
 def _typed(m: Machine, argument: Argument) -> Typed:
     written = static_types.written(m, argument)
-    kind = value_types.completed(m, written, argument.value)
+    kind = declared_types.completed(m, written, argument.value)
     return Typed(argument, kind, kind is not None and kind is written)
 
 
@@ -150,15 +151,40 @@ def _bind(
     _deduce(m, head.template, explicit, head.parameters, typed)
 
 
+def deduced_class(m: Machine, kind: Type, arguments: list[Argument]) -> Type:
+    """The `Box<int>` of `Box box(1);`, if one constructor takes so many arguments. Else `kind`."""
+    if kind.outer is None or not declared_types.awaits_deduction(m, kind):
+        return kind
+    primary = next((each for each in kind.declarations if each.body >= 0), kind.declarations[0])
+    members = m.program.members(primary, m.build).get(kind.name, []) if primary.body >= 0 else []
+    heads = [m.program.head(each, m.build) for each in members]
+    fitting = [each for each in heads if _takes(each.parameters, len(arguments))]
+    if len(fitting) != 1 or fitting[0].template:
+        return kind
+    template, scope = m.program.head(primary, m.build).template, kind.outer.child()
+    m.within(scope, partial(_deduce_or_give_up, m, template, (), fitting[0].parameters, arguments))
+    return replace(kind, arguments=m.within(scope, partial(templates.bound_values, m, template)))
+
+
 def bind_lambda(
     m: Machine, code: Lambda, explicit: tuple[Value, ...], arguments: list[Argument]
 ) -> None:
     """Bind the `U` of `[]<typename U>(...)` in the current scope."""
+    _deduce_or_give_up(m, code.template, explicit, code.parameters, arguments)
+
+
+def _deduce_or_give_up(
+    m: Machine,
+    template: tuple[Parameter, ...],
+    explicit: tuple[Value, ...],
+    parameters: tuple[Parameter, ...],
+    arguments: list[Argument],
+) -> None:
     typed = {at: Typed(each, static_types.of(m, each), False) for at, each in enumerate(arguments)}
     try:
-        _deduce(m, code.template, explicit, code.parameters, typed)
+        _deduce(m, template, explicit, parameters, typed)
     except (SubstitutionFailure, Undetermined):
-        for parameter in code.template[len(explicit) :]:
+        for parameter in template[len(explicit) :]:
             templates.give_up(m, parameter.name)
 
 

@@ -72,7 +72,8 @@ def _signature(head: Head) -> Hashable:
 
 def _patterns(head: Head, count: int) -> ordering.Patterns:
     """Its parameters' types, without the `const` and `&` that don't count in ordering."""
-    kinds = (each.type for each in head.parameters[:count] if each.type)
+    used = (each for at, each in enumerate(head.parameters) if at < count or each.pack)
+    kinds = (each.type for each in used if each.type)
     bare = [
         replace(each, const=each.const and each.pointers > 0, reference=False) for each in kinds
     ]

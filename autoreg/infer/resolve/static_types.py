@@ -9,24 +9,21 @@ from typing import Any
 
 from autoreg.cxx import syntax
 from autoreg.cxx.lexer import WORD
-from autoreg.cxx.outline import Declaration, Kind
+from autoreg.cxx.outline import Kind
 from autoreg.cxx.statements import read_spelled
-from autoreg.cxx.syntax import Expression, Name, TypeName
+from autoreg.cxx.syntax import Expression, Name
 from autoreg.infer.domain import terms
-from autoreg.infer.domain.scopes import Scope
 from autoreg.infer.domain.values import UNKNOWN, Argument, Cell, Type, unknown_type
 from autoreg.infer.resolve import (
     arithmetic,
     basic_types,
     call_types,
     classes,
+    declared_types,
     enums,
     library_types,
     names,
-    specialisations,
-    traits,
     type_algebra,
-    value_types,
 )
 from autoreg.infer.resolve.type_algebra import LVALUE, decayed, qualified, referring
 from autoreg.infer.runtime.machine import Machine
@@ -39,18 +36,18 @@ _STRING_LITERAL = Type("char", pointers=1, const=True)
 def of(m: Machine, argument: Argument) -> Type | None:
     """An argument's type, as far as its spelling or else its value shows it."""
     if m.deduction.active:
-        return value_types.completed(m, written(m, argument), argument.value)
+        return declared_types.completed(m, written(m, argument), argument.value)
     try:
         return m.deduction.run(partial(of, m, argument))
     except (Undetermined, SubstitutionFailure):
-        return value_types.completed(m, None, argument.value)
+        return declared_types.completed(m, None, argument.value)
 
 
 def written(m: Machine, argument: Argument) -> Type | None:
     """The type that its spelling shows, which is exact. May raise Undetermined."""
     if argument.node is not None and argument.scope is not None:
         return m.within(argument.scope, partial(of_expression, m, argument.node))
-    found = _declared(m, argument.cell) if argument.cell else None
+    found = declared_types.of_cell(m, argument.cell) if argument.cell else None
     return found and referring(found, LVALUE)
 
 
@@ -58,7 +55,10 @@ def decltype(m: Machine, operand: syntax.Spelled) -> Type:
     def find() -> Type | None:
         node = read_spelled(operand.text)
         if not operand.text.lstrip().startswith("(") and isinstance(node, (Name, syntax.Member)):
-            return _entity(m, node)
+            cell = m.scope.names.get(node.word) if isinstance(node, Name) else None
+            if type(cell) is Cell and cell.declared and not type_algebra.is_exact(cell.declared[0]):
+                return None
+            return declared_types.of_entity(m, node)
         return of_expression(m, node)
 
     try:
@@ -84,69 +84,6 @@ def known(m: Machine, node: Expression | None) -> Type | None:
     return None if found is None or found.name == UNKNOWN else found
 
 
-def spelled(m: Machine, kind: TypeName, initializer: Callable[[], Type | None]) -> Type | None:
-    """The type of something declared as `kind`. That of an `auto` is its initializer's."""
-    if kind.word != "auto" or not isinstance(kind.base, Name):
-        if isinstance(kind.base, syntax.Spelled) and kind.base.text.strip() == "auto":
-            return initializer()
-        return names.type_of(m, kind)
-    actual = initializer() if kind.text else None
-    bare = type_algebra.deduced(kind, actual) if actual and actual.name != UNKNOWN else None
-    return bare and type_algebra.declared(bare, kind)
-
-
-def _declared(m: Machine, cell: Cell) -> Type | None:
-    if cell.declared is None:
-        return None
-    (kind, scope), first = cell.declared, cell.initializer
-    initializer = partial(of, m, _before(first, cell)) if first and kind.word == "auto" else None
-    found = m.within(scope, partial(spelled, m, kind, initializer or (lambda: None)))
-    return None if found and awaits_deduction(m, found) else found
-
-
-def _before(initializer: Argument, cell: Cell) -> Argument:
-    """Its scope has since gained names, which may hide the ones that it meant."""
-    if initializer.scope is None:
-        return initializer
-    names_now = initializer.scope.names.items()
-    later = [word for word, each in names_now if type(each) is Cell and each.serial >= cell.serial]
-    scope = initializer.scope.child()
-    scope.names.update(dict.fromkeys(later))
-    return initializer._replace(scope=scope)
-
-
-def awaits_deduction(m: Machine, kind: Type) -> bool:
-    """Whether it names a class template without arguments, as in `Box box(1);`."""
-    classes_named = (each for each in kind.declarations if each.kind is Kind.CLASS)
-    return kind.arguments is None and any(
-        m.program.head(d, m.build).template for d in classes_named
-    )
-
-
-def _entity(m: Machine, node: Name | syntax.Member) -> Type | None:
-    """The type with which a variable, a field or a constant is declared."""
-    if isinstance(node, syntax.Member):
-        owner = object_of(m, node)
-        return owner and _field(m, owner, node.part)
-    if node.word == "this":
-        return this(m)
-    if len(node.parts) > 1:
-        prefix = Name(node.parts[:-1], node.parts[-2].word, node.rooted)
-        if type(outer := names.template_argument(m, TypeName(prefix))) is Type:
-            return decayed(outer) if enums.is_enum(outer) else _field(m, outer, node.parts[-1])
-    elif names.is_local(m, node):
-        bound = m.scope.names[node.word]
-        if type(bound) is not Cell:
-            return None
-        return value_types.completed(m, _declared(m, bound), m.read(bound))
-    elif m.scope.owner and (member := classes.declaring(m, m.scope, node.word)):
-        return _variable(m, *member, node.parts[-1])
-    found = names.find(m, tuple(part.word for part in node.parts), node.rooted)
-    if not found:
-        return arithmetic.BOOL if node.word in traits.WORDS and node.word.endswith("_v") else None
-    return _variable(m, found, Scope({}, m.scope.unit, found[0].namespace), node.parts[-1])
-
-
 def this(m: Machine) -> Type | None:
     owner, function = m.scope.owner, m.scope.function
     if owner is None or function is None:
@@ -165,42 +102,32 @@ def object_of(m: Machine, node: syntax.Member) -> Type | None:
     return owner
 
 
-def _field(m: Machine, owner: Type, part: syntax.Part) -> Type | None:
-    if not owner.declarations and not owner.dtype:
-        return library_types.field(owner, part.word)
-    scope = classes.scope_of(m, owner)
-    if scope and (member := classes.declaring(m, scope, part.word)):
-        return _variable(m, *member, part)
-    return names.without_member(m, owner, part.word)
-
-
-def _variable(m: Machine, found: list[Declaration], home: Scope, part: syntax.Part) -> Type | None:
-    if found[0].kind is Kind.ENUMERATOR:
-        return enums.type_of(found[0], home)
-    if found[0].kind is not Kind.VARIABLE:
-        return basic_types.CALLABLE if found[0].kind is Kind.FUNCTION else None
-    chosen = specialisations.choose(m, found, names.template_arguments(m, part), home)
-    head = m.program.head(chosen.definition, m.build) if chosen else None
-    if chosen is None or head is None or (kind := head.type) is None:
-        return None
-    value = head.value
-    if chosen.definition in m.deduction.resolving:
-        return None
-    with m.deduction.expanding(chosen.definition):
-        return m.within(chosen.scope, lambda: spelled(m, kind, lambda: known(m, value)))
-
-
 def _name(m: Machine, node: Name) -> Type | None:
-    found = _entity(m, node)
+    found = declared_types.of_entity(m, node)
+    if found and not found.pointers and not found.reference and _is_const_field(m, node):
+        found = qualified(found, True)
     is_constant = node.word == "this" or (
         found and enums.is_enum(found) and not names.is_local(m, node)
     )
     return found if found is None or is_constant else referring(found, LVALUE)
 
 
+def _is_const_field(m: Machine, node: Name) -> bool:
+    """Whether a name is that of a field, inside a const method."""
+    owner = this(m)
+    found = (
+        owner and owner.const and len(node.parts) == 1 and classes.declaring(m, m.scope, node.word)
+    )
+    if not found or found[0][0].kind is not Kind.VARIABLE:
+        return False
+    head, cell = m.program.head(found[0][0], m.build), m.scope.names.get(node.word)
+    is_hidden = type(cell) is Cell and cell.declared and cell.declared[0] is not head.type
+    return not (is_hidden or head.static or "mutable" in found[0][0].mentions.words)
+
+
 def _member(m: Machine, node: syntax.Member) -> Type | None:
     owner = object_of(m, node)
-    found = owner and _field(m, owner, node.part)
+    found = owner and declared_types.of_field(m, owner, node.part)
     if owner is None or found is None:
         return None
     const = found.const or (owner.const and not found.pointers and not found.reference)
@@ -242,6 +169,7 @@ def _unary(m: Machine, node: syntax.Unary) -> Type | None:
         return _pointee(m, operand, "operator*")
     if node.operator == "!":
         return arithmetic.BOOL if _is_scalar(operand) else None
+    operand = enums.as_number(operand)
     is_arithmetic = node.operator in ("+", "-", "~") and arithmetic.is_number(operand)
     return arithmetic.promoted(m, operand) if is_arithmetic else None
 
@@ -256,13 +184,19 @@ def _binary(m: Machine, node: syntax.Binary) -> Type | None:
         return left
     if symbol == ",":
         return of_expression(m, node.right)
+    if not _is_scalar(left):
+        found = call_types.of_method(m, left, syntax.Part(f"operator{symbol}"), (node.right,))
+        return None if found and found.name == UNKNOWN else found  # it may be a free function
     if symbol in _LOGICAL:
-        return arithmetic.BOOL if _is_scalar(left) else None
+        return arithmetic.BOOL
     right = known(m, node.right)
-    if right is None or not arithmetic.is_number(right):
+    if right is None or right.pointers or left.pointers:
+        pointer = right if right and right.pointers else left
+        is_difference = right and right.pointers and left.pointers
+        return arithmetic.INT64 if is_difference else decayed(pointer) if right else None
+    left, right = enums.as_number(left), enums.as_number(right)
+    if not arithmetic.is_number(left) or not arithmetic.is_number(right):
         return None
-    if left.pointers or not arithmetic.is_number(left):
-        return decayed(left) if left.pointers else None
     if symbol in ("<<", ">>"):
         return arithmetic.promoted(m, left)
     return arithmetic.common(m, left, right)

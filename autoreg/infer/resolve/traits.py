@@ -3,12 +3,20 @@
 from collections.abc import Callable
 from functools import partial, reduce
 
-from autoreg.cxx.outline import Kind
-from autoreg.cxx.syntax import Part
+from autoreg.cxx.syntax import Cast, Literal, Name, Part, TypeName
 from autoreg.infer.domain import logic, terms
 from autoreg.infer.domain.terms import Predicate, Term, Value
-from autoreg.infer.domain.values import UNKNOWN, Type, element, unknown_type
-from autoreg.infer.resolve import arithmetic, basic_types, classes, names, type_algebra
+from autoreg.infer.domain.values import UNKNOWN, Argument, Type, element, unknown_type
+from autoreg.infer.resolve import (
+    arithmetic,
+    basic_types,
+    call_types,
+    classes,
+    conversions,
+    enums,
+    names,
+    type_algebra,
+)
 from autoreg.infer.resolve.arithmetic import BUILT_IN, INTEGRAL
 from autoreg.infer.resolve.basic_types import CONSTANT, VOID
 from autoreg.infer.resolve.type_algebra import LVALUE, RVALUE, qualified, referring
@@ -123,13 +131,27 @@ def _is_base_of(m: Machine, base: Type, derived: Type) -> Predicate | None:
     return _any(m, tests) or (False if is_complete else None)
 
 
-def _is_enum(_: Machine, kind: Type) -> bool | None:
-    is_one = kind.name == "DataType" or any(each.kind is Kind.ENUM for each in kind.declarations)
-    return (
-        is_one and not kind.pointers and not kind.reference
-        if basic_types.is_resolved(kind)
-        else None
-    )
+def _is_class(_: Machine, kind: Type) -> Predicate | None:
+    if kind.pointers or kind.reference or kind.name in ("void", "char") or enums.is_enum(kind):
+        return False
+    if kind.dtype:
+        return terms.negation(arithmetic.is_one_of(kind.dtype, BUILT_IN))
+    return basic_types.is_resolved(kind) or None
+
+
+def _is_convertible(m: Machine, source: Type, target: Type) -> bool | None:
+    given = conversions.Typed(Argument(None), referring(source, source.reference or RVALUE), True)
+    fit = conversions.fit(m, target, given)
+    return fit.worst < conversions.IMPOSSIBLE or (False if fit == conversions.NONE else None)
+
+
+def _invoke_result(m: Machine, function: Type, *given: Type) -> Type | None:
+    scope = m.scope.child()
+    scope.names.update({f"<{at}>": kind for at, kind in enumerate(given)})
+    operands = [
+        Cast(TypeName(Name((Part(f"<{at}>"),), f"<{at}>")), Literal(0)) for at in range(len(given))
+    ]
+    return m.within(scope, partial(call_types.of_method, m, function, Part("operator()"), operands))
 
 
 def _truth(m: Machine, value: Value) -> Predicate:
@@ -208,7 +230,11 @@ _TESTS: dict[str, tuple[int, Trait]] = {
     **{name: _test(1, partial(_category, wanted)) for name, wanted in _CATEGORIES.items()},
     "is_same": (2, _is_same),
     "is_base_of": _test(2, _is_base_of),
-    "is_enum": _test(1, _is_enum),
+    "is_enum": _test(
+        1, lambda _, kind: enums.is_enum(kind) if basic_types.is_resolved(kind) else None
+    ),
+    "is_class": _test(1, _is_class),
+    "is_convertible": _test(2, _is_convertible),
     "is_void": _test(1, lambda _, kind: kind == VOID),
     "is_const": _test(1, lambda _, kind: kind.const and not kind.pointers and not kind.reference),
     "is_pointer": _test(1, lambda _, kind: kind.pointers > 0 and not kind.reference),
@@ -228,6 +254,8 @@ _TYPES: dict[str, tuple[int, Trait]] = {
     "tuple_element": (2, _tuple_element),
     "type_identity": (1, lambda _, given: given[0]),
     "common_type": _of_types(0, _common_type),
+    "invoke_result": _of_types(0, _invoke_result),
+    "underlying_type": _of_types(1, lambda _, kind: enums.underlying(kind)),
     "make_signed": _of_types(1, partial(_with_sign, "")),
     "make_unsigned": _of_types(1, partial(_with_sign, "u")),
     "add_pointer": _of_types(1, lambda _, kind: qualified(kind, kind.const, 0, 1)),

@@ -3,12 +3,15 @@
 A Type's `const` is that of what it finally points at: the `const` of `T* const` isn't kept.
 """
 
+import re
+
 from autoreg.cxx.syntax import TypeName
 from autoreg.infer.domain import logic, terms
 from autoreg.infer.domain.terms import Predicate, Value
 from autoreg.infer.domain.values import ELEMENT, UNKNOWN, Type
 
 LVALUE, RVALUE = 1, 2  # a Type's `reference`; of an expression, 0 means a temporary
+_INEXACT = re.compile(r"\bvolatile\b|\*\s*const\b|\[")
 ILL_FORMED = "ill-formed"  # the last argument of an unknown type that is known not to exist
 
 
@@ -55,6 +58,11 @@ def deduced(spelled: TypeName, actual: Type) -> Type | None:
     return qualified(actual, const, reference, -spelled.pointers)
 
 
+def is_exact(spelled: TypeName) -> bool:
+    """Whether a Type can stand for it: it is no array, and has no `volatile` or `* const`."""
+    return _INEXACT.search(spelled.text) is None
+
+
 def first_argument(kind: Type) -> Type | None:
     """The `X` of `vector<X>`."""
     first = next(iter(kind.arguments or ()), None)
@@ -76,12 +84,20 @@ def identical(left: Value, right: Value) -> Predicate:
     if (left.const, left.reference) != (right.const, right.reference):
         return False
     ours, theirs = left.arguments or (), right.arguments or ()
-    if left.name in (ELEMENT, "tuple") and len(ours) != len(theirs):  # `long` isn't `long long`
-        return False
+    if len(ours) != len(theirs) and (left.name in (ELEMENT, "tuple") or _is_variadic(left)):
+        return False  # as an ELEMENT, `long` isn't `long long`
     result = _are_namesakes_one(left, right)
     for one, other in zip(ours, theirs, strict=False):
         result = terms.both(result, identical(one, other))
     return result
+
+
+def _is_variadic(kind: Type) -> bool:
+    """Otherwise the arguments that one of two types lacks are taken for its defaults."""
+    return any(
+        "..." in each.buffer.text[each.start : max(each.body, 0) or each.end]
+        for each in kind.declarations[:1]
+    )
 
 
 def _are_namesakes_one(left: Type, right: Type) -> Predicate:
