@@ -10,8 +10,7 @@ from collections.abc import Collection, Iterable, Mapping
 from autoreg.check.cache.ledger_file import folder_needs
 from autoreg.cxx.files import SourceFile
 from autoreg.cxx.lexer import words_in
-from autoreg.cxx.linker import top_level_words
-from autoreg.cxx.outline import Kind
+from autoreg.cxx.outline import Declaration, Kind
 from autoreg.cxx.text_search import TextSearch
 from autoreg.cxx.users import UnboundedError, Users, text_of
 from autoreg.infer.runtime.world import World
@@ -22,7 +21,8 @@ from autoreg.source.tree import Tree
 
 _MOST_FILES = 60  # changed, or including one that is
 _NEVER_READ = (".py", ".md", ".sh")
-_INSTANTIATED_CLASS = re.compile(r"\btemplate\s+(?:class|struct)\s+(?:\w*::)*(\w+)")
+_FUNCTION = re.compile(r"(\w++)\s*(?:<|$)")
+_INSTANTIATED = re.compile(r"\btemplate\s+(?:class|struct|void)\s+(?:\w*::)*(\w+)\s*<")
 
 
 def kernels_changed(world: World, earlier: Checkout) -> set[str] | None:
@@ -106,17 +106,13 @@ def _follow_unit(world: World, users: Users, path: str) -> None:
     own, file = users.defined_in(path), world.program.file(path)
     if file.problem:
         raise UnboundedError
-    users.declarations.update(own)
-    users.follow((each.name for each in own if each.kind in (Kind.FUNCTION, Kind.CLASS)), path)
-    unit = world.unit(path)
-    named = {word.decode() for word in top_level_words(file.buffer.text.encode("latin-1"))}
-    users.follow(
-        word
-        for word in sorted(named)
-        if _is_public(word)
-        or any(each.kind is Kind.FUNCTION and each.file != path for each in unit.named(word))
-    )
-    users.follow(_INSTANTIATED_CLASS.findall(file.buffer.text))
+    registered = (each.function for each in world.checkout.registrations_in(path))
+    instantiated = [name for each in registered for name in _FUNCTION.findall(each)[:1]]
+    users.follow(_linkable(own), [*instantiated, *_INSTANTIATED.findall(file.buffer.text)])
+
+
+def _linkable(declarations: Iterable[Declaration]) -> list[Declaration]:
+    return [each for each in declarations if each.kind in (Kind.FUNCTION, Kind.CLASS)]
 
 
 def _follow_removed(users: Users, before: SourceFile, now: bytes) -> None:
@@ -127,10 +123,9 @@ def _follow_removed(users: Users, before: SourceFile, now: bytes) -> None:
     kept = " ".join(text.replace("\\\n", " ").split())
     if before.problem or any(" ".join(each.split()) not in kept for each in (*generating, *macros)):
         raise UnboundedError
-    defined = (each for each in before.declarations if each.kind in (Kind.FUNCTION, Kind.CLASS))
-    users.follow((each.name for each in defined), before.path)
-    users.follow(filter(_is_public, set(words_in(before.buffer.text)) - set(words_in(text))))
-    users.follow(_INSTANTIATED_CLASS.findall(before.buffer.text))
+    gone = set(words_in(before.buffer.text)) - set(words_in(text))
+    instantiated = [*filter(_is_public, gone), *_INSTANTIATED.findall(before.buffer.text)]
+    users.follow(_linkable(before.declarations), instantiated)
 
 
 def _registered(checkout: Checkout, including: set[str], users: Users) -> set[str]:

@@ -15,6 +15,8 @@ from autoreg.cxx.program import Program
 from autoreg.cxx.text_search import TextSearch
 
 _OPERATOR = re.compile(r"operator\W.*")
+_AS_NO_MEMBER = r"{0}\b(?<![\w.]{0})(?<!->{0})"
+_AS_ARGUMENT = r"{0}(?<!\w{0})\s*(?:[,)#]|$)"
 _COMPILED = (".cc", ".cu", ".kps")
 _MOST_NAMES = 80  # with more, the search would cost more than it can save
 
@@ -24,10 +26,11 @@ class UnboundedError(Exception):
 
 
 class _Sought(NamedTuple):
-    """`home` is the one source file that defines the name. A piece is pasted into another name."""
+    """`home` is the file that defines the name in `namespace`. A piece is pasted into a name."""
 
     name: str
     home: str | None = None
+    namespace: tuple[str, ...] | None = None
     is_piece: bool = False
 
 
@@ -46,10 +49,12 @@ class Users:
         self.files: set[str] = set()
         self.declarations: set[Declaration] = set()
 
-    def follow(self, names: Iterable[str], home: str | None = None) -> None:
-        """Add the users of some names. `home` is the file that defines them, if there is one."""
+    def follow(self, declarations: Iterable[Declaration] = (), names: Iterable[str] = ()) -> None:
+        """Add the users of some declarations, and of whatever has one of the `names`."""
+        for declaration in declarations:
+            self._add(declaration)
         for name in names:
-            self._add(name, home)
+            self._seek(_Sought(name))
         while self._pending:
             self._follow(self._pending.pop())
 
@@ -57,12 +62,18 @@ class Users:
         """The declarations of a file, with those that its macro calls make."""
         return self._expanded(path, self._program.file(path).declarations)
 
-    def _add(self, name: str, home: str | None) -> None:
-        if _OPERATOR.fullmatch(name):
+    def _add(self, declaration: Declaration) -> None:
+        if _OPERATOR.fullmatch(declaration.name):
             raise UnboundedError
-        name = name.partition("::")[0]
-        if name:
-            self._seek(_Sought(name, None if self._is_public(name) else home))
+        self.declarations.add(declaration)
+        name, is_qualified, member = declaration.name.partition("::")
+        if is_qualified and name.islower():  # `void phi::f()` is no method
+            self._seek(_Sought(member))
+        elif name and self._is_public(name):
+            self._seek(_Sought(name))
+        elif name:
+            namespace = None if is_qualified else declaration.namespace
+            self._seek(_Sought(name, declaration.file, namespace))
 
     def _seek(self, sought: _Sought) -> None:
         if self._seen.isdisjoint([sought, _Sought(sought.name)]):
@@ -73,42 +84,46 @@ class Users:
                 raise UnboundedError
 
     def _follow(self, sought: _Sought) -> None:
-        name, home, is_piece = sought
-        paths = self._search.passing(name) if is_piece else self._search.mentioning(name)
-        if home and self._is_private(name, home, paths):
-            paths = [home]
+        name = sought.name
+        paths = self._search.passing(name) if sought.is_piece else self._search.mentioning(name)
+        if sought.home and self._is_private(sought, sought.home, paths):
+            paths = [sought.home]
         else:
             for piece, macro in self._pasting.sources_of(name):
                 self._seek(_Sought(piece, is_piece=True) if piece else _Sought(macro))
+        use = re.compile(
+            (_AS_ARGUMENT if sought.is_piece else _AS_NO_MEMBER).format(re.escape(name))
+        )
         for path in paths:
-            self._add_users(path, name)
+            self._add_users(path, use)
 
-    def _add_users(self, path: str, name: str) -> None:
+    def _add_users(self, path: str, use: re.Pattern[str]) -> None:
         file = self._program.file(path)
-        macros = [each for each in file.buffer.directives.macros if _has(each.body, name)]
-        using = [each for each in file.declarations if _has(text_of(each), name)]
+        macros = [each for each in file.buffer.directives.macros if use.search(each.body)]
+        using = [each for each in file.declarations if use.search(text_of(each))]
         if file.problem:
             raise UnboundedError
         self.files.update([path] if macros or using else ())
         for user in self._expanded(path, using):
-            self.declarations.add(user)
-            self._add(user.name, path)
+            self._add(user)
         for macro in macros:
-            self._add(macro.name, path)
+            self._seek(_Sought(macro.name, path, ()))
 
-    def _is_private(self, name: str, home: str, mentioning: Iterable[str]) -> bool:
+    def _is_private(self, sought: _Sought, home: str, mentioning: Iterable[str]) -> bool:
         """No other file includes `home`, or declares a function or class that it could define."""
         if not home.endswith(_COMPILED):
             return False
-        others = (path for path in mentioning if path != home)
-        is_declared = any(self._may_declare(path, name) for path in others)
+        is_declared = any(self._may_declare(path, sought) for path in mentioning if path != home)
         return not is_declared and not self._search.including(home)
 
-    def _may_declare(self, path: str, name: str) -> bool:
+    def _may_declare(self, path: str, sought: _Sought) -> bool:
         file = self._program.file(path)
-        return any(_has(macro.body, name) for macro in file.buffer.directives.macros) or any(
-            (each.name == name and (each.body < 0 or each.kind is Kind.CLASS))
-            or (self.is_expanded(each) and _has(text_of(each), name))
+        generated = [macro.body for macro in file.buffer.directives.macros]
+        generated += [text_of(each) for each in file.declarations if self.is_expanded(each)]
+        return any(sought.name in words_in(text) for text in generated) or any(
+            each.name == sought.name
+            and sought.namespace in (None, each.namespace)
+            and (each.body < 0 or each.kind is Kind.CLASS)
             for each in file.declarations
         )
 
@@ -130,7 +145,3 @@ class Users:
 
 def text_of(declaration: Declaration) -> str:
     return declaration.buffer.text[declaration.start : declaration.end]
-
-
-def _has(text: str, word: str) -> bool:
-    return word in text and word in words_in(text)
