@@ -132,14 +132,12 @@ class Users:
         return is_call and not self._program.dialect.opaque.fullmatch(declaration.name)
 
     def _expanded(self, path: str, declarations: list[Declaration]) -> list[Declaration]:
-        """One macro call among them stands for what all the calls of the file declare."""
+        """With what the macro calls among them declare, in place of those."""
         found = [each for each in declarations if each.kind is not Kind.MACRO_CALL]
-        if any(map(self.is_expanded, declarations)):
+        if calls := {e.buffer.place(e.start) for e in declarations if self.is_expanded(e)}:
             self._program.index(self._program.closure(path))
             indexed = (each for named in self._program.declarations.values() for each in named)
-            found += [
-                each for each in indexed if each.file == path and each.buffer.rows is not None
-            ]
+            found += [e for e in indexed if e.buffer.rows is not None and e.buffer.origin in calls]
         return found
 
 

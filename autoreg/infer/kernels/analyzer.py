@@ -66,7 +66,9 @@ class Analyzer:
         outcomes = [outcome for _, (_, outcome) in builds if outcome]
         if len(outcomes) == len(builds):
             self._outcomes.append((registration, outcomes))
-        return _across_builds(registration, [(target, each) for target, (each, _) in builds])
+        running = [each for each in builds if (outcome := each[1][1]) is None or outcome.state]
+        inferences = [(target, each) for target, (each, _) in running or builds]
+        return _across_builds(registration, inferences)
 
     def outcomes(self, registration: Registration) -> list[Outcome]:
         """The kernel's run in each of its builds. May raise GiveUp."""

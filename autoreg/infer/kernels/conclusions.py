@@ -53,7 +53,13 @@ def answer(outcome: Outcome, index: int, dtype: DType) -> Answer:
     present = terms.argument("given", outcome.entry.having("output")[index].name)
     state = PathState(frozenset([dtype]), {}, {**outcome.state.facts, present: True})
     usual = _usual_answer(outcome, index, dtype, state)
-    if index in outcome.whole and usual.is_known:
+    if not usual.is_known:
+        return usual
+    if outcome.emptiness.alone_writes(outcome.contents[index], dtype):
+        note = "assumed to hold for other tensors too, though only empty ones lead to a write"
+        evidence = (*usual.evidence, Evidence(outcome.entry.place, note))
+        return replace(usual, evidence=evidence, assumed=True)
+    if index in outcome.whole:
         return replace(usual, if_empty=_empty_path(outcome, index, state))
     return usual
 

@@ -30,6 +30,10 @@ class Emptiness:
             return content if unwritten else usual
         return terms.compound("?", terms.among(unwritten), content, usual)
 
+    def alone_writes(self, content: Value, dtype: DType) -> bool:
+        """Whether nothing but a path for empty tensors gives a written output its storage."""
+        return not _is_written(self._usual(content), dtype)
+
     def test_passed_on(self, path: PathState, content: Value) -> Term | None:
         """One of a content's tests by which a path has found a tensor empty.
 

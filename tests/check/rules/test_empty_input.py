@@ -103,3 +103,9 @@ def test_no_fault(tmp_path, body, inferred):
     output = checked(tmp_path, body)
     assert set(output["inferred"].values()) == {inferred}
     assert "empty-input" not in [fault["code"] for fault in output["faults"]]
+
+
+def test_what_only_the_empty_path_writes_overrides_no_line(tmp_path):
+    output = checked(tmp_path, f"if (x.numel() == 0) {{ {WRONG}\n}}")
+    assert (output["status"], output["faults"]) == ("ok", [])
+    assert "assumed" in output["evidence"][-1]["note"]

@@ -19,7 +19,7 @@ OF_Y = "the dtype of input `y`"
     ),
     typed_read_after_a_return=Case(
         """
-        if (x.numel() == 0) { *out = y; return; }
+        if (x.numel() == 1) { *out = y; return; }
         Use(y.data<int64_t>());
         """,
         "int64",
@@ -213,6 +213,10 @@ def test_an_attribute_that_selects_the_kernel_is_t(case):
 
 @cases(
     for_every_dtype=Case('PADDLE_THROW("no"); ctx.Alloc<int>(out);', Unknown("seems to throw")),
+    in_one_build=Case(
+        '#if CUDA_VERSION < 11000\nPADDLE_THROW("no");\n#else\nctx.Alloc<int>(out);\n#endif',
+        "int32",
+    ),
     for_one_dtype=Case(
         'if (std::is_same<T, double>::value) PADDLE_THROW("no"); else ctx.Alloc<int>(out);',
         {"float32": "int32", "float64": "unwritten?"},
