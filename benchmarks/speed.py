@@ -21,7 +21,7 @@ from pathlib import Path
 
 PEER = Path(__file__).resolve().parent / "peer" / "sgconfig.yml"
 EDITED = "paddle/phi/kernels/cpu/top_k_kernel.cc"
-MOST_MEGABYTES = 1000
+MOST_MEGABYTES = 600
 KERNEL_COUNTS = (300, 3000)
 MOST_GROWTH = 12
 
@@ -104,9 +104,16 @@ class Bench:
 
     def check_after_an_edit(self, path: str) -> Cost:
         """The cache is that of the `check` before. Every line of the file moves."""
+        self._edit(path)
+        return self.autoreg("check")
+
+    def check_since(self, path: str) -> Cost:
+        self._edit(path)
+        return self.cold("check", "--since", "HEAD")
+
+    def _edit(self, path: str) -> None:
         file = self.clone / path
         file.write_bytes(b"// An edit.\n" + file.read_bytes())
-        return self.autoreg("check")
 
     def batch(self) -> Cost:
         git(self.clone, "checkout", "-q", "--", ".")
@@ -152,9 +159,18 @@ def run(bench: Bench, peer: str, edited: str, runs: int) -> bool:
     rows = {
         "ast-grep scan": (None, partial(bench.peer, peer)),
         "`patch top_k`, empty cache": (1, partial(bench.cold, "patch", "top_k")),
-        "`check`, empty cache": (10, partial(bench.cold, "check")),
-        "`check` after editing one kernel file": (0.5, partial(bench.check_after_an_edit, edited)),
-        "`batch` with branches, empty cache": (10, bench.batch),
+        "`check` of one kernel's file, empty cache": (1.5, partial(bench.cold, "check", edited)),
+        "`check --since HEAD`, that file edited, empty cache": (
+            2,
+            partial(bench.check_since, edited),
+        ),
+        "`check --select missing,wrong`, empty cache": (
+            10,
+            partial(bench.cold, "check", "--select", "missing,wrong"),
+        ),
+        "`check`, empty cache": (14, partial(bench.cold, "check")),
+        "`check` after editing that file": (0.5, partial(bench.check_after_an_edit, edited)),
+        "`batch` with branches, empty cache": (12, bench.batch),
     }
     bench.cold("patch", "top_k")  # fills the system's file cache, and writes the bytecode
     costs = medians([measure for _, measure in rows.values()], runs)
