@@ -28,17 +28,16 @@ def todos(case: Case, left: Sequence[Checked]) -> list[str]:
 
 def doubts(case: Case) -> Iterator[str]:
     """The kernel is the reference, but against two declarations that agree it may be the fault."""
-    suspected = {
-        fault.evidence[0].location: (checked.registration, finding)
-        for checked in (case.checked if case.alterations else ())
-        for finding, fault in _faults(checked)
-        if fault.suspects_kernel and fault.evidence
-    }
-    for line, (registration, finding) in suspected.items():
+    suspected: dict[tuple[str, int], tuple[Finding, Fault]] = {}
+    for checked in case.checked if case.alterations else ():
+        for finding, fault in _faults(checked):
+            if fault.suspects_kernel and fault.evidence:
+                suspected.setdefault((checked.registration.kernel, finding.index), (finding, fault))
+    for (kernel, _), (finding, fault) in suspected.items():
         yield (
-            f"{line}: the kernel may be what is wrong: {phrases.title(registration)} makes "
-            f"`{finding.name}` {phrases.inferred(finding.inferred)}, against its registration and "
-            "its InferMeta, which agreed"
+            f"{fault.evidence[0].location}: the kernel `{kernel}` may be what is wrong, as it "
+            f"contradicts both its registration and its InferMeta about `{finding.name}` "
+            f"({fault.note})"
         )
 
 

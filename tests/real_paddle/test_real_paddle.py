@@ -1,6 +1,5 @@
 """Paddle's registry disagrees with the kernels before autoreg's patch, and agrees after it."""
 
-import os
 import shutil
 from pathlib import Path
 
@@ -35,12 +34,7 @@ FORMS = {
 
 
 @pytest.fixture(scope="module")
-def observe(tmp_path_factory):
-    try:
-        paddle = wheel.locate()
-    except wheel.Unavailable as reason:
-        in_ci = os.environ.get("CI", "").lower() not in ("", "0", "false")
-        (pytest.fail if in_ci else pytest.skip)(str(reason))
+def observe(paddle, tmp_path_factory):
     probe = wheel.compile_objects(paddle, [wheel.PROBE], tmp_path_factory.mktemp("probe"))
 
     def run(tree):

@@ -67,16 +67,33 @@ def compile_objects(paddle, sources, folder):
         return list(pool.map(one, sources))
 
 
+def link(paddle, objects, library):
+    _run("g++", "-shared", *objects, "-o", library, f"-L{paddle}/libs", "-lphi_core", "-lcommon")
+    return library
+
+
+def run_python(paddle, *arguments, preload=None):
+    """The functions of the library `preload` take the place of the wheel's own."""
+    loading = {"LD_PRELOAD": str(preload), "LD_LIBRARY_PATH": f"{paddle}/libs"} if preload else {}
+    return _run(PYTHON, *arguments, **loading)
+
+
 def observe(paddle, objects, folder):
     """Link `objects`, the probe's among them, load them into Paddle, and run every kernel."""
-    library, report = folder / "kernels.so", folder / "report.txt"
-    _run("g++", "-shared", *objects, "-o", library, f"-L{paddle}/libs", "-lphi_core", "-lcommon")
-    _run(PYTHON, "-c", _LOAD, library, report)
+    report = folder / "report.txt"
+    run_python(paddle, "-c", _LOAD, link(paddle, objects, folder / "kernels.so"), report)
     return [Observed(*line.split()) for line in report.read_text().splitlines()]
 
 
-def _run(*command):
-    done = subprocess.run(command, capture_output=True, text=True, errors="replace", timeout=600)
+def _run(*command, **variables):
+    done = subprocess.run(
+        command,
+        capture_output=True,
+        text=True,
+        errors="replace",
+        timeout=600,
+        env=os.environ | variables,
+    )
     if done.returncode:
         raise RuntimeError(f"{command[0]} exited with {done.returncode}\n{done.stderr[-4000:]}")
     return done.stdout

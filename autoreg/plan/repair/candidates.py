@@ -88,7 +88,7 @@ class Candidates:
                 copied = dict.fromkeys(table, rules.OfInput(name))
                 yield from self._spelled(lead, copied, name, is_copy=True)
         for own in _selectors(lead, selector):
-            yield from self._spelled(lead, table, own, meaning=phrases.inferred(answers))
+            yield from self._spelled(lead, table, own, meaning=_meaning(answers))
 
     def _merged(self, lead: Served) -> dict[DType, Answer]:
         answers: dict[DType, Answer] = {}
@@ -116,7 +116,7 @@ class Candidates:
             self.obstacles += [] if is_copy else [str(error)]
             return
         guards = (*speller.needs, *spared)
-        meaning = meaning or f"`{expression}`"
+        meaning = f"`{expression}`" if isinstance(expression, str) else meaning
         whole = DtypeSetter(output.name, output.many, expression, guards, gist(table), meaning)
         faulty = {d for each in self._served for d in each.standing.judgement.faulty_dtypes}
         is_set = not any(each.standing.is_unset for each in self._served)
@@ -142,6 +142,12 @@ class Candidates:
         if passed is None or output.many or needs_it or not self._spares_input:
             raise UnwritableError(f"the output may be input `{label}` in place")
         return [f"!{output.name}->is_same_tensor({passed.parameter.name})"]
+
+
+def _meaning(table: Table) -> str:
+    if any(answer.rule for answer in table.values()):
+        return "the dtype that the kernel chooses"
+    return phrases.inferred(table)
 
 
 def _models(served: Served) -> Iterator[str]:

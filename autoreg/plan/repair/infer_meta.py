@@ -161,7 +161,7 @@ def _edit_body(
     if found is None or bystanders is None:
         return False
     draft.apply(includes.with_includes(draft.checkout.tree, found[0]))
-    text = f"`{search.definition.name}` now gives {_changes(solutions)}"
+    text = f"`{search.definition.name}` now sets {_changes(solutions)}"
     result.alterations.append(Alteration(Subject.INFER_META, text))
     result.functions.add(search.definition.name)
     result.bystanders += bystanders
@@ -182,15 +182,15 @@ def _add_function(
     text = (
         f"`{function.name}` replaces the shared `{shared}` for "
         f"{phrases.listing(f'`{name}`' for name in dict.fromkeys(names))}: "
-        f"it calls that, and then gives {_changes(solutions)}"
+        f"it calls that, and then sets {_changes(solutions)}"
     )
     result.alterations.append(Alteration(Subject.INFER_META, text))
     result.functions.add(function.body)
 
 
 def _changes(solutions: Mapping[str, Solution]) -> str:
-    """`index` and `counts` int64; `out` the kernel's dtype"""
+    """`index` and `counts` to `dtype`; `out` to `x.dtype()`"""
     outputs: dict[str, list[str]] = {}
     for name, solution in solutions.items():
         outputs.setdefault(solution.candidate.whole.meaning, []).append(f"`{name}`")
-    return "; ".join(f"{phrases.listing(names)} {meaning}" for meaning, names in outputs.items())
+    return "; ".join(f"{phrases.listing(names)} to {meaning}" for meaning, names in outputs.items())
