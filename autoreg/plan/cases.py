@@ -19,7 +19,7 @@ from autoreg.source.tree import Tree
 
 @dataclass(slots=True)
 class Case:
-    """Any `todo` keeps an operator on the blacklist. `edited` says that code changes for it.
+    """Any `todo` keeps an operator on the blacklist.
 
     `leftovers` are to-dos too, but of faults that the static executor doesn't meet. `is_held`
     keeps it there for something that wasn't asked for. `checked` has only the faults that were,
@@ -34,7 +34,6 @@ class Case:
     leftovers: list[str] = field(default_factory=list)
     alterations: list[Alteration] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
-    edited: bool = False
     is_held: bool = False
     reported: Sequence[Checked] = ()
     obstacles: dict[tuple[str, int], str] = field(default_factory=dict)
@@ -47,7 +46,7 @@ class Case:
 
     def entry(self) -> Entry:
         todo = tuple(dict.fromkeys([*self.todo, *self.leftovers]))
-        if self.edited or self.alterations or self.delists:
+        if self.alterations or self.delists:
             status = Progress.PARTIAL if todo else Progress.READY
         else:
             status = Progress.BLOCKED if todo else Progress.NOTHING

@@ -38,7 +38,7 @@ def verify(
     for change in (each for each in draft.changes if not each.file.endswith(_NOT_CXX)):
         if count_errors(change.after) > count_errors(change.before):
             raise UnverifiedError(f"the edit would add a parse error to {change.file}")
-    acting = [case for case in cases if case.alterations or case.edited or case.delists]
+    acting = [case for case in cases if case.alterations or case.delists]
     subjects = {each.subject for case in acting for each in case.alterations}
     only_blocks = subjects <= {Subject.REGISTRATION}
     codes = frozenset() if only_blocks else runner.settings.codes
