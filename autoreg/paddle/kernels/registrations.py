@@ -13,7 +13,13 @@ from autoreg.model.dtypes import DType
 from autoreg.model.edits import Edit
 from autoreg.model.places import Evidence, Guard, Span
 from autoreg.model.registrations import Form, Registration, Wrapper
-from autoreg.paddle.kernels.brackets import MOST_VARIANTS, Bracket, merged, read_bracket
+from autoreg.paddle.kernels.brackets import (
+    MOST_VARIANTS,
+    TOO_MANY_VARIANTS,
+    Bracket,
+    merged,
+    read_bracket,
+)
 from autoreg.paddle.kernels.forms import ALL_DTYPE, MACRO_PATTERN, MacroArguments, form_of, head_of
 from autoreg.paddle.kernels.scope import MacroScope
 from autoreg.paddle.kernels.units import Units
@@ -93,7 +99,7 @@ class Scanner:
                     pending.append(replace(variant, guards=merged(variant.guards, (guard,))))
             if not pending:
                 return
-        raise LimitError(f"the registration has over {MOST_VARIANTS} #if variants")
+        raise LimitError(TOO_MANY_VARIANTS)
 
     def _expanded(self, name: str, offset: int, arguments: Bracket) -> Iterator[Registration]:
         def wrapper(word: str) -> Macro | None:

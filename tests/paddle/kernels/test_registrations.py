@@ -23,6 +23,11 @@ def found(root, source, header=""):
     return tree.registrations()
 
 
+def test_a_registration_in_a_raw_string_names_no_kernel(tmp_path):
+    source = f'auto* text = R"(\n{PLAIN.replace("op", "ghost")})";\n{PLAIN}'
+    assert checkout(tmp_path, {FILE: source}).kernel_names() == {"op"}
+
+
 def summary(registrations):
     return [(r.kernel, " ".join(r.dtypes), *map(str, r.guards)) for r in registrations]
 
