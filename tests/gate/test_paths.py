@@ -1,6 +1,8 @@
 """Files as arguments, as pre-commit passes them."""
 
+import re
 import shlex
+import tomllib
 
 import pytest
 import yaml
@@ -74,6 +76,13 @@ def test_a_mistyped_path_is_refused_where_git_cannot_be_asked(tmp_path, monkeypa
 
 def test_a_file_outside_the_checkout_is_refused():
     assert "outside the checkout" in autoreg("check", PROJECT / "Makefile", repo=EXAMPLE).error
+
+
+def test_the_documented_hook_asks_for_a_python_that_autoreg_runs_on():
+    config = re.search(r"```yaml\n(repos:.*?)```", (PROJECT / "docs/ci.md").read_text(), re.DOTALL)
+    (hook,) = yaml.safe_load(config[1])["repos"][0]["hooks"]
+    needed = tomllib.loads((PROJECT / "pyproject.toml").read_text())["project"]["requires-python"]
+    assert hook["language_version"] == needed.replace(">=", "python~=")
 
 
 def test_the_hook_is_a_check_of_the_files_given(monkeypatch):
