@@ -36,11 +36,13 @@ def write_baseline(
 ) -> Baseline:
     """What the file says of registrations, backends and codes that weren't checked is kept."""
     settings = session.settings
-    sites = {known.site_of(each.registration) for each in reviewed.checked}
+    registrations = [each.registration for each in reviewed.checked]
+    sites = {(known.site_of(each), owner) for each in registrations for owner in ("", each.owner)}
     backends = {backend.lower() for backend in settings.backends}
 
-    def was_checked(site: known.Site) -> bool:
-        return site in sites or (is_whole_tree and site[1].lower() in backends)
+    def was_checked(old: known.KnownFault) -> bool:
+        is_covered = not backends.isdisjoint([old.backend.lower(), old.owner.lower()])
+        return (old.site, old.owner) in sites or (is_whole_tree and is_covered)
 
     written = Baseline(settings.codes, [known.record(each) for each in reviewed.open])
     is_every_site = is_whole_tree and not backends

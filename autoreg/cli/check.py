@@ -67,8 +67,12 @@ def check(
         session = narrowed(session, baseline_file, recorded, session.selected | fail_on)
     earlier = replace(session, rev=since).runner if since is not None else None
     with progress_bar("Checking") as progress:
-        checked = check_selected(session, words, progress)
-    reviewed = review(session.runner, checked, is_whole_tree=not words)
+        checked = None
+        if earlier and not words and not new_baseline:
+            checked = session.runner.changed_since(earlier.checkout, progress)
+        if checked is None:
+            checked = check_selected(session, words, progress)
+    reviewed = review(session.runner, checked, is_whole_tree=not words and not earlier)
     if new_baseline:
         recorded = write_baseline(new_baseline, session, reviewed, is_whole_tree=not words)
     if recorded:
@@ -77,7 +81,7 @@ def check(
         reviewed = known.since(reviewed, earlier)
 
     fail_on = fail_on or FAILING
-    closing = [summary.headline(reviewed), *([] if words else summary.count_lines(reviewed))]
+    closing = [summary.headline(reviewed, since), *([] if words else summary.count_lines(reviewed))]
     if output_format != "text":
         _export(session, reviewed, fail_on, output_format)
     elif any(not is_path(session, word) for word in words):

@@ -64,7 +64,8 @@ class Session:
             found: set[str] = set()
             files = self.checkout.registry.files
             for path in sorted(files, key=lambda path: name.lower() not in path.lower()):
-                found.update(each.backend for each in self.checkout.registrations_in(path))
+                for each in self.checkout.registrations_in(path):
+                    found.update([each.backend, each.owner])
                 if name.lower() in map(str.lower, found):
                     break
             else:

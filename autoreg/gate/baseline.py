@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from autoreg.deliver.write import write_changes
-from autoreg.gate.known import Cell, KnownFault, Site
+from autoreg.gate.known import Cell, KnownFault
 from autoreg.model.edits import Change
 from autoreg.model.errors import UserError
 from autoreg.model.faults import STATUS_CODES, Code
@@ -24,12 +24,14 @@ class Baseline:
     codes: frozenset[Code]
     faults: Sequence[KnownFault]
 
-    def updated(self, new: "Baseline", was_checked: Callable[[Site], bool] | None) -> "Baseline":
+    def updated(
+        self, new: "Baseline", was_checked: Callable[[KnownFault], bool] | None
+    ) -> "Baseline":
         """With `new` in place of what its run saw: all sites, or those that `was_checked`."""
         kept = (
             each
             for each in self.faults
-            if each.code not in new.codes or (was_checked and not was_checked(each.site))
+            if each.code not in new.codes or (was_checked and not was_checked(each))
         )
         return Baseline(self.codes if was_checked else self.codes | new.codes, [*new.faults, *kept])
 
@@ -77,6 +79,7 @@ def _to_entry(known: KnownFault) -> dict[str, Any]:
     return {
         "kernel": known.kernel,
         "backend": known.backend,
+        **({"owner": known.owner} if known.owner else {}),
         "layout": known.layout,
         "output": known.output,
         "guards": known.guards,
@@ -104,6 +107,7 @@ def _from_entry(entry: Any, version: int) -> KnownFault:
         code=code,
         operator=_field(entry, "operator", str) if "operator" in entry else "",
         cells=tuple(sorted(cells)),
+        owner=_field(entry, "owner", str) if "owner" in entry else "",
     )
 
 

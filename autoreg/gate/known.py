@@ -13,7 +13,6 @@ from autoreg.gate.review import FAILING, Review, Sighting, review
 from autoreg.model.answers import UNKNOWN
 from autoreg.model.faults import STATUS_CODES, Code
 from autoreg.model.registrations import Registration
-from autoreg.paddle.kernels.suppressions import suppressions_in
 
 Site = tuple[str, str, str, tuple[str, ...]]
 FaultKey = tuple[str, str, str, int, Code, str]
@@ -30,7 +29,10 @@ class Cell:
 
 @dataclass(frozen=True, slots=True, order=True)
 class KnownFault:
-    """A fault without its place. `guards` only tells `#if` variants apart."""
+    """A fault without its place. `guards` only tells `#if` variants apart.
+
+    `owner` is the plugin's folder, if that isn't the backend's name: several may use `GPUDNN`.
+    """
 
     kernel: str
     backend: str
@@ -40,6 +42,7 @@ class KnownFault:
     code: Code
     operator: str
     cells: tuple[Cell, ...]
+    owner: str = ""
 
     @property
     def site(self) -> Site:
@@ -66,9 +69,11 @@ def record(seen: Sighting) -> KnownFault:
         operator = fault.operator or ""
     inferred = {dtype: answer.value for dtype, answer in finding.inferred.items()}
     cells = sorted(Cell(d, inferred.get(d, UNKNOWN), declared.get(d, "")) for d in seen.dtypes)
-    kernel, backend, layout, guards = site_of(seen.checked.registration)
+    site = seen.checked.registration
+    kernel, backend, layout, guards = site_of(site)
+    owner = "" if site.owner == backend else site.owner
     return KnownFault(
-        kernel, backend, layout, finding.index, guards, fault.code, operator, tuple(cells)
+        kernel, backend, layout, finding.index, guards, fault.code, operator, tuple(cells), owner
     )
 
 
@@ -85,19 +90,11 @@ def since(reviewed: Review, earlier: Runner) -> Review:
     checkout = earlier.checkout
     kernels = {each.checked.registration.kernel for each in reviewed.open}
     files = {each.location.file for each in reviewed.unused}
-    sites = [
-        s for file in filter(checkout.tree.exists, files) for s in checkout.registrations_in(file)
-    ]
-    kernels.update(site.kernel for site in sites)
+    for file in filter(checkout.tree.exists, files):
+        kernels.update(site.kernel for site in checkout.registrations_in(file))
     wanted = filter(earlier.settings.covers, checkout.registrations(kernels))
     before = review(earlier, earlier.check(wanted))
-    # Any kernel might have needed a comment in a function, so one that was there counts as old.
-    in_functions = (
-        each
-        for each in suppressions_in(checkout.tree, files)
-        if each.codes_of_function and not any(map(each.is_in_block, sites))
-    )
-    idle = {(each.location.file, each.reason) for each in (*before.unused, *in_functions)}
+    idle = {(each.location.file, each.reason) for each in before.unused}
     unused = [each for each in reviewed.unused if (each.location.file, each.reason) not in idle]
     return replace(without(reviewed, map(record, before.open)), unused=unused)
 

@@ -22,7 +22,7 @@ def render(review: Review, fail_on: Collection[Code], checkout: str) -> str:
     ]
     for each in (*map(diagnostics.of_unused, review.unused), *notes(review, every_verdict=False)):
         plain = {"code": each.kind, "impact": Impact.LATENT}
-        rows.append(_row(each, [plain | {"backend": s.backend} for s in each.sites] or [plain]))
+        rows.append(_row(each, [plain | {"backend": s.owner} for s in each.sites] or [plain]))
     return Templates().render(
         _TEMPLATE,
         checkout=checkout,

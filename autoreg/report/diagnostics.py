@@ -142,10 +142,15 @@ def _block_details(seen: Sighting, brief: bool) -> Iterator[Detail]:
         yield f"variant: {phrases.guards(site)}"
     if finding.supply:
         yield from supply_details(finding.supply)[: 1 if brief else None]
-    if (drift := seen.checked.drift) and finding.index in drift.outputs:
-        yield from drift_details(site, drift)
+    yield from _drift(seen)
     if fix := suggested_fix(seen.checked, finding):
         yield f"fix: {fix}"
+
+
+def _drift(seen: Sighting) -> list[str]:
+    drift = seen.checked.drift
+    bears = drift and seen.finding.index in drift.outputs
+    return drift_details(seen.checked.registration, drift) if drift and bears else []
 
 
 def _other_blocks(item: SharedFault) -> Iterator[Detail]:
@@ -156,6 +161,8 @@ def _other_blocks(item: SharedFault) -> Iterator[Detail]:
         site, own_claim = seen.checked.registration, _claim(seen)
         said = "the same" if own_claim == claim else own_claim
         yield Evidence(site.location, f"on {phrases.backend(site, '/')}: {said}")
+        if seen.checked.drift != first.checked.drift:
+            yield from (f"  {line}" for line in _drift(seen))
         if (own_fix := suggested_fix(seen.checked, seen.finding)) not in (None, fix):
             yield f"  fix: {own_fix}"
 
@@ -165,11 +172,15 @@ def _other_cases(item: SharedFault) -> Iterator[Detail]:
     kernels = dict.fromkeys(each.checked.registration.kernel for each in item.sightings)
     if list(kernels) != [operator_of(first)]:
         yield f"kernel: {phrases.listing(kernels)}"
-    notes: dict[str, list[Sighting]] = {}
+    cases: dict[tuple[Location, str], list[Sighting]] = {}
     for seen in others:
-        if seen.fault.note != first.fault.note:
-            notes.setdefault(seen.fault.note, []).append(seen)
-    yield from (f"on {_backends(sightings)}: {note}" for note, sightings in notes.items())
+        cases.setdefault((seen.fault.location, seen.fault.note), []).append(seen)
+    for (place, note), sightings in cases.items():
+        said = f"on {_backends(sightings)}: {'the same' if note == first.fault.note else note}"
+        if place != first.fault.location:
+            yield Evidence(place, said)
+        elif note != first.fault.note:
+            yield said
 
 
 def _backends(sightings: Iterable[Sighting]) -> str:

@@ -19,7 +19,7 @@ class Facet:
 
 
 def combinations(sightings: Iterable[Sighting]) -> list[Combination]:
-    found = {(s.fault.code, s.fault.impact, s.checked.registration.backend) for s in sightings}
+    found = {(s.fault.code, s.fault.impact, s.checked.registration.owner) for s in sightings}
     return [dict(zip(("code", "impact", "backend"), each, strict=True)) for each in sorted(found)]
 
 

@@ -49,7 +49,7 @@ def render_pages(result: Result, source: templates.Templates, reviewer: Reviewer
 def _faults(entry: Entry) -> dict[str, Any]:
     """Those that the entry had before its patch, and what it can be filtered by."""
     found = list(sightings({each.registration: each for each in entry.checked}.values()))
-    backends = sorted({each.registration.backend for each in entry.checked})
+    backends = sorted({each.registration.owner for each in entry.checked})
     return {
         "faults": [of_fault(item, ()) for item in triage(found, across_files=True)],
         "facets": [*combinations(found), *({"backend": each} for each in backends)],

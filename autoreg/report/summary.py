@@ -11,17 +11,19 @@ from autoreg.model.findings import Checked
 from autoreg.report.columns import aligned
 
 
-def headline(review: Review) -> str:
+def headline(review: Review, since: str | None = None) -> str:
     counts = Counter(each.fault.code for each in review.open)
     parts = [f"{counts[code]:,} {code}" for code in Code if counts[code]]
-    parts = parts or ["no new findings" if review.known else "no findings"]
+    parts = parts or ["no findings" if review.known is None else "no new findings"]
     if review.known:
         parts.append(f"{len(review.known):,} known from before")
     if review.ignored:
         parts.append(f"{len(review.ignored):,} ignored")
     if review.unused:
         parts.append(phrases.count(len(review.unused), "unused ignore comment"))
-    return f"Checked {phrases.count(len(review.checked), 'registration')}: {', '.join(parts)}."
+    checked = phrases.count(len(review.checked), "registration")
+    scope = "" if since is None else f" against {since}"
+    return f"Checked {checked}{scope}: {', '.join(parts)}."
 
 
 def count_rows(review: Review) -> list[list[str]]:
@@ -45,9 +47,9 @@ def unanalysed(checked: Sequence[Checked]) -> Iterator[str]:
     lost: Counter[str] = Counter()
     causes: Counter[Cause] = Counter()
     for each in checked:
-        outputs[each.registration.backend] += len(each.findings)
+        outputs[each.registration.owner] += len(each.findings)
         for cause in filter(None, (finding.cause for finding in each.findings)):
-            lost[each.registration.backend] += 1
+            lost[each.registration.owner] += 1
             causes[cause] += 1
     whole = phrases.count(outputs.total(), "output")
     if not lost:

@@ -26,8 +26,8 @@ class SharedFault:
 
 
 def is_minor(seen: Sighting) -> bool:
-    """Whether no program is known to be hurt by the fault."""
-    return seen.fault.impact is Impact.LATENT or seen.fault.code is Code.UNKNOWN
+    """Whether nobody reads the declaration, or it isn't shown to be untrue."""
+    return seen.fault.impact is Impact.LATENT or seen.fault.code in _ADVISORY
 
 
 def operator_of(seen: Sighting) -> str:
@@ -64,8 +64,8 @@ def worth_listing(
 def _order(seen: Sighting) -> tuple[object, ...]:
     fault, site = seen.fault, seen.checked.registration
     return (
-        fault.impact.rank,
         fault.code in _ADVISORY,
+        fault.impact.rank,
         operator_of(seen),
         seen.finding.index,
         site.backend not in _FIRST_BACKENDS,

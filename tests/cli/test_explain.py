@@ -102,8 +102,8 @@ def test_a_plugin_stands_beside_paddle():
 
 
 def test_a_kernel_that_is_not_ported_yet_shows_paddles():
-    run = autoreg("explain", "unique", "--paddle", EXAMPLE, "--format", "json", repo=PLUGIN)
-    assert [site["tree"] for site in run.json["registrations"]] == ["paddle", "paddle"]
+    run = autoreg("explain", "abs", "--paddle", EXAMPLE, "--format", "json", repo=PLUGIN)
+    assert [site["tree"] for site in run.json["registrations"]] == ["paddle"]
 
 
 def test_a_parameter_is_followed_through_helpers_and_conditions():

@@ -41,6 +41,13 @@ def test_bad_usage_is_one_line(arguments, complaint):
     assert complaint in autoreg(*arguments, repo=EXAMPLE).error
 
 
+@pytest.mark.parametrize("command", ["batch", "patch", "check"])
+def test_the_address_of_an_issue_gets_a_hint(example, command):
+    address = "https://github.com/PaddlePaddle/Paddle/issues/1"
+    error = autoreg(command, address, repo=example).error
+    assert f"gh issue view {address} --json body | autoreg batch -" in error
+
+
 def test_a_folder_that_is_no_checkout_is_refused(tmp_path, monkeypatch):
     assert "not a checkout" in autoreg("check", repo=tmp_path).error
     monkeypatch.chdir(tmp_path)

@@ -3,10 +3,11 @@ from pathlib import Path
 
 import pytest
 
-from tests.gate.trees import SET_INT64, count_kernel, operator, reported
-from tests.helpers import autoreg, kernel_file, write_tree
+from tests.gate.trees import AS_INT64, SET_INT64, count_kernel, operator, reported
+from tests.helpers import autoreg, kernel_file, kernel_source, write_tree
 
 VERSION_1 = Path(__file__).with_name("baseline-1.json")
+PLUGIN = "PD_REGISTER_PLUGIN_KERNEL"
 VERSION_2 = VERSION_1.with_name("baseline-2.json")
 
 
@@ -84,3 +85,16 @@ def test_a_bad_file_is_refused(root, tmp_path, content, complaint):
 @pytest.mark.parametrize("option", ["--baseline", "--write-baseline"])
 def test_an_unreachable_file_is_refused(root, option):
     assert "the baseline" in autoreg("check", option, root / "no/such.json", repo=root).error
+
+
+def test_two_plugins_that_share_a_backends_name_keep_their_own_records(tmp_path):
+    def plugin(name, block=""):
+        source = kernel_source("count", AS_INT64, backend="GPUDNN", block=block)
+        return {f"backends/{name}/kernels/count.cc": source.replace("PD_REGISTER_KERNEL", PLUGIN)}
+
+    root, file = write_tree(tmp_path / "tree", plugin("one") | plugin("two")), tmp_path / "b.json"
+    autoreg("check", "--write-baseline", file, repo=root)
+    write_tree(root, plugin("one", SET_INT64))
+    autoreg("check", "backends/one", "--write-baseline", file, repo=root)
+    assert [each["owner"] for each in json.loads(file.read_text())["findings"]] == ["two"]
+    assert reported(root, "--baseline", file) == []
