@@ -104,9 +104,9 @@ def style_regressions(clone, base, edited):
     return list(worse)
 
 
-def judge(clone, base, seeds, jobs):
+def judge(clone, base, seeds, jobs, out):
     before = faults(clone, jobs)
-    entries = autoreg(clone, "batch", "--blacklist", "separate", *jobs)["entries"]
+    entries = autoreg(clone, "batch", "--blacklist", "separate", *jobs, *out)["entries"]
     statuses = Counter(entry["status"] for entry in entries)
     delisted = sum(entry["delisted"] for entry in entries)
     print(f"{len(entries)} entries, {delisted} delisted: {dict(statuses)}")
@@ -137,12 +137,15 @@ def main():
     parser.add_argument("--seed", type=int, nargs="+", default=[0, 1], help="one for each order")
     parser.add_argument("--jobs", help="passed on to autoreg")
     parser.add_argument("--keep", type=Path, help="make the clone here, and keep it")
+    parser.add_argument("--out", type=Path, help="keep the patches and PR texts here")
     arguments = parser.parse_args()
     run(".", sys.executable, "-c", "import cpplint")
     with tempfile.TemporaryDirectory() as scratch:
         clone = (arguments.keep or Path(scratch, "clone")).absolute()
         base = make_clone(arguments.checkout, arguments.rev, clone)
-        return judge(clone, base, arguments.seed, ["--jobs", arguments.jobs] * bool(arguments.jobs))
+        jobs = ["--jobs", arguments.jobs] if arguments.jobs else []
+        out = ["--out", arguments.out.absolute()] if arguments.out else []
+        return judge(clone, base, arguments.seed, jobs, out)
 
 
 if __name__ == "__main__":

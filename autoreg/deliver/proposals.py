@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from autoreg.deliver.branches import NAMESPACE, Branch, Brancher, Commit, State, branch_names
 from autoreg.deliver.diff import unified_diff
-from autoreg.model.plans import Patch, Progress
+from autoreg.model.plans import Entry, Patch, Progress
 from autoreg.source.git import repository_prefix
 
 if TYPE_CHECKING:
@@ -44,7 +44,8 @@ class Proposal:
 
 
 def propose(root: Path, patches: Sequence[Patch]) -> list[Proposal]:
-    changing = [patch for patch in patches if patch.changes]
+    """A proposal speaks only of the entries that have a part in its changes."""
+    changing = [replace(p, entries=_acting(p)) for p in patches if p.changes]
     prefix = repository_prefix(root)
     return [
         Proposal(patch, unified_diff(patch.changes, prefix), name.removeprefix(f"{NAMESPACE}/"))
@@ -54,8 +55,7 @@ def propose(root: Path, patches: Sequence[Patch]) -> list[Proposal]:
 
 def joint_name(patch: Patch) -> str:
     """`abs+top_k`, for the entries that have a part in a patch."""
-    acting = (Progress.READY, Progress.PARTIAL)
-    names = [entry.target.name for entry in patch.entries if entry.status in acting]
+    names = [entry.target.name for entry in _acting(patch)]
     if len(names) > _MOST_NAMES:
         names[_MOST_NAMES - 1 :] = [f"{len(names) - _MOST_NAMES + 1}-more"]
     return "+".join(names) or patch.name
@@ -78,6 +78,10 @@ def with_branches(proposals: Sequence[Proposal], brancher: Brancher | None) -> l
     planned = [Branch(commit.branch, State.PLANNED) for commit in commits]
     branches = brancher.make(commits) if brancher else planned
     return [replace(each, branch=branch) for each, branch in zip(proposals, branches, strict=True)]
+
+
+def _acting(patch: Patch) -> tuple[Entry, ...]:
+    return tuple(e for e in patch.entries if e.status in (Progress.READY, Progress.PARTIAL))
 
 
 def _merged_before(proposal: Proposal, proposals: Sequence[Proposal]) -> list[str]:

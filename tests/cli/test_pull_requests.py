@@ -1,5 +1,6 @@
 """The texts and commands of pull requests."""
 
+import re
 import shlex
 import shutil
 
@@ -146,6 +147,18 @@ def test_together(example, words):
     assert git(example, "branch", "--list", "autoreg/*").split() == ["autoreg/week-1"]
     autoreg("patch", "top_k", "abs", "--write", repo=example)
     assert git(example, "diff", "autoreg/week-1") == ""
+
+
+def test_a_joint_pull_request_speaks_only_of_what_it_edits(example, tmp_path):
+    commit_all(write_tree(example, kernel_file("murky", "Elsewhere(out);")))
+    words = ["murky", "top_k", "scale", "--together=some", "--out", tmp_path, "--format=json"]
+    document = autoreg("patch", *words, repo=example).json
+    outcomes = [(entry["status"], entry["branch"]) for entry in document["entries"]]
+    assert outcomes == [("blocked", None), ("ready", "autoreg/some"), ("nothing", None)]
+    (patch,) = document["patches"]
+    assert not patch["draft"]
+    assert not re.search("murky|`scale`", patch["pr"] + patch["title"])
+    assert "murky" in (tmp_path / "status.md").read_text()
 
 
 @pytest.mark.parametrize(
