@@ -8,7 +8,7 @@ from autoreg.cli import streams
 from autoreg.cli.session import Session
 from autoreg.gate import baseline, known
 from autoreg.gate.baseline import Baseline
-from autoreg.gate.review import Review
+from autoreg.gate.review import Reviewed
 from autoreg.model import phrases
 from autoreg.model.faults import Code
 from autoreg.report import jsons
@@ -32,7 +32,7 @@ def narrowed(session: Session, path: Path, recorded: Baseline, asked: Collection
 
 
 def write_baseline(
-    path: Path, session: Session, reviewed: Review, *, is_whole_tree: bool
+    path: Path, session: Session, reviewed: Reviewed, *, is_whole_tree: bool
 ) -> Baseline:
     """What the file says of registrations, backends and codes that weren't checked is kept."""
     settings = session.settings

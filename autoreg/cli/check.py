@@ -14,7 +14,7 @@ from autoreg.cli.config import CHECK_FORMATS
 from autoreg.cli.options import Session, codes_option, common_options, format_option
 from autoreg.cli.selection import check_selected, is_path
 from autoreg.gate import baseline, known
-from autoreg.gate.review import FAILING, Review, review
+from autoreg.gate.review import FAILING, Reviewed, review
 from autoreg.model.errors import UserError
 from autoreg.model.faults import Code
 from autoreg.report import check_json, jsons, summary, text
@@ -100,7 +100,7 @@ def _named(codes: frozenset[Code]) -> frozenset[Code]:
     return frozenset() if codes == frozenset(Code) else codes
 
 
-def _export(session: Session, reviewed: Review, fail_on: Collection[Code], form: str) -> None:
+def _export(session: Session, reviewed: Reviewed, fail_on: Collection[Code], form: str) -> None:
     if form == "json":
         streams.emit(jsons.dump(check_json.document(reviewed)))
     elif form == "html":

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from autoreg.deliver.write import write_changes
-from autoreg.gate.known import Cell, KnownFault
+from autoreg.gate.known import KnownCell, KnownFault
 from autoreg.model.edits import Change
 from autoreg.model.errors import UserError
 from autoreg.model.faults import STATUS_CODES, Code
@@ -95,7 +95,7 @@ def _from_entry(entry: Any, version: int) -> KnownFault:
     code = Code(_field(entry, "status" if version == 1 else "code", str))
     declared = _field(entry, _declared_key(code), dict)
     cells = (
-        Cell(dtype, _field(inferred, dtype, str), _field(declared, dtype, str))
+        KnownCell(dtype, _field(inferred, dtype, str), _field(declared, dtype, str))
         for dtype in inferred
     )
     return KnownFault(

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from autoreg.check.runner import Runner
-from autoreg.gate.review import FAILING, Review, Sighting, review
+from autoreg.gate.review import FAILING, Reviewed, Sighting, review
 from autoreg.model.answers import UNKNOWN
 from autoreg.model.faults import STATUS_CODES, Code
 from autoreg.model.registrations import Registration
@@ -19,7 +19,7 @@ FaultKey = tuple[str, str, str, int, Code, str]
 
 
 @dataclass(frozen=True, slots=True, order=True)
-class Cell:
+class KnownCell:
     """`declared` is what the faulty declaration gives, or "" where its rule doesn't say."""
 
     dtype: str
@@ -41,7 +41,7 @@ class KnownFault:
     guards: tuple[str, ...]
     code: Code
     operator: str
-    cells: tuple[Cell, ...]
+    cells: tuple[KnownCell, ...]
     owner: str = ""
 
     @property
@@ -68,7 +68,7 @@ def record(seen: Sighting) -> KnownFault:
         declared = dict(zip(fault.dtypes, fault.declared, strict=False))
         operator = fault.operator or ""
     inferred = {dtype: answer.value for dtype, answer in finding.inferred.items()}
-    cells = sorted(Cell(d, inferred.get(d, UNKNOWN), declared.get(d, "")) for d in seen.dtypes)
+    cells = sorted(KnownCell(d, inferred.get(d, UNKNOWN), declared.get(d, "")) for d in seen.dtypes)
     site = seen.checked.registration
     kernel, backend, layout, guards = site_of(site)
     owner = "" if site.owner == backend else site.owner
@@ -77,7 +77,7 @@ def record(seen: Sighting) -> KnownFault:
     )
 
 
-def without(reviewed: Review, known: Iterable[KnownFault]) -> Review:
+def without(reviewed: Reviewed, known: Iterable[KnownFault]) -> Reviewed:
     """Only the faults that `known` doesn't have stay open."""
     new = set(_unmatched([record(each) for each in reviewed.open], known))
     still_open = [each for position, each in enumerate(reviewed.open) if position in new]
@@ -85,7 +85,7 @@ def without(reviewed: Review, known: Iterable[KnownFault]) -> Review:
     return replace(reviewed, open=still_open, known=[*(reviewed.known or ()), *old])
 
 
-def since(reviewed: Review, earlier: Runner) -> Review:
+def since(reviewed: Reviewed, earlier: Runner) -> Reviewed:
     """What `earlier` doesn't have. Only the kernels with something to report are checked there."""
     checkout = earlier.checkout
     kernels = {each.checked.registration.kernel for each in reviewed.open}

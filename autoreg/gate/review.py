@@ -34,7 +34,7 @@ class Sighting:
 
 
 @dataclass(frozen=True)
-class Review:
+class Reviewed:
     """Each fault of `checked` is `open`, `ignored` by a comment, or `known` from before.
 
     `known` is None unless there was a baseline or a revision to compare with.
@@ -54,12 +54,12 @@ class Review:
         return list({id(each.checked): each.checked for each in self.open}.values())
 
 
-def review(runner: Runner, checked: Sequence[Checked], *, is_whole_tree: bool = False) -> Review:
+def review(runner: Runner, checked: Sequence[Checked], *, is_whole_tree: bool = False) -> Reviewed:
     """Only a check of the whole tree can show that no kernel needs a comment in a function."""
     found = list(sightings(checked))
     comments = _comments(runner, checked, found)
     if not comments:
-        return Review(checked, found)
+        return Reviewed(checked, found)
     found = [replace(each, comment=_first_to_suppress(comments, each)) for each in found]
     used = {each.comment for each in found}
     unused = [
@@ -68,7 +68,7 @@ def review(runner: Runner, checked: Sequence[Checked], *, is_whole_tree: bool = 
         if each not in used and not _may_serve(runner, each, comments, is_whole_tree)
     ]
     ignored = [each for each in found if each.comment]
-    return Review(checked, [each for each in found if not each.comment], ignored, unused)
+    return Reviewed(checked, [each for each in found if not each.comment], ignored, unused)
 
 
 def sightings(checked: Iterable[Checked]) -> Iterator[Sighting]:
@@ -99,16 +99,15 @@ def _may_serve(
 ) -> bool:
     """Whether a code, a backend or a registration that was not asked for may need the comment."""
     checkout, settings = runner.checkout, runner.settings
-    owner = next(
-        filter(comment.is_in_block, checkout.registrations_in(comment.location.file)), None
-    )
+    nearby = checkout.registrations_in(comment.location.file)
+    owner = next(filter(comment.is_in_block, nearby), None)
     if owner is None and (codes := comment.codes_of_function):
         return not is_whole_tree or bool(settings.backends) or not codes <= settings.codes
     # A wrapper macro that is defined in this file may be used only in others.
     owner = owner or next(filter(comment.is_in_block, checkout.registrations()), None)
     if owner is None:
         return False
-    # With a version 1 baseline, a comment that names no code is judged by the codes that it has.
+    # A comment that names no code is judged whenever the four codes of a block are sought.
     if not comment.codes_of_block & (comment.named or STATUS_CODES) <= settings.codes:
         return True
     neighbours = sightings(runner.check(checkout.sharing(owner)))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from autoreg.check.disagreements import disagreements
-from autoreg.gate.review import Review, Sighting
+from autoreg.gate.review import Reviewed, Sighting
 from autoreg.model.faults import STATUS_CODES, Fault
 from autoreg.model.findings import Checked, Disagreement, Finding, Status
 from autoreg.model.judgements import Judgement
@@ -20,7 +20,7 @@ from autoreg.report.jsons import SCHEMA
 Json = dict[str, Any]
 
 
-def document(review: Review) -> Json:
+def document(review: Reviewed) -> Json:
     excused = _excused([*review.ignored, *(review.known or ())])
     is_comparison = review.known is not None
     entries = [_registration(each, excused[id(each)], is_comparison) for each in review.reported]

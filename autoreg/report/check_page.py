@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import Any
 
 from autoreg.deliver.templates import Templates
-from autoreg.gate.review import Review
+from autoreg.gate.review import Reviewed
 from autoreg.model.faults import Code, Impact
 from autoreg.report import diagnostics, summary
 from autoreg.report.diagnostics import Diagnostic
@@ -15,7 +15,7 @@ from autoreg.report.triage import triage
 _TEMPLATE = "check.html.j2"
 
 
-def render(review: Review, fail_on: Collection[Code], checkout: str) -> str:
+def render(review: Reviewed, fail_on: Collection[Code], checkout: str) -> str:
     rows = [
         _row(diagnostics.of_fault(item, fail_on), combinations(item.sightings))
         for item in triage(review.open, across_files=True)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection
 from dataclasses import replace
 
-from autoreg.gate.review import Review
+from autoreg.gate.review import Reviewed
 from autoreg.model.faults import Code
 from autoreg.model.places import Evidence, Location
 from autoreg.report import diagnostics
@@ -12,7 +12,7 @@ from autoreg.report.triage import triage
 
 
 def placed(
-    review: Review, fail_on: Collection[Code], prefix: str, is_paddles: Callable[[str], bool]
+    review: Reviewed, fail_on: Collection[Code], prefix: str, is_paddles: Callable[[str], bool]
 ) -> list[Diagnostic]:
     """One for each place, what fails first, with paths from the repository's root.
 

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
+from itertools import islice
 
 from autoreg.gate.review import Sighting
 from autoreg.model import phrases
@@ -133,15 +134,14 @@ def _claim(seen: Sighting) -> str:
 def _block_details(seen: Sighting, brief: bool) -> Iterator[Detail]:
     site, finding = seen.checked.registration, seen.finding
     yield from phrases.inferred_briefly(finding.inferred, seen.dtypes)[1]
-    yield from list(dict.fromkeys([*seen.fault.evidence, *finding.evidence]))[
-        : 1 if brief else None
-    ]
+    most = 1 if brief else None
+    yield from islice(dict.fromkeys([*seen.fault.evidence, *finding.evidence]), most)
     if site.wrapper and site.block_start:
         yield Evidence(site.block_start, f"the block is in the macro {site.wrapper.name}")
     if site.guards:
         yield f"variant: {phrases.guards(site)}"
     if finding.supply:
-        yield from supply_details(finding.supply)[: 1 if brief else None]
+        yield from supply_details(finding.supply)[:most]
     yield from _drift(seen)
     if fix := suggested_fix(seen.checked, finding):
         yield f"fix: {fix}"

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from autoreg.check.disagreements import disagreements
-from autoreg.gate.review import Review
+from autoreg.gate.review import Reviewed
 from autoreg.model import phrases
 from autoreg.model.drift import Drift
 from autoreg.model.faults import STATUS_CODES
@@ -17,7 +17,7 @@ from autoreg.report.drift import drift_details
 NOTE = "note"
 
 
-def notes(review: Review, *, every_verdict: bool) -> Iterator[Diagnostic]:
+def notes(review: Reviewed, *, every_verdict: bool) -> Iterator[Diagnostic]:
     """An InferMeta that agrees, or whose fault says it all, gets one only with `every_verdict`."""
     ignored = {id(each.checked) for each in review.ignored if each.fault.code in STATUS_CODES}
     heeded = [each for each in review.reported if id(each) not in ignored]

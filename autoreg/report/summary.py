@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from autoreg.gate.review import Review
+from autoreg.gate.review import Reviewed
 from autoreg.model import phrases
 from autoreg.model.causes import Cause
 from autoreg.model.faults import Code, Impact
@@ -11,7 +11,7 @@ from autoreg.model.findings import Checked
 from autoreg.report.columns import aligned
 
 
-def headline(review: Review, since: str | None = None) -> str:
+def headline(review: Reviewed, since: str | None = None) -> str:
     counts = Counter(each.fault.code for each in review.open)
     parts = [f"{counts[code]:,} {code}" for code in Code if counts[code]]
     parts = parts or ["no findings" if review.known is None else "no new findings"]
@@ -26,7 +26,7 @@ def headline(review: Review, since: str | None = None) -> str:
     return f"Checked {checked}{scope}: {', '.join(parts)}."
 
 
-def count_rows(review: Review) -> list[list[str]]:
+def count_rows(review: Reviewed) -> list[list[str]]:
     """A table of codes and impacts, with its heading. Each backend's output counts."""
     counts = Counter((each.fault.code, each.fault.impact) for each in review.open)
     rows = [
@@ -37,7 +37,7 @@ def count_rows(review: Review) -> list[list[str]]:
     return [["code", *Impact], *rows] if rows else []
 
 
-def count_lines(review: Review) -> list[str]:
+def count_lines(review: Reviewed) -> list[str]:
     return [f"  {line}" for line in aligned(count_rows(review), numbers_from=1)]
 
 

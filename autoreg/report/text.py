@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterable
 
-from autoreg.gate.review import Review
+from autoreg.gate.review import Reviewed
 from autoreg.model import phrases
 from autoreg.model.faults import Code, Impact
 from autoreg.report import diagnostics
@@ -12,7 +12,7 @@ from autoreg.report.notes import notes
 from autoreg.report.triage import triage, worth_listing
 
 
-def of_names(review: Review, fail_on: Collection[Code]) -> list[str]:
+def of_names(review: Reviewed, fail_on: Collection[Code]) -> list[str]:
     """All that there is to say about a few kernels, with each block on its own."""
     items = triage(review.open, across_files=False)
     faults = [diagnostics.of_fault(item, fail_on) for item in items]
@@ -21,7 +21,7 @@ def of_names(review: Review, fail_on: Collection[Code]) -> list[str]:
 
 
 def of_tree(
-    review: Review, fail_on: Collection[Code], named: Collection[Code], *, everything: bool
+    review: Reviewed, fail_on: Collection[Code], named: Collection[Code], *, everything: bool
 ) -> tuple[list[str], list[str]]:
     """What hurts, in brief, and a line that counts the rest if there is any.
 
