@@ -2,10 +2,10 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 
-from autoreg.model.answers import DYNAMIC, UNKNOWN, Answer, Table
+from autoreg.model.answers import DYNAMIC, UNKNOWN, Table
 from autoreg.model.dtypes import DType
 from autoreg.model.registrations import Registration
-from autoreg.model.rules import Either, Rule
+from autoreg.model.rules import Either, Fixed, Rule
 from autoreg.model.verdicts import Supply, Verdict
 
 KERNEL_DTYPE = "the kernel's dtype"
@@ -46,16 +46,16 @@ def inferred(table: Table, only: Collection[DType] = ()) -> str:
 
     With `only`, a table that isn't the same throughout is described for those kernel dtypes alone.
     """
-    return _describe({dtype: _answer(dtype, answer) for dtype, answer in table.items()}, only)
+    words = {dtype: answer.value for dtype, answer in table.items()}
+    return _describe(words | {d: f"dynamic ({rule})" for d, rule in _rules(table).items()}, only)
 
 
 def inferred_briefly(table: Table, only: Collection[DType] = ()) -> tuple[str, list[str]]:
     """As `inferred`, but rules too long for a table's cell come apart, each as a line."""
     whole = inferred(table, only)
     rules: dict[str, list[DType]] = {}
-    for dtype, answer in table.items():
-        if answer.rule is not None:
-            rules.setdefault(_rule(dtype, answer.rule), []).append(dtype)
+    for dtype, rule in _rules(table).items():
+        rules.setdefault(rule, []).append(dtype)
     if len(whole) <= _BRIEF or not rules:
         return whole, []
     lines = [
@@ -87,13 +87,23 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def _answer(dtype: DType, answer: Answer) -> str:
-    if answer.value == DYNAMIC and answer.rule is not None:
-        return f"dynamic ({_rule(dtype, answer.rule)})"
-    return answer.value
+def _rules(table: Table) -> dict[DType, str]:
+    """They speak of the kernel's dtype where that makes more of them read the same."""
+    rules = {dtype: answer.rule for dtype, answer in table.items() if answer.rule}
+    if not rules:
+        return {}
+    plain = {dtype: _rule(rule) for dtype, rule in rules.items()}
+    relative = {dtype: _rule(_relative(rule, dtype)) for dtype, rule in rules.items()}
+    return min(plain, relative, key=lambda words: len(set(words.values())))
 
 
-def _rule(dtype: DType, rule: Rule) -> str:
+def _relative(rule: Rule, dtype: DType) -> Rule:
+    if isinstance(rule, Either):
+        return Either(rule.condition, _relative(rule.then, dtype), _relative(rule.otherwise, dtype))
+    return Fixed(KERNEL_DTYPE) if rule == Fixed(dtype) else rule
+
+
+def _rule(rule: Rule) -> str:
     """Nested or long conditions don't make a sentence; `explain` has them as a table."""
     if not isinstance(rule, Either):
         return str(rule)
@@ -104,7 +114,7 @@ def _rule(dtype: DType, rule: Rule) -> str:
     names = {
         name: None for each in parts if isinstance(each, Either) for name in each.condition.names
     }
-    choice = " or ".join(KERNEL_DTYPE if each == dtype else each for each in ends)
+    choice = " or ".join(ends)
     return f"{choice}, depending on {listing(f'`{name}`' for name in names)}" if names else choice
 
 

@@ -7,7 +7,7 @@ from itertools import islice
 
 from autoreg.gate.review import Sighting
 from autoreg.model import phrases
-from autoreg.model.faults import STATUS_CODES, Code, Impact
+from autoreg.model.faults import INFERMETA_CODES, STATUS_CODES, Code, Impact
 from autoreg.model.findings import Finding
 from autoreg.model.places import Evidence, Location
 from autoreg.model.registrations import Registration
@@ -75,7 +75,7 @@ def of_fault(item: SharedFault, fail_on: Collection[Code], *, brief: bool = Fals
         details = [*_block_details(first, brief), *_other_blocks(item)]
     else:
         subject = f"{fault.code} {operator_of(first)} output {finding.index} {fault.function or ''}"
-        note = f"`{fault.function}`, {fault.note}" if fault.function else fault.note
+        note = f"`{fault.function}`, {fault.note}" if fault.code in INFERMETA_CODES else fault.note
         message = f"{operator_of(first)} ({backends}) {output_name(finding)}: {note}"
         evidence = fault.evidence or finding.evidence
         details = [*evidence[: 1 if brief else None], *_other_cases(item)]

@@ -64,6 +64,13 @@ def test_a_long_rule_gets_a_line_of_its_own(tmp_path):
     assert rule == f"  rule: int32 if `{flag}`, else int64"
 
 
+def test_a_rule_that_differs_only_by_the_kernels_dtype_is_said_once(tmp_path):
+    body = f"if (flag) {AS_INT} else dev_ctx.template Alloc<T>(out);"
+    write_tree(tmp_path, kernel_file("k", body, parameters="bool flag, DenseTensor* out"))
+    said = "is dynamic (int32 if `flag`, else the kernel's dtype), but"
+    assert said in autoreg("check", repo=tmp_path).stdout
+
+
 def test_a_kernel_without_a_definition_is_still_listed(tmp_path):
     source = "PD_REGISTER_KERNEL(gone, CPU, ALL_LAYOUT, phi::GoneKernel, float) {}\n"
     write_tree(tmp_path, {f"{KERNELS}/cpu/gone.cc": source})
