@@ -70,9 +70,8 @@ class Checkout:
         return self.is_plugin and self.paddle is not None and not self.tree.exists(path)
 
     def is_tracked(self, path: str) -> bool:
-        return (self.paddle if self.paddle and self.is_paddles(path) else self.tree).is_tracked(
-            path
-        )
+        tree = self.paddle if self.paddle and self.is_paddles(path) else self.tree
+        return tree.is_tracked(path)
 
     def sources(self) -> Sequence[str]:
         """The C++ files that can hold kernels. Tests aren't among them."""
@@ -95,6 +94,14 @@ class Checkout:
     def registrations(self, kernels: Iterable[str] | None = None) -> list[Registration]:
         """Those of `kernels`, or all. Fluid kernels appear only for names with no PHI kernel."""
         return self.registry.find(None if kernels is None else set(kernels))
+
+    def dead_registrations(
+        self, kernels: Iterable[str] | None = None
+    ) -> list[tuple[Registration, str]]:
+        """Those that a plugin spells and its builds don't make, each with the reason."""
+        return (
+            self.registry.dead(None if kernels is None else set(kernels)) if self.backends else []
+        )
 
     def sharing(self, registration: Registration) -> list[Registration]:
         """The registrations that an edit of this one's block would change, itself included."""

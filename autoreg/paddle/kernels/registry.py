@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -65,9 +65,24 @@ class Registry:
         if not (self._backends and found):
             return found
         if path not in self._built:
-            built = map(self._backends.holding(path).as_built, found)
-            self._built[path] = tuple(filter(None, built))
+            self._built[path] = tuple(each for each, why in self._judged(path) if why is None)
         return self._built[path]
+
+    def dead(self, kernels: Collection[str] | None) -> list[tuple[Registration, str]]:
+        """Those of a plugin that its builds don't make, each with the reason."""
+        paths = self.files if kernels is None else sorted(self._files_for(frozenset(kernels)))
+        return [
+            (each, why)
+            for path in paths
+            for each, why in self._judged(path)
+            if why and (kernels is None or each.kernel in kernels)
+        ]
+
+    def _judged(self, path: str) -> Iterator[tuple[Registration, str | None]]:
+        if self._backends:
+            backend = self._backends.holding(path)
+            for each in map(backend.as_built, self._scan(path).registrations):
+                yield each, backend.why_dead(each)
 
     def scanner(self, path: str) -> Scanner:
         return Scanner(self._units, path, self.survey.shared, self._all_dtypes)
@@ -155,7 +170,8 @@ class Registry:
             sketch = None if path in self._users_of_shared else self._sketches[path]
             names: Iterable[str] = sketch.names if sketch else ()
             if sketch is None or sketch.intricate:
-                names = {each.kernel for each in self.in_file(path) if each.form is not Form.FLUID}
+                found_here = self._scan(path).registrations
+                names = {each.kernel for each in found_here if each.form is not Form.FLUID}
             for name in names:
                 found.setdefault(name, []).append(path)
         return found

@@ -59,19 +59,20 @@ class Backend:
             return False
         return not any(pattern.fullmatch(f"{ROOT}/{path}") for pattern in self._vague)
 
-    def as_built(self, registration: Registration) -> Registration | None:
-        """None if it registers nothing in this build."""
-        file = registration.location.file
+    def as_built(self, registration: Registration) -> Registration:
         has_no_say = not self._recipe.has_library and registration.macro in CUSTOM_MACROS
-        on_gpu = self._is_for_gpu or has_no_say or file.endswith(".cu")
-        build = self._builds[on_gpu]
-        if (
-            self._only_instantiates(registration)
-            or build_of(build.guards).allows(registration.guards) is False
-            or not self._is_compiled(file)
-        ):
-            return None
-        return replace(registration, plugin=build)
+        on_gpu = self._is_for_gpu or has_no_say or registration.location.file.endswith(".cu")
+        return replace(registration, plugin=self._builds[on_gpu])
+
+    def why_dead(self, built: Registration) -> str | None:
+        """Why a registration, as built, registers nothing. None if it may."""
+        if self._only_instantiates(built):
+            return f"{built.macro} registers nothing for {built.backend} in a plugin's build"
+        if built.plugin and build_of(built.plugin.guards).allows(built.guards) is False:
+            return f"the build's macros rule out `{' && '.join(map(str, built.guards))}`"
+        if not self._is_compiled(built.location.file):
+            return "the backend's CMake files don't compile this file"
+        return None
 
     def _only_instantiates(self, registration: Registration) -> bool:
         """Under PADDLE_WITH_CUSTOM_DEVICE, Paddle's own macros register nothing for its GPU."""
@@ -104,7 +105,9 @@ class Backend:
 
     @cached_property
     def _compiled(self) -> frozenset[str]:
-        return self._paths(self._recipe.sources)
+        """A link is compiled as the file that it leads to."""
+        paths, tree = self._paths(self._recipe.sources), self._files.tree
+        return paths.union(tree.canonical(path) for path in paths if path.startswith(self.folder))
 
     @cached_property
     def _excluded(self) -> frozenset[str]:

@@ -20,6 +20,7 @@ _CONSTANTS = {
     **dict.fromkeys(("0", "OFF", "NO", "FALSE"), False),
 }
 _SCOPES = ("PUBLIC", "PRIVATE", "INTERFACE")
+_LIBRARY_KINDS = ("SHARED", "MODULE", "STATIC", "OBJECT", "IMPORTED")
 _FLAGS = ("CMAKE_CXX_FLAGS", "CMAKE_CUDA_FLAGS")
 _DEFINITION = re.compile(r"(?:-D)?(\w+)(?:=(.*))?")
 _FLAG = re.compile(r"(?<!\S)-D\S+")
@@ -146,7 +147,7 @@ class _Run:
             self._call(self._routines[name], words)
         elif name.endswith("_library") and name != "find_library":
             self.recipe.has_library |= "SHARED" in words or "MODULE" in words
-            self._compile(words[1:])
+            self._compile([each for each in words[1:] if each not in _LIBRARY_KINDS])
         else:  # it may compile the files that it is given, and add to the lists that it is named
             self._may_set(words)
             self._compile([each for each in words if UNKNOWN not in each])

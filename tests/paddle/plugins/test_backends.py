@@ -2,6 +2,8 @@
 
 import pytest
 
+from autoreg.paddle.checkout import Checkout
+from autoreg.source.open import open_tree
 from tests.helpers import KERNELS, autoreg, git, git_init, kernel_source, write_tree
 from tests.paddle.plugins.trees import (
     ACME,
@@ -130,18 +132,28 @@ def test_paddle_fills_a_tensor_on_a_custom_place_in_its_own_dtype(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "files",
+    ("name", "source", "reason"),
     [
-        {f"{ACME}/kernels/copy.cu": kernel_source("copy", backend="GPU")},
-        {f"{ACME}/kernels/copy.cu": kernel_source("copy", backend="KPS")},
-        {f"{ACME}/kernels/hip.cu": f"#ifdef PADDLE_WITH_HIP\n{register('dead')}#endif\n"},
-        {f"{ACME}/kernels/cpu.cu": f"#ifndef PADDLE_WITH_CUDA\n{register('dead')}#endif\n"},
-        {f"{ACME}/kernels/unused/k.cu": register("dead")},
+        ("copy.cu", kernel_source("copy", backend="GPU"), "registers nothing for GPU"),
+        ("copy.cu", kernel_source("copy", backend="KPS"), "registers nothing for KPS"),
+        ("hip.cu", f"#ifdef PADDLE_WITH_HIP\n{register('dead')}#endif\n", "PADDLE_WITH_HIP"),
+        ("cpu.cu", f"#ifndef PADDLE_WITH_CUDA\n{register('dead')}#endif\n", "PADDLE_WITH_CUDA"),
+        ("unused/k.cu", register("dead"), "don't compile this file"),
     ],
     ids=["gpu", "kps", "hip", "no cuda", "not compiled"],
 )
-def test_a_dead_registration_is_not_reported(tmp_path, files):
-    assert inferred(plugin(tmp_path, files)) == {"acme": "int64"}
+def test_a_dead_registration_is_not_reported(tmp_path, name, source, reason):
+    path = f"{ACME}/kernels/{name}"
+    assert inferred(plugin(tmp_path, {path: source})) == {"acme": "int64"}
+    ((dead, why),) = Checkout(open_tree(tmp_path, None)).dead_registrations()
+    assert dead.location.file == path
+    assert reason in why
+
+
+def test_a_file_is_compiled_through_a_link_to_it(tmp_path):
+    plugin(tmp_path, {f"{ACME}/shared/k.cu": register("live")})
+    (tmp_path / ACME / "kernels/link.cu").symlink_to("../shared/k.cu")
+    assert inferred(tmp_path).keys() == {"acme", "live"}
 
 
 @pytest.mark.parametrize(
