@@ -104,6 +104,8 @@ class _Names:
         }
 
     def complaint(self, name: str, match: _Match) -> str:
+        for dead, why in self._checkout.dead_registrations([name.lower()])[:1]:
+            return f"'{name}' is registered at {dead.location}, but {why}"
         if match.operators:
             return f"the operator '{name}' has no kernel registered in this tree"
         known = self._checkout.kernel_names() if self._checkout.is_plugin else self.everything

@@ -8,7 +8,6 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 from functools import cache
 from importlib import import_module
-from importlib.util import find_spec
 
 from autoreg.check.upstream import is_inherited
 from autoreg.infer.kernels.analyzer import Analyzer
@@ -32,7 +31,5 @@ def apply(analyzer: Analyzer, checked: Checked, codes: Collection[Code]) -> Chec
 
 @cache
 def _finder(code: Code) -> FaultFinder:
-    if not find_spec(f"{__name__}.{code.name.lower()}"):
-        return lambda *_: ()
     finder: FaultFinder = import_module(f"{__name__}.{code.name.lower()}").faults
     return finder
