@@ -17,6 +17,7 @@ from autoreg.gate import baseline, known
 from autoreg.gate.review import FAILING, Reviewed, review
 from autoreg.model.errors import UserError
 from autoreg.model.faults import Code
+from autoreg.model.registrations import Registration
 from autoreg.report import check_json, jsons, summary, text
 from autoreg.report.progress import progress_bar
 from autoreg.source.git import run_git
@@ -81,18 +82,24 @@ def check(
         reviewed = known.since(reviewed, earlier)
 
     fail_on = fail_on or FAILING
+    unbuilt = [] if words or earlier else _unbuilt(session)
     closing = [summary.headline(reviewed, since), *([] if words else summary.count_lines(reviewed))]
     if output_format != "text":
         _export(session, reviewed, fail_on, output_format)
     elif any(not is_path(session, word) for word in words):
         streams.show(text.of_names(reviewed, fail_on))
     else:
-        everything |= reviewed.known is not None  # what a change brings is little, and its own
-        lines, left_out = text.of_tree(reviewed, fail_on, named, everything=everything)
-        streams.show(lines)
+        is_new = reviewed.known is not None  # what a change brings is little, and its own
+        lines, left_out = text.of_tree(reviewed, fail_on, named, everything=everything or is_new)
+        streams.show([*lines, *text.of_unbuilt(unbuilt if everything else [])])
         closing += left_out
-    streams.note(*closing, *summary.unanalysed(checked))
+    streams.note(*closing, *summary.unbuilt(len(unbuilt)), *summary.unanalysed(checked))
     return int(any(each.fault.code in fail_on for each in reviewed.open))
+
+
+def _unbuilt(session: Session) -> list[tuple[Registration, str]]:
+    dead = session.checkout.dead_registrations()
+    return [(site, reason) for site, reason in dead if session.settings.covers(site)]
 
 
 def _named(codes: frozenset[Code]) -> frozenset[Code]:

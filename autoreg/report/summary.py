@@ -41,6 +41,12 @@ def count_lines(review: Reviewed) -> list[str]:
     return [f"  {line}" for line in aligned(count_rows(review), numbers_from=1)]
 
 
+def unbuilt(number: int) -> list[str]:
+    """A CMake file that is misread would otherwise blind a gate in silence."""
+    registrations = phrases.count(number, "registration")
+    return [f"Not built, so not checked: {registrations}. --all says why."] if number else []
+
+
 def unanalysed(checked: Sequence[Checked]) -> Iterator[str]:
     """Whatever is selected, ignored or known: a gate that passes must not hide that it is blind."""
     outputs: Counter[str] = Counter()

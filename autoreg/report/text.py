@@ -6,9 +6,10 @@ from collections.abc import Collection, Iterable
 from autoreg.gate.review import Reviewed
 from autoreg.model import phrases
 from autoreg.model.faults import Code, Impact
+from autoreg.model.registrations import Registration
 from autoreg.report import diagnostics
 from autoreg.report.diagnostics import Diagnostic
-from autoreg.report.notes import notes
+from autoreg.report.notes import NOTE, notes
 from autoreg.report.triage import triage, worth_listing
 
 
@@ -40,6 +41,13 @@ def of_tree(
     parts += [phrases.count(len(remarks), "note")] if remarks else []
     left_out = [f"Not listed: {', '.join(parts)}. Give --all, or a NAME."] if parts else []
     return _lines(found), left_out
+
+
+def of_unbuilt(unbuilt: Iterable[tuple[Registration, str]]) -> list[str]:
+    return [
+        f"{site.location}: {NOTE}: {phrases.title(site)} is not built: {reason}"
+        for site, reason in unbuilt
+    ]
 
 
 def _kind_of_minor(code: Code) -> str:

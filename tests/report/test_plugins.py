@@ -5,7 +5,7 @@ import re
 import shutil
 
 from tests.helpers import autoreg, git_init, write_tree
-from tests.paddle.plugins.trees import BODY, INT64, REGISTER, body, plugin, register, sites
+from tests.paddle.plugins.trees import ACME, BODY, INT64, REGISTER, body, plugin, register, sites
 
 
 def columns(text):
@@ -26,6 +26,15 @@ def test_a_copy_that_differs_without_a_fault_is_a_note(tmp_path):
     root = plugin(tmp_path, {REGISTER: register(block=INT64)}, {BODY: body("int64_t", block="")})
     assert "Not listed: 1 note." in autoreg("check", repo=root).stderr
     assert columns(autoreg("check", "--all", repo=root).stdout)[1] == [INT64, "(empty)"]
+
+
+def test_what_no_build_makes_is_counted_and_listed_on_request(tmp_path):
+    root = plugin(tmp_path, {f"{ACME}/old/left.cu": register("gone")})
+    run = autoreg("check", repo=root)
+    assert "Not built, so not checked: 1 registration." in run.stderr and "gone" not in run.stdout
+    assert (
+        "left.cu:2: note: pick (gone) is not built: " in autoreg("check", "--all", repo=root).stdout
+    )
 
 
 def test_sarif_points_at_no_file_of_paddles(tmp_path):
