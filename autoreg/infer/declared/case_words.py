@@ -1,6 +1,6 @@
 """A case, in words for people: "`flag` is true and `weights` is absent"."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from autoreg.cxx.syntax import Test
 from autoreg.infer.declared.cases import ANOTHER, ArgumentCase, Cases, subterms
@@ -19,7 +19,7 @@ def when(case: ArgumentCase, facts: OperatorFacts, tests: Mapping[Term, Test]) -
     """
     labels = facts.labels
     parts = [
-        _argument(variable, value, labels)
+        _argument(variable, value, labels, tests)
         if variable.op in ("attr", "given", "input")
         else _outcome(variable, case, labels, tests)
         for variable, value in case.items()
@@ -29,8 +29,6 @@ def when(case: ArgumentCase, facts: OperatorFacts, tests: Mapping[Term, Test]) -
 
 
 def word(value: Value) -> str:
-    if value == ANOTHER:
-        return "anything else"
     if isinstance(value, str):
         return f'"{value}"'
     if value == terms.UNDEFINED:
@@ -38,11 +36,16 @@ def word(value: Value) -> str:
     return str(value.args[-1] if isinstance(value, Term) else value).lower()
 
 
-def _argument(variable: Term, value: Value, labels: Mapping[str, str]) -> str:
+def _argument(
+    variable: Term, value: Value, labels: Mapping[str, str], tests: Iterable[Term]
+) -> str:
     name, dot, part = variable.args[0].partition(".")
     label = labels.get(name, name)
     if dot:
         return f"the {part} of `{label}` are {word(value)}"
+    if value == ANOTHER:
+        compared = (each.args[1] for each in tests if each.op == "==" and each.args[0] == variable)
+        return f"`{label}` is not {' or '.join(map(word, compared)) or 'one of the usual values'}"
     state = ("absent", "given")[bool(value)] if variable.op == "given" else word(value)
     return f"`{label}` is {state}"
 

@@ -110,6 +110,5 @@ class _Comparison:
         return [held.why for held in declared.dtypes.values() if held.why]
 
     def _when(self, found: Example) -> str:
-        arguments = {key: value for key, value in found.choices.items() if key.op != "opaque"}
-        words = case_words.when(arguments, self._facts, {})
+        words = self._pairing.words(found)
         return words and f" when {words}"

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
-from autoreg.infer.declared import case_words, reruns
+from autoreg.infer.declared import reruns
 from autoreg.infer.declared.cases import (
     TOO_MANY,
     ArgumentCase,
@@ -28,14 +28,9 @@ from autoreg.model.operators import Shaper
 from autoreg.model.places import Evidence
 from autoreg.model.registrations import Registration
 from autoreg.model.verdicts import Verdict
-from autoreg.paddle.operators.links import Operators
 
 _UNSET = terms.dtype(UNSET_MEANS)
 _GRAVEST_FIRST = (Verdict.DISAGREES, Verdict.UNSET, Verdict.CANT_TELL, Verdict.AGREES)
-
-
-def shapers_of(operators: Operators, kernel: str) -> tuple[Shaper, ...]:
-    return operators.infer_metas(kernel)
 
 
 def judge_all(
@@ -212,6 +207,11 @@ class _Judge:
                 others = (self._row(pairing, dtype, each) for each in pairing.every_case(dtype))
                 shown = {(row.produced, row.declared) for row in faults}
                 rows += [row for row in others if (row.produced, row.declared) not in shown]
+        if any(
+            row.is_fault and row.declared and row.produced in self._facts.dtypes for row in rows
+        ):
+            refused = reruns.refused_for(self._kernel, self._facts.selector)
+            rows = [row for row in rows if refused.isdisjoint(row.dtypes)]
         judgement = replace(agreed, rows=_merged(rows))
         if any(row.declared for row in judgement.faults):
             return replace(judgement, verdict=Verdict.DISAGREES)
@@ -221,12 +221,9 @@ class _Judge:
 
     def _row(self, pairing: Pairing, dtype: DType, found: Example, is_fault: bool = False) -> Row:
         made, declared = _first(found.made), _first(found.declared)
-        run = pairing.announced.run
         return Row(
             (dtype,),
-            case_words.when(
-                found.choices, self._facts, run.machine.conditions.sources if run else {}
-            ),
+            pairing.words(found),
             _dtypes(found.made) or UNWRITTEN,
             _dtypes(found.declared),
             is_fault,

@@ -3,10 +3,12 @@
 A fault needs a case that a program can bring about. One that isn't shown to be such has a doubt.
 """
 
+from collections import ChainMap
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 
+from autoreg.infer.declared import case_words
 from autoreg.infer.declared.cases import TOO_MANY, ArgumentCase, Cases, Ends, subterms
 from autoreg.infer.declared.operator_facts import OperatorFacts
 from autoreg.infer.declared.possible_inputs import PossibleInputs
@@ -75,6 +77,11 @@ class Pairing:
         )
         self._confirmed: set[tuple[FaultTest, frozenset[tuple[Term, Value]]]] = set()
         self._reruns = 0
+
+    def words(self, found: Example) -> str:
+        """An example's case, for people. Empty if only the kernel's dtype matters."""
+        tests = ChainMap(*(run.machine.conditions.sources for run in self._runs))
+        return case_words.when(found.choices, self._facts, tests)
 
     def may_have(self, dtype: DType, test: FaultTest) -> bool:
         """Whether any case at all passes the test, be it a possible one or not."""

@@ -75,13 +75,17 @@ class OperatorFacts:
         ]
 
     @cached_property
-    def selector_label(self) -> str | None:
+    def selector(self) -> str | None:
         """An argument that is known to have the kernel's dtype."""
         names = [each.args[0] for each in self.selectors]
         for formal in self._kernel.entry.having("input"):
             held = self._kernel.given.contents.get(formal.name)
             names += [formal.name] if isinstance(held, Held) and held.dtype is KERNEL else []
-        return self.labels[names[0]] if names else None
+        return names[0] if names else None
+
+    @property
+    def selector_label(self) -> str | None:
+        return self.selector and self.labels[self.selector]
 
     def settled(self, output: Formal, dtype: DType) -> ArgumentCase:
         """What holds in every case in which the kernel of this dtype has this output."""

@@ -4,8 +4,8 @@ from collections.abc import Collection
 from functools import cache
 
 from autoreg.infer.declared.cases import ArgumentCase, Ends
+from autoreg.infer.declared.reruns import known_dtype
 from autoreg.infer.domain import terms
-from autoreg.infer.domain.state import PathState
 from autoreg.infer.domain.terms import KERNEL, Term, Value
 from autoreg.infer.domain.values import Held
 from autoreg.infer.kernels.outcomes import Outcome
@@ -30,12 +30,8 @@ class PossibleInputs:
         self._named = cache(self._find_named)
 
     def settled(self, dtype: DType) -> ArgumentCase:
-        state, found = PathState(frozenset([dtype]), {}, {}), {}
-        for variable in self._variables:
-            known = state.narrow(self._kernel.given.contents.get(variable.args[0]))
-            if isinstance(known, Held) and terms.is_constant(value := state.constant(known.dtype)):
-                found[variable] = value
-        return found
+        known = ((each, known_dtype(self._kernel, each.args[0], dtype)) for each in self._variables)
+        return {variable: value for variable, value in known if value}
 
     def assumed(self, settled: ArgumentCase) -> list[Term]:
         may_assume = self._kernel.machine.inputs.may_assume

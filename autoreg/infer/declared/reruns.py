@@ -13,6 +13,7 @@ from autoreg.infer.kernels.entry import Given
 from autoreg.infer.kernels.outcomes import Outcome
 from autoreg.infer.runtime.focus import THOROUGH
 from autoreg.infer.runtime.signals import OutOfSteps
+from autoreg.model.dtypes import DType
 
 _READING_STEPS = 3_000
 
@@ -54,6 +55,33 @@ def with_reads_of(kernel: Outcome, names: Collection[str]) -> Outcome:
         read = replace(read, contents=kernel.contents, state=kernel.state, reruns={})
         kernel.reruns[key] = knowing(read, inputs.known_from_reads(read, names))
     return kernel.reruns[key]
+
+
+def refused_for(kernel: Outcome, selector: str | None) -> set[DType]:
+    """The kernel dtypes with which it throws, as it reads the input that selects it as another.
+
+    Some kernels are registered for dtypes that the operator's `data_type` can never pick.
+    """
+    if selector is None or selector not in kernel.given.contents:
+        return set()
+    others = {name: held for name, held in kernel.given.contents.items() if name != selector}
+    unsure = replace(kernel, given=replace(kernel.given, contents=others), reruns={})
+    if (key := (refused_for, selector)) not in kernel.reruns:
+        kernel.reruns[key] = with_reads_of(unsure, [selector])
+    read = kernel.reruns[key]
+    return {
+        dtype
+        for dtype in kernel.machine.target.dtypes
+        if known_dtype(read, selector, dtype) not in (None, terms.dtype(dtype))
+    }
+
+
+def known_dtype(kernel: Outcome, name: str, dtype: DType) -> Value:
+    """The dtype that an input is known to have in the kernel of `dtype`, or else None."""
+    state = PathState(frozenset([dtype]), {}, {})
+    held = state.narrow(kernel.given.contents.get(name))
+    value = state.constant(held.dtype) if isinstance(held, Held) else None
+    return value if terms.is_constant(value) else None
 
 
 def knowing(kernel: Outcome, contents: Mapping[str, Value]) -> Outcome:
