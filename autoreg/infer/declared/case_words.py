@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from autoreg.cxx.syntax import Test
-from autoreg.infer.declared.cases import ANOTHER, ArgumentCase, Cases, subterms
+from autoreg.infer.declared.cases import ANOTHER, ARGUMENTS, ArgumentCase, Cases, subterms
 from autoreg.infer.declared.operator_facts import OperatorFacts
 from autoreg.infer.domain import terms
 from autoreg.infer.domain.terms import Term, Value
@@ -15,15 +15,16 @@ _PLAIN = Cases()
 def when(case: ArgumentCase, facts: OperatorFacts, tests: Mapping[Term, Test]) -> str:
     """A value that is no argument shows in how the source's `tests` of it come out.
 
-    That another output is wanted goes without saying.
+    It goes without saying that another output is wanted, or that an input with a dtype is given.
     """
     labels = facts.labels
+    implied = {*facts.outputs, *(each.args[0] for each in case if each.op == "input")}
     parts = [
         _argument(variable, value, labels, tests)
-        if variable.op in ("attr", "given", "input")
+        if variable.op in ARGUMENTS
         else _outcome(variable, case, labels, tests)
         for variable, value in case.items()
-        if not (variable.op == "given" and value and variable.args[0] in facts.outputs)
+        if not (variable.op == "given" and value and variable.args[0] in implied)
     ]
     return phrases.listing(dict.fromkeys(parts)) if parts else ""
 
@@ -45,7 +46,7 @@ def _argument(
         return f"the {part} of `{label}` are {word(value)}"
     if value == ANOTHER:
         compared = (each.args[1] for each in tests if each.op == "==" and each.args[0] == variable)
-        return f"`{label}` is not {' or '.join(map(word, compared)) or 'one of the usual values'}"
+        return f"`{label}` is not {' or '.join(map(word, compared)) or 'one that is tested'}"
     state = ("absent", "given")[bool(value)] if variable.op == "given" else word(value)
     return f"`{label}` is {state}"
 

@@ -18,7 +18,8 @@ ANOTHER = "<another>"  # stands for every string that a variable isn't compared 
 
 TOO_MANY = "there are too many cases to compare"
 
-_VARIABLES = frozenset(["attr", "given", "input", "."])
+ARGUMENTS = ("attr", "given", "input")  # the variables that a run can be given
+_VARIABLES = frozenset([*ARGUMENTS, "."])
 _OPERATORS = frozenset(["!", "&&", "==", "<", "?", "proto", "from_proto"])
 _USUAL_DTYPES = ("int64", "int32", "float32")
 _MOST_CASES = 5_000
@@ -168,7 +169,7 @@ class Cases:
         if variable.op == "input" and self._of_input:
             return self._of_input(variable, case, dict.fromkeys([*compared, *self._dtypes]))
         if variable in self._dtype_attributes:
-            return dict.fromkeys([*self._dtypes, *compared, case[KERNEL]])
+            return dict.fromkeys([*compared, *self._dtypes, case[KERNEL]])
         numbers = [n + step for step in (0, -1, 1) for n in compared if isinstance(n, int)]
         if variable in self._codes:
             codes = [logic.PROTO_CODES.get(dtype.args[0]) for dtype in self._dtypes]

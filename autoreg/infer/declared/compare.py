@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from autoreg.infer.declared import case_words
 from autoreg.infer.declared.cases import TOO_MANY, ArgumentCase, Ends, TooManyCasesError, subterms
-from autoreg.infer.declared.mismatches import Announcement, Example, Pairing, is_wrong
+from autoreg.infer.declared.doubts import Example
+from autoreg.infer.declared.mismatches import Announcement, Pairing, is_wrong
 from autoreg.infer.declared.operator_facts import OperatorFacts
 from autoreg.infer.declared.reruns import following, without_outputs
 from autoreg.infer.domain import terms
@@ -59,7 +60,7 @@ class _Comparison:
             return Verdict.CANT_TELL, [Evidence(self._where, "every path throws")]
         for dtype in self._dtypes:
             found = pairing.example(dtype, is_wrong)
-            if found and not found.doubt:
+            if found and found.is_likely:
                 return self._difference(dtype, found)
             doubtful = doubtful or found
         if doubtful:

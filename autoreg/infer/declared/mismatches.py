@@ -4,29 +4,26 @@ A fault needs a case that a program can bring about. One that isn't shown to be 
 """
 
 from collections import ChainMap
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 
 from autoreg.infer.declared import case_words
-from autoreg.infer.declared.cases import TOO_MANY, ArgumentCase, Cases, Ends, subterms
+from autoreg.infer.declared.cases import ARGUMENTS, TOO_MANY, ArgumentCase, Cases, Ends, subterms
+from autoreg.infer.declared.doubts import Example, Sceptic
 from autoreg.infer.declared.operator_facts import OperatorFacts
 from autoreg.infer.declared.possible_inputs import PossibleInputs
 from autoreg.infer.declared.reruns import in_case, pinned, without_outputs
-from autoreg.infer.domain import terms
 from autoreg.infer.domain.terms import KERNEL, Term, Value
 from autoreg.infer.kernels.entry import Given
 from autoreg.infer.kernels.outcomes import Outcome
 from autoreg.model.dtypes import DType
-from autoreg.model.judgements import UNSET_MEANS
 
 # Whether the kernel's ends and the declaration's may be at fault, in a case that may be incomplete.
 FaultTest = Callable[[ArgumentCase, Ends, Ends], bool]
 
-_UNSET = terms.dtype(UNSET_MEANS)
-_ARGUMENTS = ("attr", "given", "input")
 _MOST_TRIED = 100
-_RERUN_STEPS = 30_000  # a large kernel gets only as many reruns as take this many steps
+_RERUN_STEPS = 15_000  # for one output; a large kernel gets only as many reruns as take this many
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,16 +38,6 @@ class Announcement:
     run: Outcome | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Example:
-    """What each side gives in one case. `choices` are what matters of it, beside the dtype."""
-
-    choices: ArgumentCase
-    made: Ends
-    declared: Ends
-    doubt: str | None = None
-
-
 def is_wrong(_: ArgumentCase, made: Ends, declared: Ends) -> bool:
     return bool(made.dtypes and declared.dtypes) and len({*made.dtypes, *declared.dtypes}) > 1
 
@@ -62,8 +49,8 @@ class Pairing:
         self, kernel: Outcome, index: int, announced: Announcement, facts: OperatorFacts
     ) -> None:
         self.kernel, self.announced = kernel, announced
-        self.index, self._facts = index, facts
-        self._output = kernel.entry.having("output")[index]
+        self.index, self.facts = index, facts
+        self.output = kernel.entry.having("output")[index]
         self._runs = [kernel, *filter(None, [announced.run])]
         self._contents = kernel.contents[index], announced.content
         theirs, ours = (list(subterms(each)) for each in reversed(self._contents))
@@ -75,13 +62,14 @@ class Pairing:
             {each for each in theirs if each.op == "opaque"},
             self._possible_inputs.to_try,
         )
-        self._confirmed: set[tuple[FaultTest, frozenset[tuple[Term, Value]]]] = set()
-        self._reruns = 0
+        self._sceptic = Sceptic(self.output, self._contents[0], facts, self._possible_inputs)
+        self._confirmed: set[Hashable] = set()
+        self._steps = 0
 
     def words(self, found: Example) -> str:
         """An example's case, for people. Empty if only the kernel's dtype matters."""
         tests = ChainMap(*(run.machine.conditions.sources for run in self._runs))
-        return case_words.when(found.choices, self._facts, tests)
+        return case_words.when(found.choices, self.facts, tests)
 
     def may_have(self, dtype: DType, test: FaultTest) -> bool:
         """Whether any case at all passes the test, be it a possible one or not."""
@@ -96,7 +84,7 @@ class Pairing:
         for found in self._examples(dtype, test, settle_doubts):
             if not found.doubt:
                 return found
-            doubtful = doubtful or found
+            doubtful = found if not doubtful or found.is_likely > doubtful.is_likely else doubtful
         return doubtful
 
     def every_case(self, dtype: DType) -> Iterator[Example]:
@@ -112,7 +100,7 @@ class Pairing:
                 continue
             needs_rerun = _pins(case, start) and self._can_rerun
             if ends := self._rerun(case, start) if needs_rerun else self.ends(case):
-                yield Example(self._essence(case, list(case)[len(start) :]), *ends)
+                yield Example(case, self._essence(case, list(case)[len(start) :]), *ends)
 
     def in_general(self, dtype: DType) -> tuple[Ends, Ends]:
         return self.ends(self._start(dtype)[0])
@@ -123,7 +111,7 @@ class Pairing:
 
     def _start(self, dtype: DType) -> tuple[ArgumentCase, list[Term]]:
         """All that is settled for a kernel dtype, and the inputs that are assumed to have it."""
-        case = self._facts.settled(self._output, dtype) | self._possible_inputs.settled(dtype)
+        case = self.facts.settled(self.output, dtype) | self._possible_inputs.settled(dtype)
         assumed = self._possible_inputs.assumed(case)
         return case | dict.fromkeys(assumed, case[KERNEL]), assumed
 
@@ -143,17 +131,19 @@ class Pairing:
         start, assumed = self._start(dtype)
         for tried, case in enumerate(self._search(start, test)):
             if tried == _MOST_TRIED:
-                yield Example({}, Ends(), Ends(), TOO_MANY)
+                yield Example(start, {}, Ends(), Ends(), TOO_MANY)
                 return
             if not self._passes_checks(case):
                 continue
-            found = Example(
-                self._essence(case, [*assumed, *list(case)[len(start) :]]), *self.ends(case)
-            )
-            doubt = self._doubt(found, case, assumed)
-            possible = (doubt and not settle_doubts) or self._comes_about(case, start, test)
+            choices = self._essence(case, [*assumed, *list(case)[len(start) :]])
+            found = Example(case, choices, *self.ends(case))
+            doubt = self._sceptic.doubt(found, assumed)
+            possible = (doubt and not settle_doubts) or self._comes_about(start, found, test)
             if possible is not False:
-                yield replace(found, doubt=doubt or (None if possible else TOO_MANY))
+                own = [each for each in found.choices if case[each] == case[KERNEL]]
+                is_likely = bool(possible) and not self._sceptic.doubt(found, assumed, own)
+                doubt = doubt or (None if possible else TOO_MANY)
+                yield replace(found, doubt=doubt, is_likely=is_likely)
 
     def _passes_checks(self, case: ArgumentCase) -> bool:
         """Whether the case meets what each side enforces on all its paths."""
@@ -178,34 +168,9 @@ class Pairing:
                 del case[variable]
         return {variable: case[variable] for variable in variables if variable in case}
 
-    def _doubt(self, found: Example, case: ArgumentCase, assumed: Collection[Term]) -> str | None:
-        made, declared = found.made, found.declared
-        if not all(terms.is_op(each, "dtype") for each in (*made.dtypes, *declared.dtypes)):
-            return "a dtype can't be evaluated"
-        announced = {*declared.dtypes, *([_UNSET] if declared.unset else [])}
-        if len(announced) > 1 or announced & made.dtypes.keys():
-            return "it and the kernel choose by conditions that can't be compared"
-        # Where an attribute names the dtype, some value of it differs from that of any input.
-        is_chosen = any(terms.is_op(each.dtype, "attr") for each in made.dtypes.values())
-        for variable in found.choices:
-            if variable.op == "input" and not is_chosen:
-                if variable in assumed or not self._possible_inputs.is_taken(variable, case, made):
-                    label = self._facts.labels.get(variable.args[0], variable.args[0])
-                    return f"that rests on the dtype of `{label}`, which isn't known"
-            elif variable.op not in _ARGUMENTS and not self._is_a_programs_choice(variable):
-                return "it chooses by a condition that can't be evaluated"
-        return None
-
-    def _is_a_programs_choice(self, variable: Term) -> bool:
-        """Whether a value is computed from inputs and attributes alone, as a rank is.
-
-        Such a value may also be what leaves a vector of outputs empty.
-        """
-        names = terms.names_in(variable.deps)
-        return bool(names) and self._facts.arguments.issuperset(names) and not self._output.many
-
-    def _comes_about(self, case: ArgumentCase, start: ArgumentCase, test: FaultTest) -> bool | None:
-        """None if that takes a rerun, and no more can be afforded."""
+    def _comes_about(self, start: ArgumentCase, found: Example, test: FaultTest) -> bool | None:
+        """Whether some program has the choices of `found`. None if no rerun can be afforded."""
+        case = start | found.choices
         key = test, frozenset(_pins(case, start).items())
         if not key[1] or key in self._confirmed:
             return True
@@ -217,17 +182,17 @@ class Pairing:
 
     @property
     def _can_rerun(self) -> bool:
-        return self._reruns * self.kernel.machine.steps <= _RERUN_STEPS
+        return self._steps <= _RERUN_STEPS
 
     def _rerun(self, case: ArgumentCase, start: ArgumentCase) -> tuple[Ends, Ends] | None:
         """Both sides' ends when they run on just this case. None if either throws.
 
         Symbolic contents forget the paths that throw, so a case may be one that can't come about.
         """
-        self._reruns += 1
         declared = self.announced.rerun(pinned(without_outputs(self.kernel), _pins(case, {})))
         own = {KERNEL: case[KERNEL], **_pins(case, start)}
-        made = declared and in_case(self.kernel, self.index, own)
+        made, steps = in_case(self.kernel, self.index, own) if declared else (None, 0)
+        self._steps += max(steps, _RERUN_STEPS // _MOST_TRIED)
         return (self._cases.ends(made, case), self._cases.ends(declared, case)) if made else None
 
 
@@ -237,4 +202,4 @@ def _pins(case: ArgumentCase, start: ArgumentCase) -> ArgumentCase:
 
 
 def _arguments(variables: list[Term]) -> list[Term]:
-    return [each for each in variables if each.op in _ARGUMENTS]
+    return [each for each in variables if each.op in ARGUMENTS]

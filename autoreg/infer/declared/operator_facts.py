@@ -1,5 +1,6 @@
 """What an operator's definition settles about the arguments of its kernel and its InferMeta."""
 
+import re
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -44,7 +45,10 @@ class OperatorFacts:
     @cached_property
     def labels(self) -> dict[str, str]:
         """The names that users know: the operator's, or else those of the source."""
-        named = by_operator_name(self._kernel.entry, self._operator) if self._operator else {}
+        entry, operator = self._kernel.entry, self._operator
+        named = by_operator_name(entry, operator) if operator else {}
+        if operator and len(operator.outputs) == len(entry.having("output")):
+            named |= zip(operator.outputs, entry.having("output"), strict=True)
         return (
             {name: formal.name for name, formal in self._formals.items()}
             | {formal.name: name for name, formal in named.items()}
@@ -90,7 +94,8 @@ class OperatorFacts:
     def settled(self, output: Formal, dtype: DType) -> ArgumentCase:
         """What holds in every case in which the kernel of this dtype has this output."""
         own = dict.fromkeys([KERNEL, *self.selectors], terms.dtype(dtype))
-        return {**own, terms.argument("given", output.name): True, **self._surroundings}
+        present = (terms.argument("given", each) for each in (output.name, *self._origins(output)))
+        return {**own, **dict.fromkeys(present, True), **self._surroundings}
 
     @cached_property
     def _surroundings(self) -> ArgumentCase:
@@ -108,13 +113,19 @@ class OperatorFacts:
         return found
 
     def companions(self, output: Formal) -> list[str]:
-        """The optional inputs without which an output may not exist, as `bias` for `bias_grad`."""
-        optional, operator, label = list(self._optional()), self._operator, self.labels[output.name]
-        if operator is None or label not in operator.outputs:
-            return optional
-        source = operator.inplace.get(label) or label.removesuffix("_grad").removesuffix("_out")
-        own = [name for name in optional if self.labels[name] == source]
-        return own or (optional if operator.forward or label in operator.optional else [])
+        """The optional inputs without which an output may be missing, though none is its own."""
+        operator, label = self._operator, self.labels[output.name]
+        is_sure = operator and label in operator.outputs and label not in operator.optional
+        if self._origins(output) or (is_sure and not self.is_backward):
+            return []
+        return list(self._optional())
+
+    def _origins(self, output: Formal) -> list[str]:
+        """The optional input that an output is the gradient or the new value of, if any."""
+        label = self.labels[output.name]
+        source = self._operator and self._operator.inplace.get(label)
+        source = source or re.sub(r"_(grad|out)$", "", label)
+        return [name for name in self._optional() if self.labels[name] == source]
 
     def _optional(self) -> Iterator[str]:
         yield from (each.name for each in self._kernel.entry.having("input") if each.optional)

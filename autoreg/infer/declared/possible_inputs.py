@@ -6,6 +6,7 @@ from functools import cache
 from autoreg.infer.declared.cases import ArgumentCase, Ends
 from autoreg.infer.declared.reruns import known_dtype
 from autoreg.infer.domain import terms
+from autoreg.infer.domain.state import PathState
 from autoreg.infer.domain.terms import KERNEL, Term, Value
 from autoreg.infer.domain.values import Held
 from autoreg.infer.kernels.outcomes import Outcome
@@ -44,15 +45,16 @@ class PossibleInputs:
         if _is_sparse_index(variable):
             return list(_INDEX_DTYPES)
         others = usual if variable in self._passed_on else ()
-        return list(dict.fromkeys([case[KERNEL], *self._named(variable), *others]))
+        return list(dict.fromkeys([*self._named(variable, case[KERNEL]), case[KERNEL], *others]))
 
     def is_taken(self, variable: Term, case: ArgumentCase, made: Ends) -> bool:
         """Whether the kernel's code provides for an open input of the dtype that it has here."""
-        if _is_sparse_index(variable) or case[variable] in (case[KERNEL], *self._named(variable)):
+        if _is_sparse_index(variable) or case[variable] in self._named(variable, case[KERNEL]):
             return True
-        return any(held.dtype == variable for held in made.dtypes.values())
+        is_passed_on = any(held.dtype == variable for held in made.dtypes.values())
+        return is_passed_on and variable in self._passed_on
 
-    def _find_named(self, variable: Term) -> list[Value]:
+    def _find_named(self, variable: Term, own: Value) -> list[Value]:
         """The dtypes that the kernel's own file compares an input's with, or that it is read as.
 
         Shared helpers have a case for every dtype, which says nothing about this kernel.
@@ -63,9 +65,11 @@ class PossibleInputs:
             for test, source in m.conditions.sources.items()
             if test.op == "==" and test.args[0] == variable and source.place.file == home
         ]
-        reads = (read for _, read, _ in m.inputs.typed_reads[variable.args[0]])
-        named += [leaf for read in reads for leaf in terms.leaves(read)]
-        return [each for each in named if terms.is_op(each, "dtype") and each != terms.UNDEFINED]
+        state = PathState(frozenset(own.args if isinstance(own, Term) else ()), {}, {})
+        for path, read, _ in m.inputs.typed_reads[variable.args[0]]:
+            named += state.alternatives(read) if state.dtypes <= path.dtypes else ()
+        found = (state.constant(each) for each in named)
+        return [each for each in found if terms.is_op(each, "dtype") and each != terms.UNDEFINED]
 
 
 def _is_sparse_index(variable: Term) -> bool:

@@ -116,8 +116,8 @@ def pinned(given: Given, case: ArgumentCase, with_inputs: bool = True) -> Given:
     return Given({**given.contents, **held}, {**given.values, **_of(case, "attr")}, present, wanted)
 
 
-def in_case(kernel: Outcome, index: int, case: ArgumentCase) -> Value:
-    """What an output holds in just this case. None if the kernel throws in it.
+def in_case(kernel: Outcome, index: int, case: ArgumentCase) -> tuple[Value, int]:
+    """What an output holds in just this case, or None if the kernel throws; and the steps taken.
 
     The inputs keep their names, and their dtypes are facts, so that typed reads are recorded.
     """
@@ -133,14 +133,14 @@ def in_case(kernel: Outcome, index: int, case: ArgumentCase) -> Value:
             world, replace(target, dtypes=dtypes, forks=False), kernel.entry, given
         )
     if (outcome := kernel.reruns[key]).state is None:
-        return None
+        return None, outcome.machine.steps
     m, start = outcome.machine, PathState(frozenset(dtypes), {}, facts)
     for name, dtype in _of(case, "input").items():
         reads = [leaf for _, read, _ in m.inputs.typed_reads[name] for leaf in terms.leaves(read)]
         known = [start.constant(each) for each in reads]
         if known and dtype not in known and all(map(terms.is_constant, known)):
-            return None
-    return outcome.contents[index]
+            return None, m.steps
+    return outcome.contents[index], m.steps
 
 
 def _of(case: ArgumentCase, op: str) -> dict[str, Value]:

@@ -12,8 +12,9 @@ from autoreg.infer.kernels import runs
 from autoreg.infer.kernels.entry import EntryPoint, entry_of
 from autoreg.infer.kernels.infer_meta_memory import remembered
 from autoreg.infer.resolve import names
+from autoreg.infer.runtime.build_target import BuildTarget
 from autoreg.infer.runtime.signals import GiveUp
-from autoreg.infer.runtime.world import BuildTarget, World
+from autoreg.infer.runtime.world import World
 from autoreg.model.dtypes import ALL_DTYPES
 from autoreg.model.places import Evidence
 
@@ -63,7 +64,7 @@ def _parameter_types(entry: EntryPoint) -> list[object]:
 
 def _files_for(world: World, name: Name) -> Iterator[str]:
     """Source files first; a few InferMeta functions are inline."""
-    yield from filter(_is_for_meta, world.may_define(name.word, "CPUContext", "paddle/", ""))
+    yield from filter(_is_for_meta, world.may_define(name.word, "CPUContext", "paddle/"))
     headers = (world.checkout.paddle or world.checkout.tree).files(FOLDER)
     word = name.word.encode()
     yield from (each for each in headers if each.endswith(".h") and word in world.read(each))

@@ -16,9 +16,10 @@ from autoreg.infer.kernels.infer_meta_lookup import ANY_BACKEND, FOLDER, find
 from autoreg.infer.kernels.infer_meta_memory import remembered
 from autoreg.infer.kernels.inputs import in_place
 from autoreg.infer.kernels.outcomes import Outcome
+from autoreg.infer.runtime.build_target import BuildTarget
 from autoreg.infer.runtime.focus import THOROUGH
 from autoreg.infer.runtime.signals import GiveUp
-from autoreg.infer.runtime.world import BuildTarget, World
+from autoreg.infer.runtime.world import World
 from autoreg.model.operators import Operator, Shaper
 from autoreg.model.places import Evidence
 
