@@ -53,6 +53,11 @@ class Head:
     deleted: bool = False
     defaulted: bool = False
 
+    @property
+    def is_specialisation(self) -> bool:
+        """Whether it starts with `template <>`."""
+        return bool(self.templates) and not self.templates[-1]
+
 
 def read_head(declaration: Declaration, buffer: Buffer) -> Head:
     """`buffer` holds the preprocessed text up to the body, or the whole of a variable."""

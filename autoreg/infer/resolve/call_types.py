@@ -1,5 +1,7 @@
 """The type of a call's result."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import islice

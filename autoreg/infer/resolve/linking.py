@@ -9,10 +9,11 @@ from functools import partial
 from autoreg.cxx.outline import Declaration, Kind
 from autoreg.cxx.syntax import Name
 from autoreg.cxx.units import Unit
+from autoreg.infer.domain import logic
 from autoreg.infer.domain.scopes import Scope
 from autoreg.infer.domain.terms import Value
 from autoreg.infer.domain.values import TENSOR_TYPES, Argument, Functions, Instance, Pointer, Type
-from autoreg.infer.resolve import classes, names, overloads, templates
+from autoreg.infer.resolve import basic_types, classes, names, overloads, templates
 from autoreg.infer.runtime.machine import Machine
 from autoreg.model.places import Guard
 
@@ -88,7 +89,9 @@ def _same_parameters(
             theirs = m.within(
                 Scope({}, unit, definition.namespace), partial(names.type_of, m, other.type)
             )
-            if ours.name != theirs.name and TENSOR_TYPES & {ours.name, theirs.name}:
+            are_known = basic_types.is_resolved(ours) and basic_types.is_resolved(theirs)
+            is_tensor = TENSOR_TYPES & {ours.name, theirs.name}
+            if (are_known or is_tensor) and logic.same_type(ours, theirs) is False:
                 return False
     return True
 

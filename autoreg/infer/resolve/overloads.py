@@ -1,13 +1,17 @@
 """Choosing among the functions of one name."""
 
+from __future__ import annotations
+
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
 from itertools import zip_longest
 
 from autoreg.cxx.heads import Head
+from autoreg.cxx.outline import Declaration
 from autoreg.cxx.syntax import Lambda, Parameter
 from autoreg.infer.domain import terms
+from autoreg.infer.domain.scopes import Scope
 from autoreg.infer.domain.terms import Value
 from autoreg.infer.domain.values import (
     ELEMENT,
@@ -28,14 +32,25 @@ from autoreg.infer.resolve import (
     templates,
     type_algebra,
 )
-from autoreg.infer.resolve.conversions import ELLIPSIS, EXACT, IMPOSSIBLE, Fit, Typed
-from autoreg.infer.resolve.ranking import Overload, is_specialisation
 from autoreg.infer.runtime.machine import Machine
 from autoreg.infer.runtime.signals import SubstitutionFailure, Undetermined
 
-__all__ = ["Overload", "accepts", "bind_lambda", "deduced_class", "select"]
-
 _OBJECT = -1  # the position of a method's own object
+
+
+@dataclass(slots=True)
+class Overload:
+    """A function with its template parameters bound in `scope`.
+
+    `fits` has, for the positions at which rivals differ, the parameter's type and how well the
+    argument suits it. It is `sure` if nothing else, such as an `enable_if`, is in doubt.
+    """
+
+    declaration: Declaration
+    head: Head
+    scope: Scope
+    fits: dict[int, tuple[Type | None, conversions.Fit]] = field(default_factory=dict)
+    sure: bool = True
 
 
 def select(
@@ -48,7 +63,11 @@ def select(
     heads = [(each, m.program.head(each, m.build)) for each in functions.declarations]
     fitting = [(d, h) for d, h in heads if _takes(h.parameters, len(arguments)) and not h.deleted]
     rivals, explicit = tuple(head for _, head in fitting), functions.explicit or ()
-    telling = _telling(rivals) if len(rivals) > 1 or any(map(is_specialisation, rivals)) else None
+    telling = (
+        _telling(rivals)
+        if len(rivals) > 1 or any(head.is_specialisation for head in rivals)
+        else None
+    )
 
     def viable() -> list[Overload]:
         needed = _deducing(rivals, len(explicit), len(arguments)) | (telling or set())
@@ -72,10 +91,10 @@ def select(
     return m.deduction.run(viable)
 
 
-def _typed(m: Machine, argument: Argument) -> Typed:
+def _typed(m: Machine, argument: Argument) -> conversions.Typed:
     written = static_types.written(m, argument)
     kind = declared_types.completed(m, written, argument.value)
-    return Typed(argument, kind, kind is not None and kind is written)
+    return conversions.Typed(argument, kind, kind is not None and kind is written)
 
 
 @lru_cache(maxsize=4096)
@@ -133,7 +152,7 @@ def _is_plainly_a_type(value: Value) -> bool:
 
 
 def _bind(
-    m: Machine, bound: Overload, explicit: tuple[Value, ...], typed: dict[int, Typed]
+    m: Machine, bound: Overload, explicit: tuple[Value, ...], typed: dict[int, conversions.Typed]
 ) -> None:
     """Bind its template parameters in the current scope, or raise SubstitutionFailure."""
     head = bound.head
@@ -142,7 +161,7 @@ def _bind(
         template = head.templates[0] if head.templates else ()
         if not templates.matches(m, template, head.owner_pattern, owner):
             raise SubstitutionFailure
-    if is_specialisation(head):
+    if head.is_specialisation:
         applies = templates.matches(m, (), head.pattern or (), explicit)
     else:
         applies = accepts(head.template, explicit)
@@ -180,7 +199,10 @@ def _deduce_or_give_up(
     parameters: tuple[Parameter, ...],
     arguments: list[Argument],
 ) -> None:
-    typed = {at: Typed(each, static_types.of(m, each), False) for at, each in enumerate(arguments)}
+    typed = {
+        at: conversions.Typed(each, static_types.of(m, each), False)
+        for at, each in enumerate(arguments)
+    }
     try:
         _deduce(m, template, explicit, parameters, typed)
     except (SubstitutionFailure, Undetermined):
@@ -193,11 +215,12 @@ def _deduce(
     template: tuple[Parameter, ...],
     explicit: tuple[Value, ...],
     parameters: tuple[Parameter, ...],
-    typed: dict[int, Typed],
+    typed: dict[int, conversions.Typed],
 ) -> None:
     """What an argument should show, but doesn't, is unknown even if it has a default."""
     unbound = templates.bind_given(m, template, explicit)
     lacking: dict[str, terms.Deps] = {}
+    packs = {each.name for each in template[len(explicit) :] if each.pack}
     for at, parameter in enumerate(parameters):
         kind = parameter.type
         if kind and parameter.pack and type(pack := m.scope.names.get(kind.word)) is Pack:
@@ -205,7 +228,8 @@ def _deduce(
             found = (each.type and type_algebra.deduced(kind, each.type) for each in rest)
             lost = unknown_type(f"`{kind.word}` can't be deduced", m.place)
             m.scope.names[kind.word] = Pack((*pack.items, *(each or lost for each in found)))
-        elif kind and at in typed and (shown := unbound & templates.shown_by(kind)):
+        elif kind and at in typed and (shown := (unbound | packs) & templates.shown_by(kind)):
+            unbound, packs = unbound | shown, packs - shown
             argument, actual, _ = typed[at]
             if actual and not templates.deduce_from_argument(m, kind, actual, unbound):
                 raise SubstitutionFailure
@@ -219,7 +243,7 @@ def _weigh(
     m: Machine,
     bound: Overload,
     arguments: list[Argument],
-    typed: dict[int, Typed],
+    typed: dict[int, conversions.Typed],
     telling: set[int],
     explicit: int,
 ) -> None:
@@ -231,15 +255,15 @@ def _weigh(
     for at in telling.intersection(typed):
         parameter = head.parameters[min(at, len(head.parameters) - 1)]
         if parameter.pack or parameter.type is None:
-            rank = ELLIPSIS if parameter.spelling == "..." else EXACT
-            bound.fits[at] = None, Fit(rank, rank)
+            rank = conversions.ELLIPSIS if parameter.spelling == "..." else conversions.EXACT
+            bound.fits[at] = None, conversions.Fit(rank, rank)
             continue
         wanted = names.type_of(m, parameter.type)
         if wanted.name == UNKNOWN and _takes_anything(head, at, explicit):
-            bound.fits[at] = None, Fit(EXACT, EXACT)
+            bound.fits[at] = None, conversions.Fit(conversions.EXACT, conversions.EXACT)
             continue
         found = conversions.fit(m, wanted, typed[at])
-        if found.best == IMPOSSIBLE or type_algebra.is_ill_formed(wanted):
+        if found.best == conversions.IMPOSSIBLE or type_algebra.is_ill_formed(wanted):
             raise SubstitutionFailure
         bound.fits[at] = wanted, found
 
@@ -262,4 +286,9 @@ def _weigh_object(bound: Overload, rivals: tuple[Head, ...], on_const: bool | No
     is_known = on_const is not None and not head.reference
     kind = Type("<object>", const=head.const, reference=head.reference)
     binding = None if head.static else int(head.const and not on_const)
-    bound.fits[_OBJECT] = kind, Fit(EXACT, EXACT, binding) if is_known else conversions.ANY
+    bound.fits[_OBJECT] = (
+        kind,
+        conversions.Fit(conversions.EXACT, conversions.EXACT, binding)
+        if is_known
+        else conversions.ANY,
+    )

@@ -1,46 +1,30 @@
 """Which overloads are left of those that apply. One goes only if another surely beats it."""
 
+from __future__ import annotations
+
 from collections.abc import Hashable
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import lru_cache, partial
+from typing import TYPE_CHECKING
 
 from autoreg.cxx.heads import Head
-from autoreg.cxx.outline import Declaration
 from autoreg.cxx.syntax import Part
 from autoreg.infer.domain import terms
-from autoreg.infer.domain.scopes import Scope
 from autoreg.infer.domain.terms import Predicate
 from autoreg.infer.domain.values import (
     Functions,
-    Type,
 )
 from autoreg.infer.resolve import (
+    conversions,
     names,
     ordering,
     templates,
     type_algebra,
 )
-from autoreg.infer.resolve.conversions import IMPOSSIBLE, Fit
 from autoreg.infer.runtime.machine import Machine
 
-
-@dataclass(slots=True)
-class Overload:
-    """A function with its template parameters bound in `scope`.
-
-    `fits` has, for the positions at which rivals differ, the parameter's type and how well the
-    argument suits it. It is `sure` if nothing else, such as an `enable_if`, is in doubt.
-    """
-
-    declaration: Declaration
-    head: Head
-    scope: Scope
-    fits: dict[int, tuple[Type | None, Fit]] = field(default_factory=dict)
-    sure: bool = True
-
-
-def is_specialisation(head: Head) -> bool:
-    return bool(head.templates) and not head.templates[-1]
+if TYPE_CHECKING:
+    from autoreg.infer.resolve.overloads import Overload
 
 
 def best(m: Machine, functions: Functions, viable: list[Overload], count: int) -> list[Overload]:
@@ -67,7 +51,7 @@ def _signature(head: Head) -> Hashable:
     """The same for the declarations and the definition of one function."""
     numbers = {each.name: at for at, each in enumerate(head.template)}
     types = tuple(each.type and ordering.shape(each.type, numbers) for each in head.parameters)
-    return types, head.const, len(numbers), is_specialisation(head)
+    return types, head.const, len(numbers), head.is_specialisation
 
 
 def _patterns(head: Head, count: int) -> ordering.Patterns:
@@ -82,7 +66,7 @@ def _patterns(head: Head, count: int) -> ordering.Patterns:
 
 def _may_be_instance(m: Machine, special: Overload, viable: list[Overload], count: int) -> bool:
     """`template <> void f(int)` is only ever called in place of its template's `f<int>`."""
-    if not is_specialisation(special.head):
+    if not special.head.is_specialisation:
         return True
     own, verdicts = _patterns(special.head, count), []
     for primary in viable:
@@ -111,7 +95,7 @@ def _beats(one: Overload, other: Overload, count: int, functions: Functions) -> 
         other_kind, theirs = other.fits[at]
         if kind and other_kind and type_algebra.identical(kind, other_kind) is True:
             continue
-        if ours.worst == IMPOSSIBLE or ours.worst > theirs.best:
+        if ours.worst == conversions.IMPOSSIBLE or ours.worst > theirs.best:
             return False
         if ours.worst < theirs.best:
             is_better = True
@@ -120,7 +104,7 @@ def _beats(one: Overload, other: Overload, count: int, functions: Functions) -> 
                 return False
             is_better = is_better or ours.binding < theirs.binding
         elif (
-            theirs.worst == IMPOSSIBLE
+            theirs.worst == conversions.IMPOSSIBLE
             and kind
             and other_kind
             and kind.reference
@@ -134,12 +118,10 @@ def _wins_a_tie(one: Overload, other: Overload, count: int, functions: Functions
     def standing(each: Overload) -> tuple[bool, bool, int, bool]:
         head = each.head
         for_owner = -len(head.templates[0]) if head.owner_pattern and head.templates else 0
-        is_plain = not head.template and not (
-            is_specialisation(head) and head.owner_pattern is None
-        )
+        is_plain = not head.template and not (head.is_specialisation and head.owner_pattern is None)
         return (
             is_plain,
-            is_specialisation(head),
+            head.is_specialisation,
             for_owner,
             each.declaration not in functions.homes,
         )

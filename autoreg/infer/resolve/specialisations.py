@@ -1,5 +1,7 @@
 """Choosing the specialisation of a class template or a variable template."""
 
+from __future__ import annotations
+
 from contextlib import suppress
 from functools import partial
 from typing import NamedTuple

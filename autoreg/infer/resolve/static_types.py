@@ -53,7 +53,7 @@ def written(m: Machine, argument: Argument) -> Type | None:
 
 def decltype(m: Machine, operand: syntax.Spelled) -> Type:
     def find() -> Type | None:
-        node = read_spelled(operand.text)
+        node = read_spelled(f"({operand.text})")
         if not operand.text.lstrip().startswith("(") and isinstance(node, (Name, syntax.Member)):
             cell = m.scope.names.get(node.word) if isinstance(node, Name) else None
             if type(cell) is Cell and cell.declared and not type_algebra.is_exact(cell.declared[0]):

@@ -184,7 +184,9 @@ def _deduce_all(
 ) -> bool:
     for at, pattern in enumerate(patterns):
         if isinstance(pattern, TypeName) and pattern.pack:
-            m.scope.names[pattern.word] = Pack(actual[at:])
+            if pattern.word in unbound and pattern.text.removesuffix("...").strip() == pattern.word:
+                m.scope.names[pattern.word] = Pack(actual[at:])
+                unbound.remove(pattern.word)
         elif at < len(actual) and not _deduce(m, pattern, actual[at], unbound):
             return False
     return True
@@ -200,13 +202,14 @@ def matches(
 
     A comparison that can't be decided passes, and adds to the machine's `doubts`.
     """
-    unbound = bind_given(m, parameters, ())
+    unbound = bind_given(m, parameters, ()) | {each.name for each in parameters if each.pack}
     if not _deduce_all(m, patterns, actual, unbound):
         return False
     for name in unbound:
         give_up(m, name)
     for pattern, value in zip(patterns, actual, strict=False):
         if isinstance(pattern, TypeName) and pattern.pack:
+            m.deduction.doubt(pattern.word not in {each.name for each in parameters} - unbound)
             break
         wanted = names.template_argument(m, pattern)
         if wanted is value:

@@ -1,5 +1,7 @@
 """`<type_traits>` and `std::numeric_limits`, whose source isn't in the tree."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from functools import partial, reduce
 
@@ -26,6 +28,7 @@ from autoreg.model import dtypes
 
 _FLOATING = frozenset(["float32", "float64", "float16", "bfloat16"])  # as Paddle specialises it
 _SIGNED = frozenset(each for each in INTEGRAL if each[0] == "i") | _FLOATING
+_LONGEST_SEQUENCE = 64
 _DIGITS = {"bool": 1, "float32": 24, "float64": 53, "float16": 11, "bfloat16": 8}
 
 Trait = Callable[[Machine, tuple[Value, ...]], Value]
@@ -44,8 +47,8 @@ def evaluate(
     result = function(m, arguments) if len(arguments) >= count else terms.opaque()
     if trait in _TESTS:
         return result if word.endswith("_v") else constant(result), False
-    if trait != word or member == "type":
-        return result, trait == word
+    if trait != word or member == "type" or word == "make_index_sequence":
+        return result, trait == word and member == "type"
     return Type(trait, arguments), False  # a base class, or passed on to be asked later
 
 
@@ -210,6 +213,12 @@ def _tuple_element(m: Machine, given: tuple[Value, ...]) -> Value:
     return unknown_type("this element of a tuple isn't known", m.place, terms.deps_of(given))
 
 
+def _index_sequence(m: Machine, given: tuple[Value, ...]) -> Value:
+    if type(count := names.definite(m, given[0])) is int and count <= _LONGEST_SEQUENCE:
+        return Type("index_sequence", tuple(range(count)))
+    return unknown_type("the length of this sequence isn't known", m.place, terms.deps_of(given))
+
+
 def _without_const(_: Machine, kind: Type) -> Type:
     return kind if kind.reference else type_algebra.decayed(kind)
 
@@ -251,6 +260,7 @@ _TYPES: dict[str, tuple[int, Trait]] = {
     "enable_if": (1, _enable_if),
     "conditional": (3, _conditional),
     "void": (0, _void),
+    "make_index_sequence": (1, _index_sequence),
     "tuple_element": (2, _tuple_element),
     "type_identity": (1, lambda _, given: given[0]),
     "common_type": _of_types(0, _common_type),

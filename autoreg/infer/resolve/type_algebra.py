@@ -11,6 +11,7 @@ from autoreg.infer.domain.terms import Predicate, Value
 from autoreg.infer.domain.values import ELEMENT, UNKNOWN, Type
 
 LVALUE, RVALUE = 1, 2  # a Type's `reference`; of an expression, 0 means a temporary
+_NO_DEFAULTS = (ELEMENT, "tuple", "variant", "index_sequence")
 _INEXACT = re.compile(r"\bvolatile\b|\*\s*const\b|\[")
 ILL_FORMED = "ill-formed"  # the last argument of an unknown type that is known not to exist
 
@@ -84,7 +85,7 @@ def identical(left: Value, right: Value) -> Predicate:
     if (left.const, left.reference) != (right.const, right.reference):
         return False
     ours, theirs = left.arguments or (), right.arguments or ()
-    if len(ours) != len(theirs) and (left.name in (ELEMENT, "tuple") or _is_variadic(left)):
+    if len(ours) != len(theirs) and (left.name in _NO_DEFAULTS or _is_variadic(left)):
         return False  # as an ELEMENT, `long` isn't `long long`
     result = _are_namesakes_one(left, right)
     for one, other in zip(ours, theirs, strict=False):

@@ -27,6 +27,11 @@ OF_UNKNOWN_TYPE = "Fill(ctx, vendor::Scale(), out);"
         Unknown(),
         before=fill("U v", "bool", "class U") + "template <> " + fill("int v", "int"),
     ),
+    one_has_no_body=Case(
+        OF_UNKNOWN_TYPE,
+        Unknown(),
+        before=fill("int v", "int") + "void Fill(const CPUContext& c, double v, DenseTensor* t);",
+    ),
     a_condition_in_doubt=Case(
         "Fill(ctx, 1, out);",
         Unknown(),
