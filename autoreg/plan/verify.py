@@ -4,7 +4,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from autoreg.check.runner import Runner
+from autoreg.cxx import lexer, masks
 from autoreg.cxx.parser import count_errors
+from autoreg.infer.models import DIALECT
 from autoreg.model import phrases
 from autoreg.model.answers import UNKNOWN
 from autoreg.model.causes import Cause
@@ -36,7 +38,7 @@ def verify(
     Gives what the cases' registrations have become, if more than blocks was edited.
     """
     for change in (each for each in draft.changes if not each.file.endswith(_NOT_CXX)):
-        if count_errors(change.after) > count_errors(change.before):
+        if _parse_errors(change.after) > _parse_errors(change.before):
             raise UnverifiedError(f"the edit would add a parse error to {change.file}")
     acting = [case for case in cases if case.alterations or case.delists]
     subjects = {each.subject for case in acting for each in case.alterations}
@@ -56,6 +58,11 @@ def verify(
         if registration not in after:
             _check_bystander(runner, draft, registration)
     return {} if only_blocks else after
+
+
+def _parse_errors(data: bytes) -> int:
+    """Each `PADDLE_API void f();` would count as one."""
+    return count_errors(masks.attributes(lexer.decode(data), DIALECT.attributes).encode("latin-1"))
 
 
 def _successors(draft: Draft, registration: Registration) -> list[Registration]:

@@ -49,7 +49,7 @@ def test_a_misspelt_entry_is_no_shield(tmp_path):
         runner_for(tmp_path, {"op": ["dynamic"]}), [Target("opp", ("op",), (), ("opp",))]
     )
     assert patch.changes == ()
-    assert setter(0, "UNDEFINED") in patch.entries[0].todo[-1]
+    assert "SetDataType(phi::DataType::UNDEFINED)" in patch.entries[0].todo[-1]
 
 
 @pytest.mark.parametrize(("operators", "delisted"), [((), True), (("old",), False)])

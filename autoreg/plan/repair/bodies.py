@@ -29,18 +29,16 @@ class Setting:
 
 class Body:
     def __init__(self, definition: Declaration, data: bytes) -> None:
-        self._file, self._start = definition.file, definition.start
+        self._file, self._start = definition.file, definition.body
         self._text = lexer.decode(data)
-        self._source = self._text[definition.start : definition.end]
+        self._source = self._text[definition.body : definition.end]
         self._code = lexer.blank_literals(self._source)
-        self._braces = definition.body - definition.start, len(self._code) - 1
         self._nodes = list(_below(parse(self._code)))
-        blocks = (each for each in self._nodes if each.type == "compound_statement")
-        own = next((each for each in blocks if each.start_byte == self._braces[0]), None)
-        self._top = own.named_children if own else []
+        own = next((each for each in self._nodes if each.type == "compound_statement"), None)
+        self._top = own.named_children if own and own.start_byte == 0 else []
 
     def mentions(self, word: str) -> bool:
-        return word in lexer.words_in(self._code[self._braces[0] :])
+        return word in lexer.words_in(self._code)
 
     def settings(self, output: str) -> list[Setting]:
         found: list[Node] = []
@@ -82,7 +80,6 @@ class Body:
             start, end = span.start - self._start, span.end - self._start
             words.update(lexer.words_in(code[start:end]))
             code = code[:start] + " " * (end - start) + code[end:]
-        code = code[self._braces[0] :]
         return any(
             re.search(rf"[\w>&*]\s+{word}\s*[=;]", code)
             and not re.search(rf"\b{word}\b{_WRITTEN}", code)
@@ -95,12 +92,12 @@ class Body:
     def on_every_path(self, code: str) -> Edit:
         """Last or, if the function can return early, right after its opening checks."""
         if not self.mentions("return"):
-            position = self._braces[1]
+            position = len(self._code) - 1
             line = self._code.rfind("\n", 0, position) + 1
             if self._source[line:position].strip():
                 return self._edit(position, f"\n{code}")
             return self._edit(line, code)
-        position = self._braces[0] + 1
+        position = 1
         for node in self._top:
             if not _CHECK.match(self._of(node)):
                 break

@@ -134,6 +134,8 @@ def _repair(
     try:
         if runner.checkout.is_plugin:
             raise UnwritableError("it belongs to Paddle, and not to this plugin")
+        if not draft.admits(search.definition.file):
+            raise UnwritableError("it is outside the given paths")
         solutions = search.solutions()
         if solutions and not _edit_body(runner, draft, search, solutions, uses, result):
             _add_function(draft, search, solutions, result)
@@ -177,7 +179,10 @@ def _add_function(
     shapers = {use.shaper.location: use.shaper for use in uses}.values()
     edits = references.repointed(tree, shapers, function.name)
     edits += references.listed_alike(tree, shared, function.name)
-    draft.apply([*edits, *includes.with_includes(tree, function.edits)])
+    edits += includes.with_includes(tree, function.edits)
+    if outside := [edit.span.file for edit in edits if not draft.admits(edit.span.file)]:
+        raise UnwritableError(f"{outside[0]} is outside the given paths")
+    draft.apply(edits)
     names = (each.operator.name if each.operator else each.op_type for each in shapers)
     text = (
         f"`{function.name}` replaces the shared `{shared}` for "

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from functools import cached_property
 
 from autoreg.check.runner import Runner
 from autoreg.infer.runtime.world import World
@@ -31,13 +32,14 @@ class Others:
     def rely_on(self, outputs: Collection[str]) -> bool:
         """Whether the function, as it is, may be right about these outputs for another kernel."""
         try:
-            return any(
+            is_right = any(
                 not standing.is_faulty
                 for use in self._uses()
                 if use.kernel not in self._own_kernels
                 for standing in self._standings(use, outputs).values()
             )
-        except _UnjudgedError:
+            return is_right or any(each.kernel not in self._own_kernels for each in self._callers)
+        except (_UnjudgedError, users.TooManyUsersError):
             return True
 
     def unharmed_in(self, edited: World, outputs: Collection[str]) -> list[Registration] | None:
@@ -50,10 +52,15 @@ class Others:
                 if not all(_is_harmless(each, after.get(at)) for at, each in before.items()):
                     return None
                 found.append(use.checked.registration)
-            names = users.with_infer_meta_callers(self._world, self._function)
-            return found + users.registrations_reaching(self._runner.analyzer.world, names)
+            return found + self._callers
         except (_UnjudgedError, users.TooManyUsersError):
             return None
+
+    @cached_property
+    def _callers(self) -> list[Registration]:
+        """The kernels whose own code calls the function."""
+        names = users.with_infer_meta_callers(self._world, self._function)
+        return users.registrations_reaching(self._runner.analyzer.world, names)
 
     def _uses(self) -> Iterator[Use]:
         operators = self._world.checkout.operators
