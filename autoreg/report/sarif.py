@@ -36,7 +36,10 @@ def _rule(kind: str, meaning: str) -> dict[str, Any]:
     level = (
         Level.ERROR if kind in FAILING else Level.NOTE if kind in STATUS_CODES else Level.WARNING
     )
-    advice = f"{meaning} `autoreg explain NAME` gives the reasons, and `autoreg patch NAME` a fix."
+    advice = (
+        f"{meaning} `autoreg explain NAME` gives the reasons, and `autoreg patch NAME` a fix. "
+        f"See docs/faults.md#{kind} in autoreg."
+    )
     return {
         "id": kind,
         "shortDescription": {"text": meaning},
