@@ -50,7 +50,7 @@ def _entity(m: Machine, name: Name) -> Value:
             return found
     if m.deduction.active:
         return resolve_whole(m, name)
-    return m.by_cases(partial(_settled, m, name))
+    return type_algebra.factored(m.by_cases(partial(_settled, m, name)))
 
 
 def _settled(m: Machine, name: Name) -> Value:
@@ -266,7 +266,7 @@ def template_argument(m: Machine, node: TypeName | syntax.Expression | None) -> 
 def _decltype(m: Machine, operand: TypeName | syntax.Expression) -> Value:
     assert isinstance(operand, syntax.Spelled)
     found = partial(static_types.decltype, m, operand)
-    return found() if m.deduction.active else m.by_cases(found)
+    return found() if m.deduction.active else type_algebra.factored(m.by_cases(found))
 
 
 def template_arguments(m: Machine, part: Part) -> tuple[Value, ...]:
@@ -296,7 +296,7 @@ def _expansion(m: Machine, pattern: TypeName) -> list[Value]:
 
 
 def as_type(m: Machine, value: Value) -> Type:
-    value = m.state.narrow(value)
+    value = definite(m, value) if m.deduction.active else m.state.narrow(value)
     if type(value) is Term and value.op == "name":
         return Type(value.args[-1])
     if type(value) is Type:

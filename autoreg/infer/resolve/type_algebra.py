@@ -4,10 +4,11 @@ A Type's `const` is that of what it finally points at: the `const` of `T* const`
 """
 
 import re
+from dataclasses import replace
 
 from autoreg.cxx.syntax import TypeName
 from autoreg.infer.domain import logic, terms
-from autoreg.infer.domain.terms import Predicate, Value
+from autoreg.infer.domain.terms import Predicate, Term, Value
 from autoreg.infer.domain.values import ELEMENT, UNKNOWN, Type
 
 LVALUE, RVALUE = 1, 2  # a Type's `reference`; of an expression, 0 means a temporary
@@ -68,6 +69,37 @@ def first_argument(kind: Type) -> Type | None:
     """The `X` of `vector<X>`."""
     first = next(iter(kind.arguments or ()), None)
     return first if type(first) is Type else None
+
+
+def factored(value: Value) -> Value:
+    """`c ? X<A> : X<B>` as `X<c ? A : B>`, of which an object can be made without settling `c`."""
+    if type(value) is not Term or value.op != "?":
+        return value
+    condition, *arms = value.args
+    then, otherwise = map(factored, arms)
+    if (
+        type(then) is not Type
+        or type(otherwise) is not Type
+        or _outline(then) != _outline(otherwise)
+    ):
+        return value
+    if not then.arguments or then.name == UNKNOWN:
+        return value
+    pairs = zip(then.arguments, otherwise.arguments or (), strict=True)
+    return replace(then, arguments=tuple(_either(condition, *pair) for pair in pairs))
+
+
+def _outline(kind: Type) -> tuple[object, ...]:
+    """All but a type's arguments. A class inside another is one of a kind."""
+    home = kind.outer if kind.outer and (kind.outer.names or kind.outer.owner) else None
+    count = len(kind.arguments or ())
+    return kind.name, count, kind.pointers, kind.const, kind.reference, kind.declarations, home
+
+
+def _either(condition: Term, then: Value, otherwise: Value) -> Value:
+    if identical(then, otherwise) is True:
+        return then
+    return factored(terms.compound("?", condition, then, otherwise))
 
 
 def is_ill_formed(value: Value) -> bool:

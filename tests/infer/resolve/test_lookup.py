@@ -41,6 +41,13 @@ PROTO = "paddle/phi/core/utils/data_type.h"
           }
         };""",
     ),
+    object_of_a_class_whose_argument_is_a_trait=Case(
+        "Fill<std::conditional_t<std::is_same_v<T, float>, int, T>> fill; fill(ctx, out);",
+        {"float32": "int32", "float64": "float64"},
+        before="""template <typename U> struct Fill {
+          void operator()(const CPUContext& c, DenseTensor* t) { c.Alloc<U>(t); }
+        };""",
+    ),
     after_a_raw_string=Case(
         'auto s = R"z(\nctx.Alloc<bool>(out); }\n#if 0\n)z";\nctx.template Alloc<int>(out);',
         "int32",
