@@ -14,12 +14,18 @@ from autoreg.model.faults import Code
 from autoreg.report import jsons
 
 
-def narrowed(session: Session, path: Path, recorded: Baseline, asked: Collection[Code]) -> Session:
-    """Every fault of a code that the baseline doesn't speak of would pass for a new one."""
+def read_baseline(
+    path: Path, session: Session, asked: Collection[Code]
+) -> tuple[Baseline, Session]:
+    """The session leaves out the codes that the file doesn't speak of, unless they are `asked` for.
+
+    Each of their faults would pass for a new one.
+    """
+    recorded = baseline.read(path)
     codes = session.settings.codes
     unrecorded = [code for code in Code if code in codes - recorded.codes]
     if not unrecorded:
-        return session
+        return recorded, session
     skipped = [code for code in unrecorded if code not in asked]
     all_new = [code for code in unrecorded if code in asked]
     effects = [f"{', '.join(skipped)} (not checked)"] if skipped else []
@@ -28,7 +34,8 @@ def narrowed(session: Session, path: Path, recorded: Baseline, asked: Collection
         f"note: the baseline has no record of {' or of '.join(effects)}; "
         f"write it anew with `autoreg check --write-baseline {path}`"
     )
-    return replace(session, settings=replace(session.settings, codes=codes.difference(skipped)))
+    settings = replace(session.settings, codes=codes.difference(skipped))
+    return recorded, replace(session, settings=settings)
 
 
 def write_baseline(

@@ -9,16 +9,15 @@ from pathlib import Path
 import click
 
 from autoreg.cli import streams
-from autoreg.cli.baselines import narrowed, write_baseline
 from autoreg.cli.config import CHECK_FORMATS
 from autoreg.cli.options import Session, codes_option, common_options, format_option
 from autoreg.cli.selection import check_selected, is_path
-from autoreg.gate import baseline, known
+from autoreg.gate import known
 from autoreg.gate.review import FAILING, Reviewed, review
 from autoreg.model.errors import UserError
 from autoreg.model.faults import Code
 from autoreg.model.registrations import Registration
-from autoreg.report import check_json, jsons, summary, text
+from autoreg.report import summary, text
 from autoreg.report.progress import progress_bar
 from autoreg.source.git import run_git
 
@@ -64,8 +63,9 @@ def check(
         streams.note(f"note: --select leaves out {', '.join(blind)}, which --fail-on names")
     recorded = None
     if baseline_file and not new_baseline:
-        recorded = baseline.read(baseline_file)
-        session = narrowed(session, baseline_file, recorded, session.selected | fail_on)
+        from autoreg.cli.baselines import read_baseline
+
+        recorded, session = read_baseline(baseline_file, session, session.selected | fail_on)
     earlier = replace(session, rev=since).runner if since is not None else None
     with progress_bar("Checking") as progress:
         checked = None
@@ -75,6 +75,8 @@ def check(
             checked = check_selected(session, words, progress)
     reviewed = review(session.runner, checked, is_whole_tree=not words and not earlier)
     if new_baseline:
+        from autoreg.cli.baselines import write_baseline
+
         recorded = write_baseline(new_baseline, session, reviewed, is_whole_tree=not words)
     if recorded:
         reviewed = known.without(reviewed, recorded.faults)
@@ -109,13 +111,15 @@ def _named(codes: frozenset[Code]) -> frozenset[Code]:
 
 def _export(session: Session, reviewed: Reviewed, fail_on: Collection[Code], form: str) -> None:
     if form == "json":
+        from autoreg.report import check_json, jsons
+
         streams.emit(jsons.dump(check_json.document(reviewed)))
     elif form == "html":
         from autoreg.report import check_page
 
         streams.emit(check_page.render(reviewed, fail_on, session.root.name).encode())
     else:
-        from autoreg.report import code_host, github, sarif
+        from autoreg.report import code_host, github, jsons, sarif
 
         prefix = _folder_in_repository(session.root)
         found = code_host.placed(reviewed, fail_on, prefix, session.checkout.is_paddles)
