@@ -12,7 +12,7 @@ from autoreg.report.facets import Combination, combinations, facets
 from autoreg.report.notes import notes
 from autoreg.report.triage import triage
 
-_TEMPLATE = "check.html.j2"
+_TEMPLATE = "built-in/check.html.j2"
 
 
 def render(review: Reviewed, fail_on: Collection[Code], checkout: str) -> str:

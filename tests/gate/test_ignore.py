@@ -144,3 +144,17 @@ def test_since_does_not_report_an_old_comment_at_an_infer_meta(tmp_path):
     right = operator(body="out->set_dtype(DataType::INT64);", above="// autoreg: ignore(old)")
     git_init(write_tree(tmp_path, count_kernel() | right))
     assert (unused(tmp_path), unused(tmp_path, "--since", "HEAD")) == (["old"], [])
+
+
+@pytest.mark.parametrize(
+    ("block", "above", "edited"),
+    [
+        ("", "// autoreg: ignore(why)", [COUNT]),
+        ("// autoreg: ignore[infermeta](why)", "", [COUNT]),
+        ("// autoreg: ignore(why)", "// autoreg: ignore(why)", []),
+    ],
+)
+def test_patch_leaves_an_ignored_fault_alone(tmp_path, block, above, edited):
+    write_tree(tmp_path, count_kernel(block=block) | operator(above=above))
+    patches = autoreg("patch", "count", "--format", "json", repo=tmp_path).json["patches"]
+    assert [file for each in patches for file in each["files"]] == edited
