@@ -150,6 +150,13 @@ def test_a_dead_registration_is_not_reported(tmp_path, name, source, reason):
     assert reason in why
 
 
+def test_a_name_that_is_registered_only_in_dead_code_is_refused_with_the_reason(tmp_path):
+    plugin(tmp_path, {f"{ACME}/kernels/copy.cu": kernel_source("copy", backend="GPU")})
+    error = autoreg("check", "copy", repo=tmp_path).error
+    assert f"{ACME}/kernels/copy.cu:" in error
+    assert "registers nothing for GPU" in error
+
+
 def test_a_file_is_compiled_through_a_link_to_it(tmp_path):
     plugin(tmp_path, {f"{ACME}/shared/k.cu": register("live")})
     (tmp_path / ACME / "kernels/link.cu").symlink_to("../shared/k.cu")
@@ -171,7 +178,7 @@ def test_a_registration_that_some_build_makes_is_reported(tmp_path, files):
 
 def test_a_plugins_own_macro_registers_even_for_paddles_backends(tmp_path):
     plugin(tmp_path, {f"{ACME}/kernels/dnn.cu": register("GPUDNN")})
-    assert inferred(tmp_path) == {"acme": "int64", "GPUDNN": "int64"}
+    assert inferred(tmp_path, "--backend", "acme") == {"acme": "int64", "GPUDNN": "int64"}
 
 
 def test_a_repository_of_one_backend(tmp_path):
