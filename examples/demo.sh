@@ -25,6 +25,8 @@ show autoreg check top_k unique
 show autoreg explain unique
 show autoreg patch top_k --branch
 show git show autoreg/top_k
+show autoreg check bucketize
+show autoreg patch bucketize
 show autoreg batch tracker.md --out ../out
 show git log --graph --oneline --decorate --all
 

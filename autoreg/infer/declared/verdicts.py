@@ -191,9 +191,6 @@ class UndefinedOutput:
         return Supply(verdict, "", (Evidence(self.registration.location, note),))
 
 
-Output = UndefinedOutput
-
-
 def _tensor_attribute(world: World, shaper: Shaper) -> placeholders.Hazard | None:
     """The value of such an attribute is read before InferMeta runs, and a placeholder has none."""
     operators = world.checkout.operators

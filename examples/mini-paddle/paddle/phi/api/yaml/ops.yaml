@@ -57,3 +57,12 @@
   kernel :
     func : unique
     data_type : x
+
+- op : bucketize
+  args : (Tensor x, Tensor edges, bool out_int32 = false)
+  output : Tensor(out)
+  infer_meta :
+    func : BucketizeInferMeta
+  kernel :
+    func : bucketize
+    data_type : x
