@@ -11,9 +11,9 @@ from autoreg.model.findings import Checked, Finding
 from autoreg.model.verdicts import Supply, Verdict
 
 _NOTES = {
-    Verdict.BYPASSED: "the hand-written `{}` gives the executor no dtype for it",
+    Verdict.BYPASSED: "this hand-written method runs in place of InferMeta, and sets no dtype",
     Verdict.ABSENT: "the operator has no InferMeta to give the executor its dtype",
-    Verdict.UNSET: "`{}` gives the executor no dtype on some path",
+    Verdict.UNSET: "the executor gets no dtype on some path",
 }
 
 
@@ -42,10 +42,8 @@ def faults(analyzer: Analyzer, checked: Checked, finding: Finding) -> Iterator[F
 
 def _note(output: UndefinedOutput, supply: Supply) -> str | None:
     if supply.throws:
-        return f"`{supply.supplier}` is asked for the dtype, and {supply.throws.note}"
-    if supply.verdict not in _NOTES or _is_in_place(output):
-        return None
-    return _NOTES[supply.verdict].format(supply.supplier)
+        return supply.throws.note
+    return None if _is_in_place(output) else _NOTES.get(supply.verdict)
 
 
 def _is_in_place(output: UndefinedOutput) -> bool:

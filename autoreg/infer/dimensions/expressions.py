@@ -40,7 +40,7 @@ class Expressions(ABC):
         if isinstance(node, syntax.Unary):
             return self._unary(node)
         if isinstance(node, syntax.Assign):
-            self.flow.place = node.place
+            self.flow.move_to(node.place)
             return self._assign(node.target, self.value(node.value))
         if isinstance(node, syntax.Conditional):
             test = self.test(node.test)
@@ -67,7 +67,7 @@ class Expressions(ABC):
         return self.unread([self.names[word] for word in sorted(words) if word in self.names])
 
     def test(self, test: syntax.Test) -> Symbolic:
-        self.flow.place = test.place
+        self.flow.move_to(test.place)
         return truth(self.value(test.value))
 
     def converted(self, kind: syntax.TypeName, value: Symbolic) -> Symbolic:
@@ -153,9 +153,9 @@ class Expressions(ABC):
             return self._method(node, callee)
         word = callee.word if isinstance(callee, syntax.Name) else ""
         tested = vocabulary.tested_arguments(word)
-        self.flow.place = node.place
+        self.flow.move_to(node.place)
         values = [self.value(each) for each in node.arguments[:tested]]
-        self.flow.place = node.place
+        self.flow.move_to(node.place)
         if tested is not None:
             vocabulary.enforce(self.flow, word, values)
             return 0
@@ -179,7 +179,7 @@ class Expressions(ABC):
         kind, slot = _first_type(callee.part), self.slot(callee.owner)
 
         def call(each: Symbolic) -> Symbolic:
-            flow.place = node.place
+            flow.move_to(node.place)
             if each == 0 and word != "get":
                 flow.fail(Mishap.ABSENT_OUTPUT, 1)
                 return 0

@@ -69,6 +69,11 @@ class Flow:
         self._exits: dict[str, list[tuple[Symbolic, Store, Symbolic]]] = {}
         self._slots = itertools.count()
 
+    def move_to(self, place: Location) -> None:
+        """Code that a macro from another file brings in stays at the macro's use."""
+        if place.file == self.place.file:
+            self.place = place
+
     def variable(self, value: Symbolic) -> int:
         self.store[slot := next(self._slots)] = value
         return slot

@@ -55,9 +55,11 @@ class _Reader(Expressions):
     def run(self, function: Declaration, slots: list[int]) -> Symbolic:
         program, build = self._callees.program, self._callees.build
         self._stack.append(function)
+        caller, self.flow.place = self.flow.place, function.place
         parameters, body = program.head(function, build).parameters, program.body(function, build)
         result = self._activate(parameters, body, slots, ChainMap())
         self._stack.pop()
+        self.flow.place = caller
         return result
 
     def enter(self, node: syntax.Call, values: list[Symbolic]) -> Symbolic | None:
@@ -113,7 +115,7 @@ class _Reader(Expressions):
             for variable in form.variables:
                 self._declare(variable)
         elif isinstance(form, syntax.Return):
-            self.flow.place = form.place
+            self.flow.move_to(form.place)
             self.flow.leave("return", self.value(form.value) if form.value else 0)
         elif isinstance(form, syntax.Jump) and form.keyword != "goto":
             self.flow.leave(form.keyword)
@@ -162,7 +164,7 @@ class _Reader(Expressions):
 
     def _declare(self, variable: syntax.Variable) -> None:
         kind, flow = variable.type, self.flow
-        flow.place = variable.place
+        flow.move_to(variable.place)
         shared = self.slot(variable.value) if variable.value and kind.reference else None
         if variable.value is not None:
             value = self.converted(kind, self.value(variable.value))

@@ -23,9 +23,12 @@ def example(condition: Symbolic) -> Example | None:
             return None
         rest, tests = pending.pop()
         if isinstance(rest, Formula):
-            test = _first_test(rest)
-            pending.append((substituted(rest, {test: 0}), (*tests, negated(test))))
-            pending.append((substituted(rest, _consequences(test)), (*tests, test)))
+            test = _first_test(rest)  # folding may bring back one that is decided
+            for taken in (negated(test), test):
+                known = _consequences(test) if taken is test else {test: 0}
+                if negated(taken) not in tests:
+                    more = () if taken in tests else (taken,)
+                    pending.append((substituted(rest, known), (*tests, *more)))
         elif rest != 0:
             return Example(tests, all(isinstance(t, Formula) and t.is_exact for t in tests))
     return Example((), False)

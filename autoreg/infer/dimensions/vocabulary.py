@@ -60,6 +60,9 @@ def function(flow: Flow, word: str, values: Values) -> Symbolic | None:
     if word in _NEVER_FAIL or not values:
         return make("call", word, *values) if word in _NEVER_FAIL else None
     first = values[0]
+    if word == "DDim" and len(values) == 2:  # so many dimensions from an array
+        as_size(flow, values[1])
+        return make("call", word, *values)
     if word == "make_ddim":
         return (parts(first, "vectorize") or values)[0]
     if word in ("vectorize", "product"):

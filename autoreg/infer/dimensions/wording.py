@@ -7,6 +7,7 @@ from autoreg.infer.dimensions.formulas import Formula, Symbolic, parts
 _LONGEST = 60
 _MOST_TESTS = 2
 _DEEPEST = 6
+_UNSPOKEN = ("turn", "during", "after", "unknown")  # what a loop or unread code makes of a value
 _OPPOSITES = {"==": "!=", "<": ">="}
 _OPERATORS = frozenset(["&&", "==", "<", "+", "-", "*", "/", "%"])
 _FORMS = {
@@ -44,7 +45,7 @@ def _clause(test: Symbolic) -> str:
 def _text(value: Symbolic, depth: int) -> str:
     if not isinstance(value, Formula):
         return str(value)
-    if not depth:
+    if not depth or (value.op == "call" and value.args[0] in _UNSPOKEN):
         return "..."
     op, args = value.op, value.args
     if op == "!" and isinstance(inner := args[0], Formula) and inner.op in _OPPOSITES:

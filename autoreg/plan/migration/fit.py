@@ -53,7 +53,7 @@ def misfit(meta: EntryPoint, call: KernelCall, operator: Operator | None) -> str
         for formal, source, name in zip(wanted, passed, call.names[role], strict=False):
             if _type(formal) != _type(source):
                 return f"its `{formal.name}` would get `{name}`, a `{source.spelling}`"
-            if formal.name != source.name and formal.name in own:
+            if not operator and formal.name != source.name and formal.name in own:
                 return f"its `{formal.name}` would get `{name}`"
     return _misordered(operator) if operator else None
 

@@ -1,5 +1,6 @@
 """The includes that a migration needs, and those that only the deleted method did."""
 
+import posixpath
 import re
 from collections.abc import Iterator
 
@@ -33,11 +34,11 @@ _STANDARD = {
 
 
 def needed_for(world: World, function: str) -> list[str] | None:
-    """None if no header declares the InferMeta."""
-    tree, word = world.checkout.tree, function.rpartition("::")[2]
+    """None if no header declares the InferMeta. Each namespace has a folder of its own."""
+    tree, (*namespace, word) = world.checkout.tree, function.split("::")
+    folder = "/".join([infer_meta_lookup.FOLDER, *namespace])
     declared = re.compile(rf"\b{word}\s*\(".encode())
-    paths = (path for path in tree.files(infer_meta_lookup.FOLDER) if path.endswith(".h"))
-    paths = (path for path in paths if ("/sparse/" in path) == function.startswith("sparse::"))
+    paths = (p for p in tree.files(folder) if p.endswith(".h") and posixpath.dirname(p) == folder)
     header = next((path for path in paths if declared.search(tree.read(path))), None)
     return [INFER_SHAPE_UTILS, _INFER_META_UTILS, header] if header else None
 

@@ -15,7 +15,7 @@ def faults(root, files):
 
 @pytest.mark.parametrize(
     ("meta", "more", "note"),
-    [("", {}, "no dtype on some path"), (SET, trees.HAND_WRITTEN, "PickOp::InferShape")],
+    [("", {}, "no dtype on some path"), (SET, trees.HAND_WRITTEN, "hand-written")],
 )
 def test_a_line_that_nothing_supplies_is_reported_at_the_registration(tmp_path, meta, more, note):
     (fault,) = faults(tmp_path, trees.pick(meta=meta, block=UNDEFINED) | more)

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.helpers import autoreg, write_tree
-from tests.plan.migration.trees import META_SHAPES, SHAPES, sort
+from tests.plan.migration.trees import FLUID, META_SHAPES, SHAPES, sort
 
 AXIS = 'int axis = ctx->Attrs().Get<int>("axis"); auto dims = ctx->GetInputDim("X");'
 LOOP = """std::vector<int64_t> NEW;
@@ -78,3 +78,10 @@ def test_other_words_for_the_same_are_no_difference(tmp_path, method, meta):
 def test_a_difference_is_listed(tmp_path, method, meta, note):
     (doubt,) = doubts(tmp_path, method, meta)
     assert note in doubt
+
+
+def test_a_check_that_a_macro_makes_is_cited_where_the_macro_is_used(tmp_path):
+    header = "paddle/fluid/framework/op_registry.h"
+    write_tree(tmp_path, {header: '#define REQUIRE(test) PADDLE_ENFORCE_EQ(test, true, "no")\n'})
+    (doubt,) = doubts(tmp_path, 'REQUIRE(ctx->HasOutput("Index"));', "")
+    assert doubt.startswith(f"{FLUID}:14: ")

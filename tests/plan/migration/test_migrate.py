@@ -34,7 +34,8 @@ def assert_stays(done, *words):
 
 
 def test_the_method_gives_way_to_the_repaired_infer_meta(tmp_path):
-    done = Patched(tmp_path, sort())
+    namesake = {"paddle/phi/infermeta/strings/unary.h": "void SortInferMeta();"}
+    done = Patched(tmp_path, sort() | namesake)
     source = (tmp_path / FLUID).read_text()
     assert (done.status, done.changed) == ("ready", {FLUID, INFER_META, KERNEL, EXECUTOR})
     assert source.startswith(MIGRATED) and source.endswith(REGISTERED)
