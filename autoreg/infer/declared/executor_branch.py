@@ -15,11 +15,12 @@ from autoreg.infer.evaluate import statements
 from autoreg.infer.kernels import runs
 from autoreg.infer.kernels.entry import Given
 from autoreg.infer.runtime import tensor_dtypes
+from autoreg.infer.runtime.build_target import BuildTarget
 from autoreg.infer.runtime.call_sites import CallSite, NativeObject
 from autoreg.infer.runtime.focus import Focus
 from autoreg.infer.runtime.machine import Machine
 from autoreg.infer.runtime.signals import PathEnds
-from autoreg.infer.runtime.world import BuildTarget, World
+from autoreg.infer.runtime.world import World
 from autoreg.model.places import Evidence, Location
 from autoreg.paddle.executor.branches import Branch
 

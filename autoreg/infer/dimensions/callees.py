@@ -4,9 +4,8 @@ from collections.abc import Iterator
 
 from autoreg.cxx.conditions import Build
 from autoreg.cxx.outline import Declaration, Kind
-from autoreg.infer.runtime.world import BuildTarget, World
-
-_CONTEXT = "CPUContext"
+from autoreg.infer.kernels.infer_meta_lookup import ANY_BACKEND
+from autoreg.infer.runtime.world import World
 
 
 class Callees:
@@ -14,7 +13,7 @@ class Callees:
 
     def __init__(self, world: World, owner: str = "") -> None:
         self.program = world.program
-        self.build: Build = BuildTarget((), _CONTEXT, forks=False).build_in("")
+        self.build: Build = ANY_BACKEND.build_in("")
         self._world = world
         self._owner = owner
 
@@ -31,7 +30,7 @@ class Callees:
         if any(each.body >= 0 for each in declared) or not link:
             return self._only(declared, count)
         header = declared[0].file if declared else file
-        for path in self._world.may_define(word, _CONTEXT, header, file):
+        for path in self._world.may_define(word, ANY_BACKEND.context, header):
             if found := self._only(self._world.unit(path).named(word), count):
                 return found
         return None
