@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Sequence
+from fnmatch import fnmatchcase
 
 from autoreg.source.tree import Tree, as_prefix
 
@@ -12,7 +12,6 @@ PADDLE = "/Paddle"
 
 _IN_PADDLE = re.compile(rf"(?:.*/Paddle(?:/|$)|{UNKNOWN}/(?=paddle/))(.*)")
 _WILDCARD = re.compile(rf"[*?\[{UNKNOWN}]")
-_GLOB_PIECE = re.compile(r"\[[^]]+\]|.")
 
 
 class Files:
@@ -39,12 +38,10 @@ class Files:
         tree, path = (self.tree, own) if theirs is None else (self._paddle, theirs)
         if path is None or UNKNOWN in path or not (recursive or _WILDCARD.search(path)):
             return [pattern]
-        folders, _, name = path.rpartition("/")
-        top = _WILDCARD.split(f"{folders}/")[0].rpartition("/")[0]
-        between = "(?:.*/)?" if recursive else ""
-        matches = re.compile(_regex(as_prefix(folders)) + between + _regex(name)).fullmatch
-        found: Sequence[str] = tree.files(top) if tree else ()
-        return [pattern.removesuffix(path) + each for each in found if matches(each)]
+        top = _WILDCARD.split(path)[0].rpartition("/")[0]
+        below = tree.files(top) if tree else ()
+        found = [each for each in below if _matches(each, path, recursive)]
+        return [pattern.removesuffix(path) + each for each in found]
 
 
 def absolute(path: str, folder: str) -> str:
@@ -57,9 +54,8 @@ def vague_pattern(path: str) -> re.Pattern[str]:
     return re.compile(".*".join(map(re.escape, path.split(UNKNOWN))))
 
 
-def _regex(glob: str) -> str:
-    wild = {"*": "[^/]*", "?": "[^/]"}
-    return "".join(
-        piece.replace("[!", "[^") if len(piece) > 1 else wild.get(piece) or re.escape(piece)
-        for piece in _GLOB_PIECE.findall(glob)
-    )
+def _matches(path: str, glob: str, recursive: bool) -> bool:
+    """A recursive glob allows more folders just before the file's name."""
+    (*folders, name), (*wanted, wanted_name) = path.split("/"), glob.split("/")
+    fits = len(folders) >= len(wanted) if recursive else len(folders) == len(wanted)
+    return fits and fnmatchcase(name, wanted_name) and all(map(fnmatchcase, folders, wanted))

@@ -1,5 +1,7 @@
 """What is read from a backend's CMake files."""
 
+import random
+
 import pytest
 
 from autoreg.paddle.plugins.backends import Backends
@@ -132,3 +134,58 @@ def test_only_macros_that_every_build_has_are_known():
 )
 def test_a_file_as_editors_save_it(data):
     assert compiled(data) == "a"
+
+
+def test_no_commands_hide_a_source_that_the_library_names():
+    commands = [
+        "set",
+        "list",
+        "file",
+        "string",
+        "include",
+        "add_subdirectory",
+        "add_library",
+        "add_executable",
+        "other",
+        "get_filename_component",
+        "aux_source_directory",
+        "target_sources",
+        "include_directories",
+        "target_compile_definitions",
+        "add_definitions",
+    ]
+    words = [
+        "SRCS",
+        "${SRCS}",
+        "${${X}}",
+        '""',
+        "APPEND",
+        "FILTER",
+        "EXCLUDE",
+        "REGEX",
+        "TRANSFORM",
+        "GLOB",
+        "RELATIVE",
+        "CACHE",
+        "[z-a]*",
+        "../../../..",
+        "/",
+        ".",
+        "-D",
+        "$<X>",
+        "kernels",
+        "ABSOLUTE",
+        "IN",
+        "LISTS",
+    ]
+    blocks = ["{0}", "if({1})\n{0}\nendif()", "foreach({1})\n{0}\nendforeach()"]
+    blocks += ["macro(other {1})\n{0}\nendmacro()"]
+    chance = random.Random(0)
+
+    def arguments():
+        return " ".join(chance.choices(words, k=chance.randrange(6)))
+
+    for _ in range(300):
+        calls = [f"{name}({arguments()})" for name in chance.choices(commands, k=6)]
+        text = "\n".join(chance.choice(blocks).format(call, arguments()) for call in calls)
+        assert "a" in compiled(f"{text}\nadd_library(acme SHARED kernels/a.cc)"), text
