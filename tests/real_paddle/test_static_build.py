@@ -4,13 +4,11 @@ Each function below stands in for the InferMeta of the wheel's `cummax`, whose `
 `UNDEFINED` in the running Paddle.
 """
 
-import os
-
 import pytest
 
 from tests.helpers import autoreg, kernel_file, write_tree
 from tests.infer.declared import trees
-from tests.real_paddle import static_build, wheel
+from tests.real_paddle import static_build
 
 THROWING = {
     "checks_the_axis": 'PADDLE_ENFORCE_LT(axis, x.dims().size(), errors::OutOfRange("axis"));',
@@ -65,12 +63,7 @@ def tree(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def errors(tree, tmp_path_factory):
-    try:
-        paddle = wheel.locate()
-    except wheel.Unavailable as reason:
-        in_ci = os.environ.get("CI", "").lower() not in ("", "0", "false")
-        (pytest.fail if in_ci else pytest.skip)(str(reason))
+def errors(paddle, tree, tmp_path_factory):
     job = {"op_type": "cummax", "undefined": [["cummax", 1]], "programs": [PROGRAM]}
     jobs = [job | {"environment": {"CHOSEN": name}} for name in BODIES]
     folder = tmp_path_factory.mktemp("build")

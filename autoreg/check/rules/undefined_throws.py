@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from autoreg.infer.declared.verdicts import UndefinedOutput, is_pir_only, is_shielded, shaper_for
 from autoreg.infer.kernels.analyzer import Analyzer
-from autoreg.infer.kernels.inputs import in_place
 from autoreg.model.answers import DYNAMIC
 from autoreg.model.faults import Code, Fault, Impact
 from autoreg.model.findings import Checked, Finding
@@ -41,14 +40,7 @@ def faults(analyzer: Analyzer, checked: Checked, finding: Finding) -> Iterator[F
 
 
 def _note(output: UndefinedOutput, supply: Supply) -> str | None:
+    """An output in place has its input's dtype, though nothing sets it."""
     if supply.throws:
         return supply.throws.note
-    return None if _is_in_place(output) else _NOTES.get(supply.verdict)
-
-
-def _is_in_place(output: UndefinedOutput) -> bool:
-    """Such an output has its input's dtype, though nothing sets it."""
-    entry = output.runs[0].entry
-    operators = output.analyzer.checkout.operators.for_kernel(output.registration.kernel)
-    name = entry.having("output")[output.index].name
-    return any(name in in_place(entry, operator) for operator in operators)
+    return None if output.in_place_input else _NOTES.get(supply.verdict)

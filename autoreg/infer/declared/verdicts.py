@@ -23,6 +23,7 @@ from autoreg.infer.domain.values import Held
 from autoreg.infer.kernels import infer_meta_lookup, infer_meta_runs
 from autoreg.infer.kernels.analyzer import Analyzer
 from autoreg.infer.kernels.entry import Formal, Given
+from autoreg.infer.kernels.inputs import in_place
 from autoreg.infer.kernels.outcomes import Outcome
 from autoreg.infer.runtime.signals import GiveUp
 from autoreg.infer.runtime.world import World
@@ -64,6 +65,17 @@ class UndefinedOutput:
     def runs(self) -> list[Outcome]:
         """The kernel's run in each of its builds."""
         return self.analyzer.outcomes(self.registration)
+
+    @property
+    def parameter(self) -> Formal:
+        return self.runs[0].entry.having("output")[self.index]
+
+    @property
+    def in_place_input(self) -> str | None:
+        """The kernel's input that this output may be."""
+        operators = self.analyzer.checkout.operators.for_kernel(self.registration.kernel)
+        shared = (in_place(self.runs[0].entry, each).get(self.parameter.name) for each in operators)
+        return next(filter(None, shared), None)
 
     def judge(self, world: World) -> Supply:
         """The worst verdict among the op types that run the kernel."""
@@ -135,8 +147,7 @@ class UndefinedOutput:
         if b"set_dtype" not in world.read(shaper.location.file):
             return bypassed
         names = self.old_names(world, shaper.op_type)
-        output = self.runs[0].entry.having("output")[self.index]
-        name = next((name for name, formal in names.items() if formal == output), "")
+        name = next((name for name, formal in names.items() if formal == self.parameter), "")
         try:
             effects = shape_functions.of_method(world, shaper)
         except UnreadableError:

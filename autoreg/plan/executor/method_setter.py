@@ -14,7 +14,6 @@ from autoreg.infer.declared.shape_functions import method_of
 from autoreg.infer.declared.verdicts import shaper_for
 from autoreg.infer.dimensions.callees import Callees
 from autoreg.infer.dimensions.reading import UnreadableError
-from autoreg.infer.kernels.inputs import in_place
 from autoreg.infer.runtime.world import World
 from autoreg.model.operators import Shaper
 from autoreg.model.verdicts import Verdict
@@ -108,8 +107,8 @@ def _set_one(
         _MethodSpeller, world, op_type=op_type, context=parameter.name, wrapper=wrapper
     )
     speller, body = speller_for(needs[0]), Body(method, world.read(method.file))
-    output = needs[0].output.runs[0].entry.having("output")[needs[0].output.index].name
-    shared = _shared_input(world, needs[0], output)
+    output = needs[0].output.parameter.name
+    shared = needs[0].output.in_place_input  # any other dtype would retype it before it is read
     for expression in [speller.dtype_of(shared)] if shared else candidates(needs, speller_for):
         code = expressions.indented(speller.setter(output, expression, guards))
         draft.apply(includes.with_includes(draft.checkout.tree, [body.on_every_path(code)]))
@@ -117,10 +116,3 @@ def _set_one(
             return
         draft.restore(saved)
     raise UnwritableError(f"the output may be `{shared}` in place, which has another dtype")
-
-
-def _shared_input(world: World, need: Need, output: str) -> str | None:
-    """Giving any other dtype to an output in place would retype this input before it is read."""
-    entry = need.output.runs[0].entry
-    operators = world.checkout.operators.for_kernel(need.kernel)
-    return next(filter(None, (in_place(entry, each).get(output) for each in operators)), None)

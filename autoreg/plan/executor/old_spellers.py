@@ -4,8 +4,8 @@ from abc import abstractmethod
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 
-from autoreg.infer.domain import terms
-from autoreg.infer.domain.values import Held
+from autoreg.infer.declared.operator_facts import OperatorFacts
+from autoreg.infer.declared.reruns import following
 from autoreg.infer.kernels.entry import Formal
 from autoreg.infer.runtime.world import World
 from autoreg.model import phrases
@@ -22,6 +22,7 @@ _HALVES = frozenset(["float16", "bfloat16"])
 class OldSpeller(Speller):
     def __init__(self, world: World, need: Need, op_type: str) -> None:
         self._kernel = need.output.runs[0]
+        self._operator = world.checkout.operators.static_definition(op_type, need.kernel)
         names = need.output.old_names(world, op_type)
         self._arguments = {formal.name: (old, formal) for old, formal in names.items()}
 
@@ -38,10 +39,12 @@ class OldSpeller(Speller):
         return f"{CONVERSION}({self.attribute(old, 'int')})"
 
     def own_dtype(self) -> str:
-        for name, content in self._kernel.given.contents.items():
-            selects = isinstance(content, Held) and content.dtype is terms.KERNEL
-            if selects and name in self.required_inputs:
-                return self.dtype_of(name)
+        """That of the input which selects the kernel, or else of one that it reads as T."""
+        for name in (None, *self.required_inputs):
+            kernel = following(self._kernel, [name]) if name else self._kernel
+            selector = OperatorFacts(kernel, None, self._operator).selector
+            if selector and not self.named(selector)[1].optional:
+                return self.dtype_of(selector)
         raise UnwritableError("no input is known to have the kernel's dtype")
 
     @property
