@@ -49,9 +49,10 @@ def case_table(finding: Finding, judgement: Judgement | None) -> list[str]:
 
 def _judged(finding: Finding, judgement: Judgement) -> Iterator[_Line]:
     """A case in which the kernel writes nothing can't be wrong, and is left out."""
-    for row in (each for each in judgement.rows if each.produced != UNWRITTEN):
-        differs = row.produced not in (UNKNOWN, row.declared or UNSET_MEANS)
-        for dtype in (each for each in row.dtypes if each in finding.registered):
+    rows = [row for row in judgement.rows if row.produced != UNWRITTEN]
+    for dtype in finding.inferred:
+        for row in (each for each in rows if dtype in each.dtypes):
+            differs = row.produced not in (UNKNOWN, row.declared or UNSET_MEANS)
             registered, is_untrue = _registered(finding, dtype, row.produced)
             cells = row.produced, row.declared or "unset", registered
             is_fault = differs and dtype in judgement.faulty_dtypes

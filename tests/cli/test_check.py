@@ -15,7 +15,7 @@ def test_the_example_has_the_findings_that_its_readme_lists():
         for output in site["outputs"]
         if output["status"] != "ok"
     }
-    assert (run.code, len(run.json["registrations"])) == (1, 13)
+    assert (run.code, len(run.json["registrations"])) == (1, 14)
     assert found == {
         *(("topk", backend, 1, "missing") for backend in ("CPU", "GPU", "XPU")),
         *(("unique", backend, 1, "missing") for backend in ("CPU", "GPU")),
