@@ -1,7 +1,7 @@
 """One name's way to an entry: what stands in its way, and what is left for a person."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from autoreg.check.runner import Runner
 from autoreg.model import phrases
@@ -67,7 +67,7 @@ def open_case(runner: Runner, target: Target, request: Request) -> Case:
     checkout, tree = runner.checkout, runner.checkout.tree
     found = runner.check(filter(request.covers, checkout.registrations(target.kernels)))
     case = Case(target, [request.narrowed(tree, each) for each in found])
-    case.reported = [replace(c, findings=tuple(filter(request.selects, c.findings))) for c in found]
+    case.reported = [request.reported(tree, each) for each in found]
     if target.listed and checkout.blacklist:
         _mind_the_blacklist(case, tree, checkout.blacklist.file, request)
     if not target.kernels and target.operators:

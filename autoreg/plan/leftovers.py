@@ -1,6 +1,7 @@
 """What an entry says of the faults that outlast its edits, or that may be the kernel's."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from autoreg.check.runner import Runner
 from autoreg.model import phrases
@@ -19,7 +20,8 @@ def todos(case: Case, left: Sequence[Checked]) -> list[str]:
     found: dict[object, str] = {}
     for checked in left:
         for finding, fault in _faults(checked):
-            if fault.code in _BEYOND_THE_BLOCK and fault.impact is not Impact.LATENT:
+            is_due = fault.code in _BEYOND_THE_BLOCK and fault.impact is not Impact.LATENT
+            if is_due and not (case.todo and _fails_the_executor(finding, fault)):
                 obstacle = case.obstacles.get((checked.registration.kernel, finding.index))
                 key = fault.location, fault.code, finding.index
                 found.setdefault(key, _todo(finding, fault, obstacle))
@@ -29,7 +31,7 @@ def todos(case: Case, left: Sequence[Checked]) -> list[str]:
 def doubts(case: Case) -> Iterator[str]:
     """The kernel is the reference, but against two declarations that agree it may be the fault."""
     suspected: dict[tuple[str, int], tuple[Finding, Fault]] = {}
-    for checked in case.checked if case.alterations else ():
+    for checked in case.reported if case.alterations else ():
         for finding, fault in _faults(checked):
             if fault.suspects_kernel and fault.evidence:
                 suspected.setdefault((checked.registration.kernel, finding.index), (finding, fault))
@@ -62,6 +64,13 @@ def hold_for_the_unasked(case: Case, runner: Runner, draft: Draft, request: Requ
             return
 
 
+def _fails_the_executor(finding: Finding, fault: Fault) -> bool:
+    """Then the executor's to-do is about this very line."""
+    supply = finding.supply
+    is_supplier = supply is not None and supply.supplier == fault.function and not supply.throws
+    return is_supplier and not _is_right(replace(finding, status=Status.OK))
+
+
 def _is_right(finding: Finding) -> bool:
     is_supplied = finding.supply is None or finding.supply.verdict is Verdict.AGREES
     return finding.status in (Status.OK, Status.IMPRECISE) and is_supplied
@@ -73,5 +82,5 @@ def _faults(checked: Checked) -> Iterator[tuple[Finding, Fault]]:
 
 def _todo(finding: Finding, fault: Fault, obstacle: str | None) -> str:
     is_explained = obstacle and fault.code in INFERMETA_CODES
-    reason = f"; not edited, because {obstacle}" if is_explained else ""
+    reason = f"; it isn't edited, as {obstacle}" if is_explained else ""
     return f"{fault.location}: `{finding.name}`, {fault.note}{reason}"

@@ -1,7 +1,7 @@
 """Plans the edits of names that go into one commit."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 from autoreg.check.runner import Runner
@@ -32,8 +32,12 @@ def work_on(runner: Runner, targets: Sequence[Target], request: Request) -> Work
     checkout, tighten = runner.checkout, request.tighten
     draft = Draft(checkout, request.admits)
     cases = [open_case(runner, target, request) for target in targets]
-    for case in cases:
-        repair_infer_metas(runner, draft, case.checked, tighten).record(case)
+    repairs = [repair_infer_metas(runner, draft, case.checked, tighten) for case in cases]
+    if any(each.changes_answers for each in repairs):
+        now = draft.runner(runner)
+        cases = [replace(open_case(now, c.target, request), reported=c.reported) for c in cases]
+    for case, each in zip(cases, repairs, strict=True):
+        each.record(case)
     supplied: set[tuple[str, int]] = set()
     for case in cases:
         supplied.update(undefined.settle_supply(case, runner, draft, tighten))
@@ -53,7 +57,8 @@ def work_on(runner: Runner, targets: Sequence[Target], request: Request) -> Work
     after = verify(runner, draft, cases, outcome.met, tighten)
     edited = draft.checkout.tree
     for case in cases:
-        left = (each for c in case.checked for each in after.get(c.registration, [c]))
+        own = (each.registration for each in case.checked)
+        left = (checked for each in own for checked in after.get(each) or runner.check([each]))
         case.leftovers += leftovers.todos(case, [request.narrowed(edited, c) for c in left])
         case.doubts += leftovers.doubts(case)
     return Work(cases, draft)

@@ -42,3 +42,9 @@ class Request:
 
         kept = (each for each in checked.findings if self.selects(each) or not each.surplus)
         return replace(checked, findings=tuple(map(narrow, kept)))
+
+    def reported(self, tree: Tree, checked: Checked) -> Checked:
+        """With the true statuses, and so without the outputs that the plan has no concern with."""
+        pairs = zip(checked.findings, self.narrowed(tree, checked).findings, strict=False)
+        findings = (replace(f, faults=n.faults) for f, n in pairs if self.selects(f) or n.faults)
+        return replace(checked, findings=tuple(findings))

@@ -1,6 +1,6 @@
 """The proof that comes before any write."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from autoreg.check.runner import Runner
@@ -11,13 +11,13 @@ from autoreg.model import phrases
 from autoreg.model.answers import UNKNOWN
 from autoreg.model.causes import Cause
 from autoreg.model.dtypes import DType
-from autoreg.model.faults import INFERMETA_CODES, Code
 from autoreg.model.findings import Checked
 from autoreg.model.plans import Subject
 from autoreg.model.registrations import Registration
 from autoreg.plan.blocks.goals import Goal, corrected, lines_of
 from autoreg.plan.cases import Case
 from autoreg.plan.edits.draft import Draft, successors
+from autoreg.plan.regressions import gains_a_fault
 
 _NOT_CXX = (".yaml", ".py")
 
@@ -55,8 +55,8 @@ def verify(
         for each in _successors(draft, registration) if registration not in met else ():
             _check_neighbour(runner, registration, each)
     for registration in {each: None for case in cases for each in case.bystanders}:
-        if registration not in after:
-            _check_bystander(runner, draft, registration)
+        if registration not in after and gains_a_fault(runner, draft.runner(runner), registration):
+            raise _failure(registration, "uses the edited code too, and would get a fault")
     return {} if only_blocks else after
 
 
@@ -110,34 +110,12 @@ def _check_neighbour(runner: Runner, before: Registration, after: Registration) 
             raise _failure(before, "would be changed by accident")
 
 
-def _check_bystander(runner: Runner, draft: Draft, registration: Registration) -> None:
-    """A kernel that runs edited code, or whose InferMeta does."""
-    before = _faults(runner.check([registration]))
-    if _faults(draft.runner(runner).check(_successors(draft, registration))) - before:
-        raise _failure(registration, "uses the edited code too, and would get a fault")
-
-
 def _unknown(checked: Checked) -> set[tuple[int, DType]]:
     return {
         (finding.index, dtype)
         for finding in checked.findings
         for dtype, answer in finding.inferred.items()
         if answer.value == UNKNOWN
-    }
-
-
-def _faults(found: Iterable[Checked]) -> set[tuple[int, Code, DType]]:
-    """An InferMeta is no worse for being wrong where it was unset."""
-    return {
-        (
-            finding.index,
-            Code.INFERMETA_WRONG if fault.code in INFERMETA_CODES else fault.code,
-            dtype,
-        )
-        for checked in found
-        for finding in checked.findings
-        for fault in finding.faults
-        for dtype in fault.dtypes or checked.registration.dtypes
     }
 
 

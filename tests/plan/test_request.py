@@ -49,7 +49,7 @@ def test_a_fault_that_is_left_does_not_keep_an_operator_listed(tmp_path):
     files = tree() | kernel_file("pick", ALLOC.format("int"), backend="GPU")
     done = Patched(tmp_path, files)
     assert (done.status, done.delisted, done.changed) == ("partial", True, {CPU, GPU, EXECUTOR})
-    assert "no InferMeta" in done.todo
+    assert "it serves both" in done.todo
 
 
 def test_batch_takes_an_operator_whose_only_fault_is_in_its_infer_meta(tmp_path):

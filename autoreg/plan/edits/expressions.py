@@ -29,6 +29,13 @@ def choice(test: str, then: Expression, otherwise: Expression | None) -> Express
     return Choice(test, then, otherwise)
 
 
+def arms(expression: Expression | None) -> int:
+    """How many values it chooses among."""
+    if isinstance(expression, Choice):
+        return arms(expression.then) + arms(expression.otherwise)
+    return int(expression is not None)
+
+
 def inline(expression: Expression) -> str | None:
     """The expression as one operand, if it is short enough to read."""
     if isinstance(expression, str):

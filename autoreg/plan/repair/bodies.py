@@ -14,6 +14,7 @@ from autoreg.model.edits import Edit
 from autoreg.model.places import Span
 
 _CHECK = re.compile(r"PADDLE_ENFORCE\w*\s*\(")
+_READ = re.compile(r"\(\s*(\w+)\.(?:dims|dtype)\(\)\s*\);\Z")
 _DEEPEST_CALL = 3
 _WRITTEN = r"(?!\s*(?:=[^=]|;))"  # not where a variable is declared or assigned
 
@@ -59,6 +60,17 @@ class Body:
             )
         ]
         return list(map(self._span, [node for node in found if node in self._top][-1:] or found))
+
+    def present_at(self, statement: Span) -> set[str]:
+        """The tensors that a statement reads, or that the `if`s around it test for."""
+        start, end = statement.start - self._start, statement.end - self._start
+        found = set(_READ.findall(self._code[start:end]))
+        for node in (each for each in self._nodes if each.type == "if_statement"):
+            test, arm = map(node.child_by_field_name, ("condition", "consequence"))
+            if test and arm and arm.start_byte <= start < arm.end_byte:
+                parts = [] if "||" in self._of(test) else self._of(test)[1:-1].split("&&")
+                found.update(each.strip().removesuffix(".initialized()") for each in parts)
+        return found
 
     def dereferences(self, output: str) -> bool:
         """Whether every run uses the pointer, which so is never null."""

@@ -1,6 +1,7 @@
 """The statements that might give an output the kernel's dtype, as a maintainer would rank them."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from autoreg.infer.declared.reruns import depends_on, following
@@ -10,12 +11,15 @@ from autoreg.infer.kernels.entry import Formal
 from autoreg.model import phrases, rules
 from autoreg.model.answers import Answer, Table
 from autoreg.model.dtypes import DType
-from autoreg.plan.edits.expressions import Choice
+from autoreg.plan.edits.expressions import Choice, arms
 from autoreg.plan.edits.speller import Rules, UnwritableError, rules_of
 from autoreg.plan.repair.binding import Binding
 from autoreg.plan.repair.setters import DtypeSetter
 from autoreg.plan.repair.spelling import InferMetaSpeller, gist
 from autoreg.plan.repair.uses import Standing, Use
+
+_MOST_ARMS = 5  # nobody could review a longer choice
+_MOST_GUESSES = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +46,12 @@ class Served:
         operator = self.use.shaper.operator
         return operator.inplace.get(self.label) if operator else None
 
+    @property
+    def rests_on_infer_meta(self) -> bool:
+        kernel = self.binding.kernel
+        name = kernel.entry.having("output")[self.index].name
+        return name in kernel.given.contents or ("initial", name) in kernel.deps
+
     def speaks_like(self, other: "Served") -> bool:
         """Whether both kernels have the same names for their arguments."""
         return self.binding.passed.keys() == other.binding.passed.keys()
@@ -49,10 +59,10 @@ class Served:
 
 @dataclass(frozen=True, slots=True)
 class Candidate:
-    """`addition` is right after the InferMeta as it is. `whole` is right on its own."""
+    """`addition` is right after the InferMeta as it is. `whole`, if short, is right on its own."""
 
     addition: DtypeSetter
-    whole: DtypeSetter
+    whole: DtypeSetter | None
 
 
 class Candidates:
@@ -86,9 +96,11 @@ class Candidates:
         for name in _models(lead):
             if name != selector or is_own:
                 copied = dict.fromkeys(table, rules.OfInput(name))
-                yield from self._spelled(lead, copied, name, is_copy=True)
+                yield from self._spelled(lead, copied, name, is_guess=True)
         for own in _selectors(lead, selector):
-            yield from self._spelled(lead, table, own, meaning=_meaning(answers))
+            for simple in _generalised(table):
+                yield from self._spelled(lead, simple, own, _meaning(answers), is_guess=True)
+            yield from self._spelled(lead, table, own, _meaning(answers))
 
     def _merged(self, lead: Served) -> dict[DType, Answer]:
         answers: dict[DType, Answer] = {}
@@ -104,35 +116,38 @@ class Candidates:
         table: Rules,
         selector: str | None,
         meaning: str = "",
-        is_copy: bool = False,
+        is_guess: bool = False,
     ) -> Iterator[Candidate]:
         if not table:
             return
         speller, output = InferMetaSpeller(lead.binding, selector), lead.output
         try:
             expression = speller.whole(table)
-            spared = self._spared(lead, selector if is_copy else None)
+            spared = self._spared(lead, table)
         except UnwritableError as error:
-            self.obstacles += [] if is_copy else [str(error)]
+            self.obstacles += [] if is_guess else [str(error)]
             return
         guards = (*speller.needs, *spared)
         meaning = f"`{expression}`" if isinstance(expression, str) else meaning
         whole = DtypeSetter(output.name, output.many, expression, guards, gist(table), meaning)
         faulty = {d for each in self._served for d in each.standing.judgement.faulty_dtypes}
         is_set = not any(each.standing.is_unset for each in self._served)
+        setters = [whole]
         if isinstance(expression, Choice) and is_set and set() < faulty < table.keys():
-            try:
+            with suppress(UnwritableError):
                 only = speller.only(table, faulty)
-                yield Candidate(replace(whole, expression=only, gist=gist(table, faulty)), whole)
-            except UnwritableError as error:
-                self.obstacles.append(str(error))
-        yield Candidate(whole, whole)
+                setters.insert(0, replace(whole, expression=only, gist=gist(table, faulty)))
+        for setter in setters:
+            if arms(setter.expression) <= _MOST_ARMS:
+                yield Candidate(setter, whole if arms(expression) <= _MOST_ARMS else None)
+            elif not is_guess:
+                self.obstacles.append("the kernel's rule has too many cases")
 
-    def _spared(self, lead: Served, copied: str | None) -> list[str]:
+    def _spared(self, lead: Served, table: Rules) -> list[str]:
         """InferMeta runs first, and would retype an input before the kernel reads it."""
         label = lead.shared_input
         name = lead.binding.labelled(label)
-        if label is None or (name and name == copied):
+        if label is None or (name and set(table.values()) == {rules.OfInput(name)}):
             return []
         passed = lead.binding.passed.get(name or "")
         if name and passed and passed.source and not depends_on(lead.binding.kernel, name):
@@ -142,6 +157,19 @@ class Candidates:
         if passed is None or output.many or needs_it or not self._spares_input:
             raise UnwritableError(f"the output may be input `{label}` in place")
         return [f"!{output.name}->is_same_tensor({passed.parameter.name})"]
+
+
+def _generalised(table: Rules) -> Iterator[Rules]:
+    """Rules differ by kernel dtype where some cases can't arise, so one may do for all."""
+    found = sorted(
+        {each for each in table.values() if not isinstance(each, rules.Fixed)}, key=_size
+    )
+    for rule in found[:_MOST_GUESSES] if len(set(table.values())) > 1 else ():
+        yield dict.fromkeys(table, rule)
+
+
+def _size(rule: rules.Rule) -> tuple[int, str]:
+    return len(str(rule)), str(rule)
 
 
 def _meaning(table: Table) -> str:

@@ -8,14 +8,15 @@ if (x.numel() == 0) {
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 from autoreg.check.runner import Runner
 from autoreg.cxx import lexer
 from autoreg.cxx.outline import Declaration, Kind
-from autoreg.model import dtypes, phrases, rules
+from autoreg.model import dtypes, rules
 from autoreg.model.edits import Edit
 from autoreg.model.faults import Code
-from autoreg.model.findings import Checked, Finding
+from autoreg.model.findings import Finding
 from autoreg.model.places import Location, Span
 from autoreg.model.plans import Alteration, Subject
 from autoreg.model.registrations import Registration
@@ -24,6 +25,7 @@ from autoreg.plan.cases import Case
 from autoreg.plan.edits import includes
 from autoreg.plan.edits.draft import Draft, successors
 from autoreg.plan.edits.speller import function_for, rules_of
+from autoreg.plan.regressions import faults_of, gains_a_fault
 from autoreg.plan.repair import users
 
 _TYPE = r"(?P<type>(?:[^<>,;(){}]|<(?:[^<>;]|<[^<>;]*>)*>)+?)"
@@ -35,46 +37,41 @@ _CLASS_TYPES = ("float16", "bfloat16", "complex64", "complex128")
 
 def repair_empty_paths(runner: Runner, draft: Draft, case: Case) -> None:
     """Where that is an edit of one type, and spoils no other kernel that runs the line."""
-    tried = set()
-    for before in case.checked:
-        for finding in before.findings:
-            for fault in (each for each in finding.faults if each.code is Code.EMPTY_INPUT):
-                if (fault.location, finding.index) not in tried:
-                    _repair(runner, draft, case, before.registration, finding.index)
-                tried.add((fault.location, finding.index))
+    blamed = {
+        (fault.location, finding.index): checked.registration
+        for checked in case.checked
+        for finding in checked.findings
+        for fault in finding.faults
+        if fault.code is Code.EMPTY_INPUT
+    }
+    for (_, index), registration in blamed.items():
+        with suppress(users.TooManyUsersError):
+            _repair(runner, draft, case, registration, index)
 
 
 def _repair(
     runner: Runner, draft: Draft, case: Case, registration: Registration, index: int
 ) -> None:
-    now = draft.runner(runner)
-    for checked in now.check(successors(draft.checkout, registration))[:1]:
-        finding = checked.findings[index]
-        for line in [each.location for each in finding.faults if each.code is Code.EMPTY_INPUT][:1]:
-            if draft.checkout.is_paddles(line.file) or not draft.admits(line.file):
-                return
-            span = _type_at(draft.checkout, line, registration)
-            function = span and users.enclosing(now.analyzer.world, span.file, span.start)
-            if not span or not function or _is_outermost(draft.checkout, function, span):
-                return
-            try:
-                affected = users.registrations_reaching(runner.analyzer.world, [function.name])
-            except users.TooManyUsersError:
-                return
-            affected = list(dict.fromkeys([registration, *affected]))
-            earlier = _text(draft.checkout, span.file)[function.start : span.end]
-            for spelled in _types(draft.checkout, finding, earlier):
-                edit = Edit(span, spelled.encode())
-                if _cures(now, now.edited(draft.trial(edit)), affected, index):
-                    draft.apply(includes.with_includes(draft.checkout.tree, [edit]))
-                    text = (
-                        f"`{function.name}` now gives `{finding.name}` "
-                        f"{phrases.inferred(finding.inferred)} for empty tensors too"
-                    )
-                    case.alterations.append(Alteration(Subject.KERNEL, text))
-                    case.functions.add(f"{span.file} {function.name}")
-                    case.bystanders += affected
-                    return
+    """The fault is sought afresh, as earlier edits have moved its line."""
+    now, checkout = draft.runner(runner), draft.checkout
+    finding = now.check(successors(checkout, registration))[0].findings[index]
+    line = next((each.location for each in finding.faults if each.code is Code.EMPTY_INPUT), None)
+    if line is None or checkout.is_paddles(line.file) or not draft.admits(line.file):
+        return
+    span = _type_at(checkout, line, registration)
+    function = users.enclosing(now.analyzer.world, span) if span else None
+    if span is None or function is None or _is_outermost(checkout, function, span):
+        return
+    affected = [registration, *users.registrations_reaching(runner.analyzer.world, [function.name])]
+    for spelled in _types(checkout, finding, _text(checkout, span.file)[function.start : span.end]):
+        edit = Edit(span, spelled.encode())
+        if _cures(now, now.edited(draft.trial(edit)), affected):
+            draft.apply(includes.with_includes(checkout.tree, [edit]))
+            text = f"`{function.name}` now makes `{finding.name}` `{spelled}` for empty tensors too"
+            case.alterations.append(Alteration(Subject.KERNEL, text))
+            case.functions.add(f"{span.file} {function.name}")
+            case.bystanders += affected
+            return
 
 
 def _type_at(checkout: Checkout, line: Location, registration: Registration) -> Span | None:
@@ -115,32 +112,18 @@ def _types(checkout: Checkout, finding: Finding, earlier: str) -> Iterator[str]:
         yield from (f"phi::dtype::{function.removeprefix('To')}<{each}>" for each in parameters)
 
 
-def _cures(before: Runner, after: Runner, affected: Sequence[Registration], index: int) -> bool:
-    """The first kernel loses a fault at the output, and nothing else about any of them changes."""
-    for registration in affected:
-        old, new = (each.check(successors(each.checkout, registration)) for each in (before, after))
-        if list(map(_answers, old)) != list(map(_answers, new)) or _faults(new) - _faults(old):
-            return False
-        if registration is affected[0] and not any(
-            at == index for at, _ in _faults(old) - _faults(new)
-        ):
-            return False
-    return True
+def _cures(before: Runner, after: Runner, affected: Sequence[Registration]) -> bool:
+    """The first kernel loses a fault, and nothing else about any of them changes."""
+    old, new = (faults_of(each, affected[0], [Code.EMPTY_INPUT]) for each in (before, after))
+    return new < old and not any(
+        gains_a_fault(before, after, each) or _answers(before, each) != _answers(after, each)
+        for each in affected
+    )
 
 
-def _answers(checked: Checked) -> list[dict[str, str]]:
-    return [{d: each.value for d, each in f.inferred.items()} for f in checked.findings]
-
-
-def _faults(found: Sequence[Checked]) -> set[tuple[int, str]]:
-    return {
-        (finding.index, dtype)
-        for checked in found
-        for finding in checked.findings
-        for fault in finding.faults
-        if fault.code is Code.EMPTY_INPUT
-        for dtype in fault.dtypes
-    }
+def _answers(runner: Runner, registration: Registration) -> list[str]:
+    found = runner.check(successors(runner.checkout, registration))
+    return [answer.value for c in found for f in c.findings for answer in f.inferred.values()]
 
 
 def _calls(code: str, line: int) -> list[re.Match[str]]:

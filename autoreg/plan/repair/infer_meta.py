@@ -32,12 +32,14 @@ class Repairs:
     """`obstacles` says, by kernel and output, why an InferMeta is not edited.
 
     `functions` stand for the code that was edited or written, and `bystanders` run it too.
+    With `changes_answers`, some kernel keeps a dtype that a repaired InferMeta gives it.
     """
 
     alterations: list[Alteration] = field(default_factory=list)
     obstacles: dict[tuple[str, int], str] = field(default_factory=dict)
     functions: set[str] = field(default_factory=set)
     bystanders: list[Registration] = field(default_factory=list)
+    changes_answers: bool = False
 
     def record(self, case: Case) -> None:
         case.alterations += self.alterations
@@ -140,6 +142,7 @@ def _repair(
         if solutions and not _edit_body(runner, draft, search, solutions, uses, result):
             _add_function(draft, search, solutions, result)
         obstacles = search.obstacles
+        result.changes_answers |= any(s.rests_on_infer_meta for n in solutions for s in outputs[n])
     except UnwritableError as error:
         obstacles = dict.fromkeys(outputs, str(error))
     for name, obstacle in obstacles.items():
@@ -197,5 +200,5 @@ def _changes(solutions: Mapping[str, Solution]) -> str:
     """`index` and `counts` to `dtype`; `out` to `x.dtype()`"""
     outputs: dict[str, list[str]] = {}
     for name, solution in solutions.items():
-        outputs.setdefault(solution.candidate.whole.meaning, []).append(f"`{name}`")
+        outputs.setdefault(solution.candidate.addition.meaning, []).append(f"`{name}`")
     return "; ".join(f"{phrases.listing(names)} to {meaning}" for meaning, names in outputs.items())

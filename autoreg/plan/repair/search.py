@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
 
 from autoreg.check.runner import Runner
-from autoreg.infer.runtime.world import World
+from autoreg.model import phrases
+from autoreg.model.dtypes import DType
 from autoreg.model.edits import Edit
+from autoreg.model.places import Span
 from autoreg.model.rules import OfAttribute
 from autoreg.plan.edits.draft import Draft
 from autoreg.plan.edits.speller import UnwritableError
@@ -62,8 +63,8 @@ class Search:
         gist = setters[0].gist if len(self._lead.binding.outputs) == 1 else ""
         return own_function(self._world, self._lead.use, self._lead.binding, code, gist)
 
-    def in_body(self, solutions: Mapping[str, Solution]) -> tuple[list[Edit], World] | None:
-        """The edits of the function itself that do the same, and the world that has them."""
+    def in_body(self, solutions: Mapping[str, Solution]) -> tuple[list[Edit], Runner] | None:
+        """The edits of the function itself that do the same, and what checks the result."""
         options = {name: self._placements(name, each) for name, each in solutions.items()}
         chosen: dict[str, list[Edit]] = {}
         failing = list(solutions)
@@ -73,10 +74,10 @@ class Search:
                     return None
                 chosen[name] = placement
             edits = _joined(edit for name in solutions for edit in chosen[name])
-            world = self._trial(edits)
-            right = self._right(world, solutions, self._lead.use.function)
+            trial = self._trial(edits)
+            right = self._right(trial, solutions, self._lead.use.function)
             if not (failing := [name for name in solutions if name not in right]):
-                return edits, world
+                return edits, trial
 
     def _guesses(self, name: str) -> Iterator[Solution]:
         """Failing a cure for all, one for the `UNDEFINED` lines alone will do."""
@@ -86,14 +87,12 @@ class Search:
         if method := self._hand_written_caller(served):
             self.obstacles[name] = f"the hand-written `{method}` may pass it a proto code"
             return
-        dispute, reasons = _dispute(served), []
-        if not dispute or any(each.standing.supply for each in served):
+        if dispute := _dispute(served):
+            self.obstacles[name] = dispute
+        else:
             candidates = Candidates(served, self._spares_input)
             yield from (Solution(each, faulty) for each in candidates)
-            reasons = candidates.obstacles
-        self.obstacles[name] = dispute or next(
-            iter(reasons), "no statement is shown to be right for every backend and argument"
-        )
+            self.obstacles[name] = next(iter(candidates.obstacles), None) or _failure(served)
         if needy and len(needy) < len(faulty):
             yield from (Solution(each, needy) for each in Candidates(needy, spares_input=False))
 
@@ -115,14 +114,14 @@ class Search:
         is_unset = any(each.standing.is_unset for each in solution.cured)
         return placements(self._body, solution.candidate, blamed, is_unset, self._may_be_null(name))
 
-    def _right(self, world: World, tried: Mapping[str, Solution], function: str) -> list[str]:
+    def _right(self, trial: Runner, tried: Mapping[str, Solution], function: str) -> list[str]:
         """The outputs whose guess cures what it should, and spoils nothing."""
         found: dict[Use, dict[int, Standing]] = {}
 
         def holds(served: Served, solution: Solution) -> bool:
             if served.use not in found:
                 use = served.use.running(function)
-                found[served.use] = standings(self._runner.analyzer, world, use)
+                found[served.use] = standings(self._runner.analyzer, trial.analyzer.world, use)
             after = found[served.use].get(served.index)
             if after and any(each is served for each in solution.cured):
                 return after.cures(served.standing)
@@ -130,10 +129,9 @@ class Search:
 
         return [n for n, guess in tried.items() if all(holds(s, guess) for s in self._outputs[n])]
 
-    def _trial(self, edits: Sequence[Edit]) -> World:
-        if not edits:
-            return self._world
-        return self._draft.runner(self._runner).analyzer.edited(self._draft.trial(*edits)).world
+    def _trial(self, edits: Sequence[Edit]) -> Runner:
+        now = self._draft.runner(self._runner)
+        return now.edited(self._draft.trial(*edits)) if edits else now
 
     def _may_be_null(self, output: str) -> bool:
         return not is_never_null(self._world, self.definition, output)
@@ -150,30 +148,29 @@ class Search:
         return not tree.exists(_META_TENSOR) or _SAME_TENSOR.encode() in tree.read(_META_TENSOR)
 
 
-def _dispute(served: Sequence[Served]) -> str:
-    """Two backends that no InferMeta can both suit, in words."""
-    for one, other in combinations(served, 2):
-        backends = [each.use.checked.registration.backend for each in (one, other)]
-        if one.use.kernel != other.use.kernel or backends[0] == backends[1]:
-            continue
-        for dtype, ours in one.table.items():
-            theirs = other.table.get(dtype)
-            if not (theirs and all(a.is_known and not a.assumed for a in (ours, theirs))):
-                continue
-            if ours.value != theirs.value:
-                return (
-                    f"{backends[0]} produces {ours.value} and {backends[1]} {theirs.value} for "
-                    f"{dtype}, so no InferMeta suits both"
-                )
-            if str(ours.rule) != str(theirs.rule) and one.speaks_like(other):
-                return f"{backends[0]} and {backends[1]} differ, so no InferMeta suits both"
-    return ""
+def _dispute(served: Sequence[Served]) -> str | None:
+    """Two backends that give one kernel dtype different, fixed dtypes."""
+    seen: dict[tuple[str, DType], tuple[str, str]] = {}
+    for each in served:
+        own = each.use.checked.registration.backend
+        for dtype, answer in each.table.items():
+            if answer.is_known and not (answer.rule or answer.assumed):
+                other, value = seen.setdefault((each.use.kernel, dtype), (own, answer.value))
+                if value != answer.value:
+                    return f"{other} produces {value} and {own} {answer.value}, and it serves both"
+    return None
+
+
+def _failure(served: Sequence[Served]) -> str:
+    backends = dict.fromkeys(each.use.checked.registration.backend for each in served)
+    return f"no statement is shown to suit {phrases.listing(backends)} in every case"
 
 
 def _joined(edits: Iterable[Edit]) -> list[Edit]:
     """Insertions at one place become one, in their order."""
-    texts: dict[object, Edit] = {}
+    joined: dict[Span, Edit] = {}
     for edit in edits:
-        earlier = texts[edit.span].text if edit.span in texts else b""
-        texts[edit.span] = Edit(edit.span, earlier + edit.text)
-    return list(texts.values())
+        earlier = joined.get(edit.span)
+        text = earlier.text + edit.text.lstrip(b"\n") if earlier else edit.text
+        joined[edit.span] = Edit(edit.span, text)
+    return list(joined.values())

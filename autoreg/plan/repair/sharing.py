@@ -9,6 +9,7 @@ from autoreg.infer.runtime.world import World
 from autoreg.model.judgements import Row
 from autoreg.model.registrations import Registration
 from autoreg.model.verdicts import Verdict
+from autoreg.plan.regressions import gains_a_fault
 from autoreg.plan.repair import users
 from autoreg.plan.repair.binding import binding_of
 from autoreg.plan.repair.uses import Standing, Use, standings, uses_of
@@ -42,19 +43,21 @@ class Others:
         except (_UnjudgedError, users.TooManyUsersError):
             return True
 
-    def unharmed_in(self, edited: World, outputs: Collection[str]) -> list[Registration] | None:
+    def unharmed_in(self, trial: Runner, outputs: Collection[str]) -> list[Registration] | None:
         """All the kernels that meet an edit of `outputs`, if it is shown to harm none."""
         found = []
         try:
             for use in self._uses():
                 before = self._standings(use, outputs)
-                after = standings(self._runner.analyzer, edited, use)
+                after = standings(self._runner.analyzer, trial.analyzer.world, use)
                 if not all(_is_harmless(each, after.get(at)) for at, each in before.items()):
                     return None
                 found.append(use.checked.registration)
-            return found + self._callers
+            found += self._callers
         except (_UnjudgedError, users.TooManyUsersError):
             return None
+        others = [each for each in found if each.kernel not in self._own_kernels]
+        return None if any(gains_a_fault(self._runner, trial, each) for each in others) else found
 
     @cached_property
     def _callers(self) -> list[Registration]:

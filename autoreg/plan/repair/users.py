@@ -7,6 +7,7 @@ from autoreg.cxx import lexer
 from autoreg.cxx.outline import Declaration, Kind
 from autoreg.infer.kernels import infer_meta_runs
 from autoreg.infer.runtime.world import World
+from autoreg.model.places import Span
 from autoreg.model.registrations import Registration
 
 _MOST_CALLERS = 40
@@ -44,10 +45,10 @@ def registrations_reaching(world: World, functions: Iterable[str]) -> list[Regis
     return list(dict.fromkeys(found))
 
 
-def enclosing(world: World, path: str, offset: int) -> Declaration | None:
-    """The function, or the class of the method, whose text holds an offset."""
-    declarations = world.program.file(path).declarations
-    return next((d for d in declarations if _has_code(d) and d.body < offset < d.end), None)
+def enclosing(world: World, span: Span) -> Declaration | None:
+    """The function, or the class of the method, whose text holds a span."""
+    declarations = world.program.file(span.file).declarations
+    return next((d for d in declarations if _has_code(d) and d.body < span.start < d.end), None)
 
 
 def _with_callers(world: World, found: list[str], files: Sequence[str]) -> Iterator[str]:

@@ -123,7 +123,7 @@ def test_where_backends_differ_only_the_other_outputs_are_repaired(tmp_path):
     )
     (todo,) = done.entry["todo"]
     assert todo.startswith(f"{SOURCE}:6: ")
-    assert "CPU produces float32 and GPU float64" in todo
+    assert todo.endswith("as CPU produces float32 and GPU float64, and it serves both")
 
 
 def test_a_kernel_against_both_declarations_is_patched_with_a_doubt(tmp_path):
@@ -148,3 +148,39 @@ def test_a_function_that_another_kernel_calls_is_not_corrected(tmp_path):
     done = Patched(tmp_path, files)
     assert done.status == "ready"
     assert faults(tmp_path, "pick", "other") == []
+
+
+def test_an_optional_input_is_not_tested_twice(tmp_path):
+    inputs = "const DenseTensor& x, const paddle::optional<DenseTensor>& bias, DenseTensor* out"
+    files = kernel_file(
+        "pick", "if (bias) { dev_ctx.Alloc(out, bias->dtype()); }", parameters=inputs
+    )
+    files[YAML] = entry(
+        "pick", "PickInferMeta", "Tensor x, Tensor bias", more="    data_type : x\n"
+    )
+    parameters = "const MetaTensor& x, const MetaTensor& bias, MetaTensor* out"
+    files |= infer_metas(parameters, PickInferMeta=f"if (out && bias) {{\n  {DIMS}\n}}")
+    assert f"bias) {{ {DIMS} out->set_dtype(bias.dtype()); }}" in Patched(tmp_path, files).code(
+        SOURCE
+    )
+
+
+def test_a_rule_with_many_cases_is_left_to_a_person(tmp_path):
+    types = ("bool", "int8_t", "int16_t", "int", "int64_t", "double")
+    kernel = "".join(f"if (mode == {n}) {{ {ALLOC.format(t)} }}" for n, t in enumerate(types))
+    inputs = "const DenseTensor& x, int mode, DenseTensor* out"
+    files = kernel_file("pick", kernel, parameters=inputs)
+    files[YAML] = entry("pick", "PickInferMeta", "Tensor x, int mode")
+    done = Patched(
+        tmp_path, files | infer_metas(inputs.replace("Dense", "Meta"), PickInferMeta=COPY)
+    )
+    assert SOURCE not in done.changed
+    assert "too many cases" in done.todo
+
+
+def test_a_backend_that_keeps_infer_metas_dtype_follows_the_repair(tmp_path):
+    files = operators("PickInferMeta", pick=WIDE) | infer_metas(PickInferMeta=DIMS)
+    files |= kernel_file("pick", "dev_ctx.Alloc(out, out->dtype());", backend="GPU")
+    done = Patched(tmp_path, files)
+    assert done.status == "ready"
+    assert "INT64" in done.code("paddle/phi/kernels/gpu/pick_kernel.cu")
