@@ -8,6 +8,7 @@ from autoreg.infer.declared.operator_facts import OperatorFacts
 from autoreg.infer.declared.possible_inputs import PossibleInputs
 from autoreg.infer.domain import terms
 from autoreg.infer.domain.terms import Term, Value
+from autoreg.infer.domain.values import Held
 from autoreg.infer.kernels.entry import Formal
 from autoreg.model.judgements import UNSET_MEANS
 
@@ -28,10 +29,11 @@ class Example:
 
 @dataclass(frozen=True, slots=True)
 class Sceptic:
-    """For one `output`, to which the kernel gives `content`."""
+    """For one `output`, with the contents that the kernel and the declaration give it."""
 
     output: Formal
-    content: Value
+    made: Value
+    declared: Value
     facts: OperatorFacts
     inputs: PossibleInputs
 
@@ -43,7 +45,8 @@ class Sceptic:
         if not all(terms.is_op(each, "dtype") for each in (*made.dtypes, *declared.dtypes)):
             return "a dtype can't be evaluated"
         announced = {*declared.dtypes, *([UNSET_DTYPE] if declared.unset else [])}
-        if len(announced) > 1 or announced & made.dtypes.keys() or self._is_steered_unseen(found):
+        overlap = len(announced) > 1 or announced & made.dtypes.keys()
+        if overlap or self._is_steered_unseen(found) or self._may_be_skipped_by_both(found):
             return "it and the kernel choose by conditions that can't be compared"
         # Where an attribute names the dtype, some value of it differs from that of any input.
         is_chosen = any(terms.is_op(each.dtype, "attr") for each in made.dtypes.values())
@@ -60,8 +63,17 @@ class Sceptic:
     def _is_steered_unseen(self, found: Example) -> bool:
         """Whether the kernel picks among dtypes by something computed from a chosen attribute."""
         chosen = terms.deps_of(each for each in found.choices if each.op == "attr")
-        unknowns = (each for each in subterms(self.content) if each.op == "opaque")
+        unknowns = (each for each in subterms(self.made) if each.op == "opaque")
         return len(found.made.dtypes) > 1 and any(each.deps & chosen for each in unknowns)
+
+    def _may_be_skipped_by_both(self, found: Example) -> bool:
+        """Where a declaration leaves out an output for an attribute's sake, the kernel likely does.
+
+        So it must be shown to write the output there, by conditions that can all be evaluated.
+        """
+        is_conditional = any(isinstance(e, Held) and e.written for e in terms.leaves(self.declared))
+        by_attribute = any(each.op == "attr" for each in found.choices)
+        return found.declared.unset and found.made.unset and is_conditional and by_attribute
 
     def _is_a_programs_choice(self, variable: Term) -> bool:
         """Whether a value is computed from inputs and attributes alone, as a rank is.

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from autoreg.infer.declared import infer_meta_rows, reruns
 from autoreg.infer.declared.cases import (
@@ -13,8 +13,7 @@ from autoreg.infer.declared.cases import (
 from autoreg.infer.declared.mismatches import Announcement, Pairing
 from autoreg.infer.declared.operator_facts import OperatorFacts
 from autoreg.infer.domain import terms
-from autoreg.infer.domain.terms import Term, Value
-from autoreg.infer.domain.values import Held
+from autoreg.infer.domain.terms import Value
 from autoreg.infer.kernels import infer_meta_runs
 from autoreg.infer.kernels.analyzer import Analyzer
 from autoreg.infer.kernels.outcomes import Outcome
@@ -103,21 +102,21 @@ class _Judge:
 
     def _output(self, agreed: Judgement, faults_only: bool) -> Judgement:
         """Most outputs agree at a glance. Each further run is made only if they still don't."""
-        index = agreed.index
-        pairing = self._pairing(self._kernel, index, closely=False)
-        agrees = infer_meta_rows.agrees(pairing)
-        if not agrees and (why := _all_lost(self._kernel.contents[index])):
-            raise GiveUp(why)
-        if not agrees and (kernel := self._after_this_infer_meta()):
-            pairing = self._pairing(kernel, index, closely=False)
+        pair = partial(self._pairing, agreed.index)
+        pairing = pair(self._kernel, closely=False)
+        if not (agrees := infer_meta_rows.agrees(pairing)):
+            pairing = pair(self._kernel)
+            if why := infer_meta_rows.lost(pairing):
+                return infer_meta_rows.doubted(agreed, why)
+            pairing = pair(self._after_this_infer_meta())
         if unread := self._unread(pairing, agrees):
-            pairing = self._pairing(reruns.with_reads_of(pairing.kernel, unread), index, False)
+            pairing = pair(reruns.with_reads_of(pairing.kernel, unread), closely=not agrees)
             agrees = infer_meta_rows.agrees(pairing)
         if agrees and faults_only:
             return agreed
-        pairing = self._pairing(pairing.kernel, index, closely=True)
+        pairing = pair(pairing.kernel)
         if not agrees and (inherited := self._inherited(pairing)):
-            pairing = self._pairing(reruns.knowing(pairing.kernel, inherited), index, closely=True)
+            pairing = pair(reruns.knowing(pairing.kernel, inherited))
         return infer_meta_rows.judged(agreed, pairing, faults_only)
 
     def _inherited(self, pairing: Pairing) -> Mapping[str, Value]:
@@ -139,7 +138,7 @@ class _Judge:
         asked = [name for name in names if name in passed]
         return self._analyzer.forward_dtypes(self._registration, self._kernel.entry, asked)
 
-    def _pairing(self, kernel: Outcome, index: int, closely: bool) -> Pairing:
+    def _pairing(self, index: int, kernel: Outcome, closely: bool = True) -> Pairing:
         meta = self._bound.in_general(closely)
         if meta.state is None:
             raise GiveUp(Evidence(self._bound.entry.place, "every path throws"))
@@ -156,16 +155,16 @@ class _Judge:
         )
         return Pairing(kernel, index, announced, self._facts)
 
-    def _after_this_infer_meta(self) -> Outcome | None:
+    def _after_this_infer_meta(self) -> Outcome:
         """A kernel that keeps the dtypes that it finds has been run after its first InferMeta."""
         kernel, world = self._kernel, self._bound.world
         inputs = reruns.without_outputs(kernel)
         if len(inputs.contents) == len(kernel.given.contents):
-            return None
+            return kernel
         name, target = self._registration.kernel, kernel.machine.target
         first = next(iter(self._analyzer.checkout.operators.infer_metas(name)), self._shaper)
         if world is self._analyzer.world and _call(first) == _call(self._shaper):
-            return None
+            return kernel
         contents = infer_meta_runs.initial_contents(
             world, target, name, kernel.entry, inputs, self._shaper
         )
@@ -190,12 +189,3 @@ class _Judge:
 
 def _call(shaper: Shaper) -> object:
     return shaper.infer_meta, shaper.operator and shaper.operator.infer_meta_parameters
-
-
-def _all_lost(content: Value) -> Evidence | None:
-    """Why nothing is known of what the kernel writes, if that is so."""
-    written = [
-        each.dtype for each in terms.leaves(content) if isinstance(each, Held) and each.written
-    ]
-    lost = [each.args[0] for each in written if isinstance(each, Term) and each.op == "lost"]
-    return lost[0] if lost and len(lost) == len(written) else None

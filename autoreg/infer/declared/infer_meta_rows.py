@@ -22,6 +22,17 @@ def agrees(pairing: Pairing) -> bool:
     return not any(pairing.may_have(dtype, test) for dtype in dtypes for test in tests)
 
 
+def lost(pairing: Pairing) -> Evidence | None:
+    """Why one side's dtypes are all unknown, if they are. No further run is worth its cost then."""
+    for side in zip(*map(pairing.in_general, pairing.facts.dtypes), strict=True):
+        dtypes = [dtype for ends in side for dtype in ends.dtypes]
+        whys = [each.args[0] for each in dtypes if isinstance(each, Term) and each.op == "lost"]
+        if whys and len(whys) == len(dtypes):
+            first: Evidence = whys[0]
+            return first
+    return None
+
+
 def differences(pairing: Pairing, settle_doubts: bool) -> Iterator[tuple[DType, Example]]:
     """For each kernel dtype, at most one case of a wrong dtype and one of an unset one."""
     tests = _tests(pairing)

@@ -62,7 +62,7 @@ class Pairing:
             {each for each in theirs if each.op == "opaque"},
             self._possible_inputs.to_try,
         )
-        self._sceptic = Sceptic(self.output, self._contents[0], facts, self._possible_inputs)
+        self._sceptic = Sceptic(self.output, *self._contents, facts, self._possible_inputs)
         self._confirmed: set[Hashable] = set()
         self._steps = 0
 

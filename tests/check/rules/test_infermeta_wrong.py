@@ -126,6 +126,18 @@ def test_an_input_takes_no_dtype_that_the_kernel_does_not_provide_for(tmp_path):
     assert notes(tmp_path, demo(body, LIKE_Y, TWO)) == []
 
 
+def test_what_another_kernel_dtype_reads_an_input_as_says_nothing_of_this_one(tmp_path):
+    wide = "std::conditional_t<std::is_same<T, double>::value, double, float>"
+    body = f"if (y.dtype() != DataType::BOOL) Use(y.data<{wide}>()); else return;" + alloc(wide)
+    assert notes(tmp_path, demo(body, LIKE_Y, TWO)) == []
+
+
+def test_an_attribute_that_the_kernel_reads_unseen_makes_no_case(tmp_path):
+    body = f"switch (Hash(mode)) {{ case 1: {alloc('int')} break; default: {alloc('bool')} }}"
+    meta = 'out->set_dtype(mode == "wide" ? DataType::INT64 : DataType::INT32);'
+    assert notes(tmp_path, demo(body, meta, "Tensor x, str mode")) == []
+
+
 def test_a_case_in_which_the_kernel_throws_is_no_fault(tmp_path):
     body = f"""if (dtype == DataType::INT32) {{ {alloc("int")} }}
       else if (dtype == DataType::INT64) {{ {alloc("int64_t")} }} else {{ PADDLE_THROW("no"); }}"""
