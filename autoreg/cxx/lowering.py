@@ -18,7 +18,15 @@ _OPAQUE = syntax.Literal(float("nan"))  # a value that nothing can depend on
 _INTEGER = re.compile(r"([-+]?(?:0x[\da-f]{1,16}|0b[01]{1,64}|[1-9]\d{0,19}|0[0-7]{0,22}))[ul]*")
 _OCTAL = re.compile(r"\b0(?=\d)")
 _DECIMAL = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)([fl]?)")
+_REFERENCE = syntax.TypeName(spelling.UNKNOWN_TYPE.base, reference=True)
 _ESCAPES = {"\\n": "\n", "\\t": "\t", "\\0": "\0"}
+_CONSTANT_NODES = ("number_literal", "true", "false")
+_WORDED = {
+    **{"and": "&&", "or": "||", "not": "!", "not_eq": "!=", "compl": "~"},
+    **{"bitand": "&", "bitor": "|", "xor": "^", "and_eq": "&=", "or_eq": "|=", "xor_eq": "^="},
+}
+_ARRAY_LENGTH = re.compile(r"sizeof\((\w+)\)\s*/\s*sizeof\((?:\1\[0\]|\*\1)\)")
+_ACTS = re.compile(r"[({]|\+\+|--|<<|>>|(?<![=!<>])=(?!=)")
 _CONSTANTS = {"true": True, "false": False, "null": None, "nullptr": None}
 
 
@@ -76,7 +84,10 @@ class Lowering:
         return syntax.Test(self.expression(node), text, self.place(node))
 
     def unparsed(self, node: Node) -> Expression:
-        return syntax.Unparsed(frozenset(WORD.findall(self.text(node))), self.place(node))
+        return syntax.Unparsed(self.words(node), self.place(node))
+
+    def words(self, node: Node) -> frozenset[str]:
+        return frozenset(WORD.findall(self.text(node)))
 
     def reparse(self, start: int, text: str) -> Expression:
         """Read as an expression the `text` at `start`, which was taken for something else."""
@@ -144,9 +155,9 @@ def _member(lowering: Lowering, node: Node) -> Expression:
     name = spelling.name(lowering.text(field)) if field else None
     part = name.parts[-1] if name else syntax.Part("operator()")
     base = syntax.Name(name.parts[:-1], name.parts[-2].word) if name and name.parts[1:] else None
-    return syntax.Member(
-        lowering.field(node, "argument"), part, node.children[1].type == "->", base
-    )
+    access = node.children[1].type
+    owner = lowering.field(node, "argument")
+    return syntax.Member(owner, part, access == "->", base, access == ".*")
 
 
 def _call(lowering: Lowering, node: Node) -> Expression:
@@ -154,7 +165,21 @@ def _call(lowering: Lowering, node: Node) -> Expression:
     callee = node.child_by_field_name("function") or node.child_by_field_name("type")
     arguments = node.child_by_field_name("arguments") or node.child_by_field_name("value")
     call = syntax.Call(lowering.expression(callee), lowering.items(arguments), lowering.place(node))
-    return syntax.Unary("new", call) if node.type == "new_expression" else call
+    if (
+        isinstance(call.callee, syntax.Name)
+        and callee
+        and callee.type == "parenthesized_expression"
+        and len(call.callee.parts) == 1
+    ):
+        call.callee = syntax.Spelled(
+            lowering.text(callee)
+        )  # which turns argument-dependent look-up off
+    call.braced = arguments is not None and arguments.type == "initializer_list"
+    if node.type != "new_expression":
+        return call
+    if node.child_by_field_name("placement"):
+        return lowering.unparsed(node)
+    return syntax.Unary("new[]" if node.child_by_field_name("declarator") else "new", call)
 
 
 def _index(lowering: Lowering, node: Node) -> Expression:
@@ -164,13 +189,45 @@ def _index(lowering: Lowering, node: Node) -> Expression:
 
 def _unary(lowering: Lowering, node: Node) -> Expression:
     operator, operand = node.children
-    return syntax.Unary(operator.type.replace("not", "!"), lowering.expression(operand))
+    return syntax.Unary(_WORDED.get(operator.type, operator.type), lowering.expression(operand))
 
 
 def _binary(lowering: Lowering, node: Node) -> Expression:
     left, operator, right = node.children
-    spelled = {"and": "&&", "or": "||"}.get(operator.type, operator.type)
-    return syntax.Binary(spelled, lowering.expression(left), lowering.expression(right))
+    if operator.type == "/" and (array := _ARRAY_LENGTH.fullmatch(lowering.text(node))):
+        size = syntax.Name((syntax.Part("std"), syntax.Part("size")), "size")
+        return syntax.Call(size, (_plain_name(array[1]),), lowering.place(node))
+    if left.type == "new_expression" and operator.type == "*":  # new X*(pointer)
+        return syntax.Unary("new", lowering.expression(right))
+    spelled = _WORDED.get(operator.type, operator.type)
+    may_act = spelled in ("&&", "||") and _ACTS.search(lowering.text(right)) is not None
+    return syntax.Binary(spelled, lowering.expression(left), lowering.expression(right), may_act)
+
+
+def _fold(lowering: Lowering, node: Node) -> Expression:
+    left, right = map(node.child_by_field_name, ("left", "right"))
+    assert left and right
+    from_left = left.type == "..." or (left.type in _CONSTANT_NODES and right.type != "...")
+    pattern, start = (right, left) if from_left else (left, right)
+    return syntax.Fold(
+        _WORDED.get(node.children[2].type, node.children[2].type),
+        lowering.expression(pattern),
+        lowering.words(node),
+        None if start.type == "..." else lowering.expression(start),
+        from_left,
+    )
+
+
+def _designated(lowering: Lowering, node: Node) -> Expression:
+    field = lowering.text(node.children[0]).lstrip(". ")
+    return syntax.Designated(field, lowering.field(node, "value"))
+
+
+def _assembly(lowering: Lowering, node: Node) -> Expression:
+    """Inline assembly sets its output operands, and may use the pointers among its inputs."""
+    operands = [each for group in node.named_children for each in group.named_children]
+    words = [lowering.words(each) for each in operands if each.type.endswith("_operand")]
+    return syntax.Unparsed(frozenset().union(*words), lowering.place(node))
 
 
 def _assignment(lowering: Lowering, node: Node) -> Expression:
@@ -178,21 +235,22 @@ def _assignment(lowering: Lowering, node: Node) -> Expression:
     target, value = lowering.expression(left), lowering.expression(right)
     if operator.type == "=":
         return syntax.Assign(target, value, lowering.place(node))
-    return syntax.Assign(
-        target, syntax.Binary(operator.type[:-1], target, value), lowering.place(node)
-    )
+    spelled = _WORDED.get(operator.type, operator.type)
+    result = syntax.Binary(spelled[:-1], target, value)
+    return syntax.Assign(target, result, lowering.place(node), spelled)
 
 
 def _update(lowering: Lowering, node: Node) -> Expression:
     target = lowering.field(node, "argument")
-    step = syntax.Binary("+" if "++" in lowering.text(node) else "-", target, syntax.Literal(1))
-    stepped = syntax.Assign(target, step, lowering.place(node))
     is_postfix = node.children[0].is_named
-    return syntax.Binary(",", stepped, _OPAQUE) if is_postfix else stepped
+    operator = node.children[is_postfix].type
+    step = syntax.Binary(operator[0], target, syntax.Literal(1))
+    return syntax.Assign(target, step, lowering.place(node), operator, is_postfix)
 
 
 def _conditional(lowering: Lowering, node: Node) -> Expression:
-    arms = lowering.field(node, "consequence"), lowering.field(node, "alternative")
+    then = node.child_by_field_name("consequence") or node.children[0]  # a ?: b
+    arms = lowering.expression(then), lowering.field(node, "alternative")
     return syntax.Conditional(lowering.test(node.children[0]), *arms)
 
 
@@ -202,6 +260,8 @@ def _cast(lowering: Lowering, node: Node) -> Expression:
 
 
 def _sizeof(lowering: Lowering, node: Node) -> Expression:
+    if node.children[1].type == "...":
+        return syntax.Unary("sizeof...", lowering.field(node, "value"))
     kind = spelling.type_name(lowering.text(node).removeprefix("sizeof").strip(" ()\n"))
     return syntax.Unary("sizeof", kind.base) if kind and not kind.pointers else _OPAQUE
 
@@ -213,9 +273,14 @@ def _lambda(lowering: Lowering, node: Node) -> Expression:
     code = lowering.statement(body or node)
     pieces = [each.strip() for each in spelling.split(lowering.text(node.children[0])[1:-1])]
     captures = tuple(
-        (name.strip(" &\n"), syntax.Spelled(value))
+        syntax.Variable(
+            name.strip(" &\n"),
+            _REFERENCE if "&" in name else spelling.UNKNOWN_TYPE,
+            lowering.place(node),
+            syntax.Spelled(value),
+        )
         for name, _, value in (piece.partition("=") for piece in pieces)
-        if value
+        if name and value
     )
     by_reference = {piece[1:].strip() for piece in pieces if piece.startswith("&")}
     copied = code.words - by_reference if "=" in pieces else code.words.intersection(pieces)
@@ -224,6 +289,7 @@ def _lambda(lowering: Lowering, node: Node) -> Expression:
         closure.template = spelling.template_parameters(lowering.text(template)[1:-1])
     if declarator and (last := declarator.children[-1]).type == "trailing_return_type":
         closure.result = spelling.type_name(lowering.text(last).removeprefix("->").strip())
+    closure.mutable = "mutable" in lowering.text(node, body)
     return closure
 
 
@@ -259,7 +325,6 @@ _LOWER: dict[str, Callable[[Lowering, Node], Expression]] = {
             "user_defined_literal",
             "alignof_expression",
             "offsetof_expression",
-            "delete_expression",
         ],
         lambda *_: _OPAQUE,
     ),
@@ -284,6 +349,12 @@ _LOWER: dict[str, Callable[[Lowering, Node], Expression]] = {
     "parenthesized_expression": _parenthesized,
     "initializer_list": lambda lowering, node: syntax.Braces(lowering.items(node)),
     "parameter_pack_expansion": lambda lowering, node: syntax.Unary(
-        "...", lowering.field(node, "pattern")
+        "...", lowering.field(node, "pattern"), lowering.words(node)
     ),
+    "delete_expression": lambda lowering, node: syntax.Unary(
+        "delete", lowering.expression(node.named_children[-1])
+    ),
+    "fold_expression": _fold,
+    "initializer_pair": _designated,
+    "gnu_asm_expression": _assembly,
 }

@@ -17,13 +17,16 @@ from autoreg.model.places import Location
 _NOTHING = syntax.Compound(())
 _NOWHERE = Location("", 0)
 _LOCAL_TYPES = ("struct_specifier", "class_specifier", "enum_specifier")
-_FUNCTION_POINTER = re.compile(r"\(\s*\*\s*(?:const\s+)?(\w+)\s*\)\s*\(")
+_FUNCTION_POINTER = re.compile(r"\(\s*(?:\w+::)*[*&]\s*(?:const\s+)?(\w+)\s*\)\s*\(")
+_MEMBER_POINTER = re.compile(r"(?:\w+::)+(?=\*)")
+_BINDINGS = re.compile(r"([&\s]*)\[([\w\s,]+)\]")
 _DECLARING = frozenset(
     [
         *("declaration", "alias_declaration", "type_definition", "using_declaration", "ERROR"),
         *("namespace_alias_definition", *_LOCAL_TYPES),
     ]
 )
+_UNNAMED = "_unnamed"
 _BUILD = re.compile(r"if\(\s*__build\((\d+)\)")
 
 
@@ -60,7 +63,10 @@ def read_spelled(text: str, place: Location = _NOWHERE) -> syntax.Expression:
 def _statement(lowering: Lowering, node: Node) -> Statement:
     text = lowering.text(node)
     declares = node.type in _DECLARING or _BUILD.match(text) is not None
-    return Statement(text, declares, partial(_form, lowering, node))
+    statement = Statement(text, declares, partial(_form, lowering, node))
+    if node.type == "labeled_statement":
+        statement.label, statement.declares = lowering.text(node.children[0]), True
+    return statement
 
 
 def _form(lowering: Lowering, node: Node) -> StatementForm:
@@ -103,12 +109,21 @@ def _variable(lowering: Lowering, kind: str, node: Node) -> syntax.Variable | No
     """One declarator. `Functor<T> f(ctx, x);` parses as a prototype, but is a construction."""
     initializer = node.child_by_field_name("value") if node.type == "init_declarator" else None
     text = lowering.text(node, initializer)
+    if bindings := _BINDINGS.match(text):
+        text = f"{bindings[1]} _"
+    elif owner := _MEMBER_POINTER.match(text):
+        text = text[owner.end() :]
     pointer = _FUNCTION_POINTER.match(text)
-    head, bracket, rest = (f"*{pointer[1]}" if pointer else text).partition("(")
-    found = spelling.declarator(f"{kind} {head.rstrip('= ' + chr(10) + chr(13))}")
+    head, bracket, rest = (
+        (f"*{pointer[1]}" if pointer else text)
+        .partition("=" if initializer else "\0")[0]
+        .partition("(")
+    )
+    found = spelling.declarator(f"{kind} {head.rstrip()}")
     if found is None or not found[1]:
         return None
     variable = syntax.Variable(found[1], found[0], lowering.place(node))
+    variable.bindings = tuple(WORD.findall(bindings[2])) if bindings else ()
     if bracket and initializer is None:
         call = lowering.reparse(lowering.offset(node), f"_({rest}")
         variable.arguments = call.arguments if isinstance(call, syntax.Call) else (call,)
@@ -123,15 +138,25 @@ def _declaration(lowering: Lowering, node: Node) -> StatementForm:
     declarators = node.children_by_field_name("declarator")
     if not declarators:
         return _NOTHING
-    kind = lowering.text(node, declarators[0])
+    kind, local_type = lowering.text(node, declarators[0]), None
+    defined = node.child_by_field_name("type")
+    if defined and defined.type in _LOCAL_TYPES and defined.child_by_field_name("body"):
+        name = defined.child_by_field_name("name")
+        local_type = _local_type(lowering, defined)
+        kind = lowering.text(node, defined) + (lowering.text(name) if name else _UNNAMED)
     variables = [_variable(lowering, kind, declarator) for declarator in declarators]
     if (value := node.child_by_field_name("value")) and variables[0]:  # if (auto* p = value)
         variables[0].value = lowering.expression(value)
     if all(variables):
-        return syntax.Declare(tuple(filter(None, variables)))
+        return syntax.Declare(tuple(filter(None, variables)), local_type)
     if declarators[0].type == "parenthesized_declarator":  # Call(x);
         return syntax.Evaluate(lowering.reparse(lowering.offset(node), lowering.text(node)[:-1]))
     return syntax.Evaluate(lowering.unparsed(node))
+
+
+def _misread(lowering: Lowering, node: Node) -> StatementForm:
+    """`Slot(a) = 0;` parses as a pure virtual function."""
+    return syntax.Evaluate(lowering.reparse(lowering.offset(node), lowering.text(node).rstrip(";")))
 
 
 def _alias(lowering: Lowering, node: Node) -> StatementForm:
@@ -139,8 +164,10 @@ def _alias(lowering: Lowering, node: Node) -> StatementForm:
     return syntax.Alias(name, kind)
 
 
-def _local_type(lowering: Lowering, node: Node) -> StatementForm:
+def _local_type(lowering: Lowering, node: Node) -> syntax.LocalType:
     text = lowering.text(node) + ";"
+    if node.type != "enum_specifier" and not node.child_by_field_name("name"):
+        text = text.replace(node.children[0].type, f"{node.children[0].type} {_UNNAMED}", 1)
     return syntax.LocalType(lowering.buffer.excerpt(lowering.offset(node), text))
 
 
@@ -186,14 +213,26 @@ def _if(lowering: Lowering, node: Node) -> StatementForm:
     return syntax.If(*_condition(lowering, node), *arms)
 
 
+def _declaring_loop(
+    lowering: Lowering, node: Node, setup: Statement, test: syntax.Test
+) -> StatementForm:
+    leave = Statement("break;", False, lambda: syntax.Jump("break", test.place))
+    turn = syntax.If(setup, test, _body(lowering, node), leave)
+    body = Statement(f"{{ {lowering.text(node)} break; }}", False, lambda: turn)
+    return syntax.Loop(None, None, None, body, None, False, lowering.place(node))
+
+
 def _loop(lowering: Lowering, node: Node) -> StatementForm:
     setup, element, test = _child(lowering, node, "initializer"), None, None
     if node.type == "while_statement":
         setup, test = _condition(lowering, node)
+        if setup:  # while (auto* p = Next())
+            return _declaring_loop(lowering, node, setup, test)
     elif condition := node.child_by_field_name("condition"):
         test = lowering.test(condition)
     elif declarator := node.child_by_field_name("declarator"):
-        element = _variable(lowering, lowering.text(node, declarator).partition("(")[2], declarator)
+        kind = lowering.text(node, declarator).partition("(")[2].rpartition(";")[2]
+        element = _variable(lowering, kind, declarator)
         element = element or syntax.Variable("", spelling.UNKNOWN_TYPE, lowering.place(node))
         element.value = lowering.field(node, "right")
     body, runs_first = _body(lowering, node), node.type == "do_statement"
@@ -214,7 +253,8 @@ def _switch(lowering: Lowering, node: Node) -> StatementForm:
             cases[-1].statements += (inner.statement(child),)
         else:
             return syntax.Evaluate(lowering.unparsed(node))
-    return syntax.Switch(_condition(lowering, node)[1], tuple(cases))
+    setup, subject = _condition(lowering, node)
+    return syntax.Switch(subject, tuple(cases), setup)
 
 
 def _return(lowering: Lowering, node: Node) -> StatementForm:
@@ -223,42 +263,53 @@ def _return(lowering: Lowering, node: Node) -> StatementForm:
 
 
 def _jump(lowering: Lowering, node: Node) -> StatementForm:
-    return syntax.Jump(node.children[0].type, lowering.place(node))
+    label = node.child_by_field_name("label")
+    return syntax.Jump(
+        node.children[0].type, lowering.place(node), lowering.text(label) if label else ""
+    )
+
+
+def _throw(lowering: Lowering, node: Node) -> StatementForm:
+    return syntax.Evaluate(
+        syntax.Unary(
+            "throw", lowering.expression(node.named_child(0) if node.named_children else None)
+        )
+    )
 
 
 def _try(lowering: Lowering, node: Node) -> StatementForm:
-    """A handler may run instead of the body."""
-    return _catching(lowering, node, node.named_children[1:])
-
-
-def _catching(lowering: Lowering, node: Node, handlers: list[Node]) -> StatementForm:
-    if not handlers:
-        return _body(lowering, node).form
-    caught = syntax.Test(lowering.expression(None), "catch (...)", lowering.place(handlers[0]))
-    rest = Statement(lowering.text(node), False, partial(_catching, lowering, node, handlers[1:]))
-    return syntax.If(None, caught, _body(lowering, handlers[0]), rest)
+    handlers = []
+    for clause in node.named_children[1:]:
+        listed = spelling.parameters(lowering.text(clause.named_children[0])[1:-1])
+        caught = next((each for each in listed if not each.pack), None)
+        handlers.append(syntax.Handler(caught, _body(lowering, clause), lowering.place(clause)))
+    return syntax.Try(_body(lowering, node), tuple(handlers))
 
 
 _LOWER: dict[str, Callable[[Lowering, Node], StatementForm]] = {
     **dict.fromkeys(("for_statement", "for_range_loop", "while_statement", "do_statement"), _loop),
     **dict.fromkeys(("break_statement", "continue_statement", "goto_statement"), _jump),
-    **dict.fromkeys(("static_assert_declaration", "statement_identifier"), lambda *_: _NOTHING),
+    "static_assert_declaration": lambda *_: _NOTHING,
     **dict.fromkeys(_LOCAL_TYPES, _local_type),
     "namespace_alias_definition": _namespace_alias,
     "compound_statement": _block,
-    "labeled_statement": _block,
+    **dict.fromkeys(
+        ("labeled_statement", "attributed_statement"),
+        lambda lowering, node: _form(lowering, node.named_children[-1]),
+    ),
     "expression_statement": _expression,
     **dict.fromkeys(
         ("assignment_expression", "comma_expression", "update_expression", "call_expression"),
         lambda lowering, node: syntax.Evaluate(lowering.expression(node)),  # for (i = 0; ...
     ),
     "declaration": _declaration,
+    "function_definition": _misread,
     "alias_declaration": _alias,
     "type_definition": _alias,
     "using_declaration": _using,
     "if_statement": _if,
     "switch_statement": _switch,
     "return_statement": _return,
-    "throw_statement": lambda *_: syntax.Evaluate(syntax.Unary("throw", syntax.Literal(None))),
+    "throw_statement": _throw,
     "try_statement": _try,
 }

@@ -90,6 +90,7 @@ class Member(Expression):
     part: Part
     arrow: bool
     qualifier: Name | None = None  # the `Base` of `a.Base::f`
+    indirect: bool = False  # `a.*p`, where `part` names a pointer to a member
 
 
 @node
@@ -97,6 +98,7 @@ class Call(Expression):
     callee: Expression
     arguments: tuple[Expression, ...]
     place: Location
+    braced: bool = False
 
 
 @node
@@ -107,10 +109,30 @@ class Index(Expression):
 
 @node
 class Unary(Expression):
-    """Also `new`, `throw` and the `...` of a pack expansion."""
+    """Also `new`, `delete`, `throw` and the `...` of a pack expansion, which has the `words`."""
 
     operator: str
     operand: Expression
+    words: frozenset[str] = frozenset()
+
+
+@node
+class Fold(Expression):
+    """`(start + ... + pattern)`, or if not `from_left`, `(pattern + ... + start)`."""
+
+    operator: str
+    pattern: Expression
+    words: frozenset[str]
+    start: Expression | None
+    from_left: bool
+
+
+@node
+class Designated(Expression):
+    """The `.field = value` in an aggregate's braces."""
+
+    field: str
+    value: Expression
 
 
 @node
@@ -118,15 +140,18 @@ class Binary(Expression):
     operator: str
     left: Expression
     right: Expression
+    may_act: bool = False  # whether the right side of `&&` or `||` calls or assigns
 
 
 @node
 class Assign(Expression):
-    """Also `a += b` and `++a`, which are written out."""
+    """Also `a += b` and `++a`. These have their `operator`, and their value is written out."""
 
     target: Expression
     value: Expression
     place: Location
+    operator: str = ""
+    postfix: bool = False
 
 
 @node
@@ -159,11 +184,12 @@ class Braces(Expression):
 @node
 class Lambda(Expression):
     parameters: tuple[Parameter, ...]
-    captures: tuple[tuple[str, Expression], ...]  # only those of the form `name = value`
+    captures: tuple[Variable, ...]  # only those of the form `name = value`
     body: Statement
     copied: frozenset[str] = frozenset()  # the names that it may capture by value
     template: tuple[Parameter, ...] = ()
     result: TypeName | None = None
+    mutable: bool = False
 
 
 @node
@@ -183,11 +209,12 @@ class StatementForm:
 class Statement(Mentions):
     """Most statements can be skipped by their words alone, so the form is built on first use."""
 
-    __slots__ = ("_build", "_form", "declares")
+    __slots__ = ("_build", "_form", "declares", "label")
 
     def __init__(self, text: str, declares: bool, build: Callable[[], StatementForm]) -> None:
         super().__init__(text)
         self.declares = declares  # it may add names to the enclosing scope
+        self.label = ""  # by which a `goto` reaches it
         self._build = build
         self._form: StatementForm | None = None
 
@@ -212,11 +239,13 @@ class Variable:
     place: Location
     value: Expression | None = None
     arguments: tuple[Expression, ...] | None = None
+    bindings: tuple[str, ...] = ()  # the names in `auto [a, b]`
 
 
 @node
 class Declare(StatementForm):
     variables: tuple[Variable, ...]
+    local_type: LocalType | None = None  # as in `struct X {...} x;`
 
 
 @node
@@ -294,6 +323,22 @@ class SwitchCase:
 class Switch(StatementForm):
     subject: Test
     cases: tuple[SwitchCase, ...]
+    setup: Statement | None = None
+
+
+@node
+class Handler:
+    """`caught` is None for `catch (...)`."""
+
+    caught: Parameter | None
+    body: Statement
+    place: Location
+
+
+@node
+class Try(StatementForm):
+    body: Statement
+    handlers: tuple[Handler, ...]
 
 
 @node
@@ -306,3 +351,4 @@ class Return(StatementForm):
 class Jump(StatementForm):
     keyword: str  # break, continue or goto
     place: Location
+    label: str = ""

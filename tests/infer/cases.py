@@ -96,13 +96,13 @@ class Case:
             f"{textwrap.dedent(self.block)}\n}}\n"
         )
 
-    def open(self, kernel="probe"):
+    def open(self, kernel="probe", shortcuts=True):
         """An Analyzer of the case's tree, and the kernel's first registration."""
         checkout = Checkout(MemoryTree({self.path: self.text, **self.files}))
-        return Analyzer(checkout), checkout.registrations([kernel])[0]
+        return Analyzer(checkout, shortcuts=shortcuts), checkout.registrations([kernel])[0]
 
-    def tables(self, kernel="probe"):
-        analyzer, registration = self.open(kernel)
+    def tables(self, kernel="probe", shortcuts=True):
+        analyzer, registration = self.open(kernel, shortcuts)
         inference = analyzer.infer(registration)
         assert inference.problem is None
         return [output.inferred for output in inference.outputs]
@@ -112,7 +112,12 @@ class Case:
         return tree.read(location.file).decode().split("\n")[location.line - 1].strip()
 
     def check(self):
-        tables, expected = self.tables(), self.expected
+        """The answer is the same with and without shortcuts."""
+        for shortcuts in (True, False):
+            self.check_with(shortcuts)
+
+    def check_with(self, shortcuts):
+        tables, expected = self.tables(shortcuts=shortcuts), self.expected
         lenient = isinstance(expected, UnknownOr)
         expected = expected.expected if lenient else expected
         if not isinstance(expected, list):
@@ -160,3 +165,16 @@ def operator(args, output="Tensor(out)", *, data_type="", infer_meta="", inplace
     entry += f"    data_type : {data_type}\n" if data_type else ""
     entry += f"  inplace : ({inplace})\n" if inplace else ""
     return {YAML: entry, "paddle/phi/infermeta/unary.cc": in_phi(infer_meta)}
+
+
+def dtype_case(code, expression, expected="int32", before=""):
+    """The output gets the dtype `expression`. `I32`, `I64` and `B` are short for three dtypes."""
+    short = "constexpr auto I32 = DataType::INT32, I64 = DataType::INT64, B = DataType::BOOL;"
+    body = f"{textwrap.dedent(code)}\nctx.Alloc(out, {expression});"
+    return Case(body, expected, f"{short}\n{textwrap.dedent(before)}")
+
+
+def flag_case(code, expression, expected=True, before=""):
+    """The output is int32 if `expression` holds, and else bool."""
+    answer = {True: "int32", False: "bool"}.get(expected, expected)
+    return dtype_case(code, f"({expression}) ? I32 : B", answer, before)

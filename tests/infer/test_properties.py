@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from autoreg.model.answers import DYNAMIC, UNKNOWN
+from autoreg.model.answers import DYNAMIC
 from tests.infer.cases import Case
 
 TYPES = {"int": "int32", "int64_t": "int64", "bool": "bool", "T": None}
@@ -122,12 +122,12 @@ programs = st.recursive(
 )
 
 
-@settings(max_examples=150, derandomize=True, deadline=None, database=None)
+@settings(max_examples=100, derandomize=True, deadline=None, database=None)
 @given(programs)
-def test_right_or_unknown(program):
+def test_the_answer_is_what_the_program_does(program):
     above = []
     case = Case(program.render(above), before="\n".join(above))
-    for dtype, answer in case.tables()[0].items():
+    for dtype, answer in (*case.tables()[0].items(), *case.tables(shortcuts=False)[0].items()):
         results = {program.run(None, flag, dtype) for flag in (True, False)}
         truth = results.pop() if len(results) == 1 else DYNAMIC
-        assert answer.value in (truth, UNKNOWN), case.text
+        assert answer.value == truth, case.text

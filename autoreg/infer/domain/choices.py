@@ -28,10 +28,10 @@ def merge(condition: Term, then: Value, otherwise: Value) -> Value:
             return replace(then, dtype=then.dtype._replace(deps=deps))
     elif type(then) is Type and type(otherwise) is Type and then.dtype and otherwise.dtype:
         return element(merge(condition, then.dtype, otherwise.dtype))
-    elif _alike(then, otherwise):
+    elif alike(then, otherwise):
         return then
     elif type(then) is Term and then.op == "opaque" and terms.is_op(otherwise, "opaque"):
-        return terms.opaque(terms.deps_of((condition, then, otherwise)), then.args[1])
+        return terms.derived(then, otherwise, condition, kind=then.args[1])
     if is_stored(then) and is_stored(otherwise) and (doubt := _lost_in(condition)):
         found = [
             each.dtype
@@ -44,7 +44,9 @@ def merge(condition: Term, then: Value, otherwise: Value) -> Value:
     if (joined := _with_shared_arm(condition, then, otherwise)) is not None:
         return joined
     choice = terms.compound("?", condition, then, otherwise)
-    return choice if choice.size <= _LARGEST_CHOICE else _flattened(choice)
+    return (
+        choice if choice.size <= _LARGEST_CHOICE else flattened(choice, terms.given_up(choice.deps))
+    )
 
 
 def _lost_in(condition: Term) -> Term | None:
@@ -76,7 +78,7 @@ def _with_shared_arm(condition: Term, then: Value, otherwise: Value) -> Value:
         if type(inner) is Term and inner.op == "?":
             test, *arms = inner.args
             for at, arm in enumerate(arms):
-                if _alike(arm, outer):
+                if alike(arm, outer):
                     reach = condition if holds else terms.negation(condition)
                     apart = terms.both(reach, test if at else terms.negation(test))
                     if type(apart) is not Term:
@@ -97,18 +99,17 @@ def _more_telling(one: Held, other: Held) -> Held:
     return best if best.caveat is caveat else replace(best, caveat=caveat)
 
 
-def _flattened(choice: Term) -> Value:
-    """A choice that has grown too large keeps its alternatives per kernel dtype, not its tests."""
+def flattened(choice: Term, deps: terms.Deps) -> Value:
+    """A choice's alternatives per kernel dtype, under new tests that rest on `deps`."""
     groups: dict[tuple[int, ...], set[DType]] = {}
     distinct: list[Value] = []
-    for alike in _told_apart(choice):
+    for together in _told_apart(choice):
         found = set()
-        for leaf in _under(alike, choice):
-            at = next((at for at, seen in enumerate(distinct) if _alike(leaf, seen)), len(distinct))
+        for leaf in _under(together, choice):
+            at = next((at for at, seen in enumerate(distinct) if alike(leaf, seen)), len(distinct))
             distinct[at : at + 1] = distinct[at : at + 1] or [leaf]
             found.add(at)
-        groups.setdefault(tuple(sorted(found)), set()).update(alike)
-    deps = terms.without_names(choice.deps)
+        groups.setdefault(tuple(sorted(found)), set()).update(together)
     result: Value = None
     for count, (positions, dtypes) in enumerate(groups.items()):
         chain = distinct[positions[0]]
@@ -134,12 +135,12 @@ def _told_apart(choice: Term) -> list[frozenset[DType]]:
     return classes
 
 
-def _alike(one: Value, other: Value) -> bool:
+def alike(one: Value, other: Value) -> bool:
     """Equal, but for the evidence."""
     if type(one) is Held and type(other) is Held:
         return _same(one, other)
     if type(one) is Term and type(other) is Term and one.op == other.op == "?":
-        return one.size == other.size and all(map(_alike, one.args, other.args))
+        return one.size == other.size and all(map(alike, one.args, other.args))
     return type(one) is type(other) and one == other
 
 

@@ -1,56 +1,46 @@
 """Truth, equality and arithmetic over values."""
 
-import operator
 from collections.abc import Callable
 
 from autoreg.infer.domain import terms
 from autoreg.infer.domain.choices import merge
+from autoreg.infer.domain.numbers import folded, number_in
 from autoreg.infer.domain.terms import KERNEL, Predicate, Term, Value
-from autoreg.infer.domain.values import UNKNOWN, Closure, Functions, Pointer, Tensor, Type
+from autoreg.infer.domain.values import (
+    UNKNOWN,
+    Cell,
+    Closure,
+    Cursor,
+    Functions,
+    Instance,
+    Pointer,
+    Tensor,
+    Type,
+    Vector,
+)
+from autoreg.model import dtypes
 from autoreg.model.dtypes import ALL_DTYPES, DType
 
 # `proto::VarType` codes, which older operators use for their dtype attributes.
-PROTO_DTYPES: dict[int, DType] = {
-    0: "bool",
-    1: "int16",
-    2: "int32",
-    3: "int64",
-    4: "float16",
-    5: "float32",
-    6: "float64",
-    20: "uint8",
-    21: "int8",
-    22: "bfloat16",
-    23: "complex64",
-    24: "complex128",
-    25: "pstring",
-    32: "float8_e4m3fn",
-    33: "float8_e5m2",
-}
-PROTO_CODES = {dtype: code for code, dtype in PROTO_DTYPES.items()}
+PROTO_CODES = dtypes.PROTO_CODES
+PROTO_DTYPES = {code: dtype for dtype, code in PROTO_CODES.items()}
 _LARGEST_COMPARISON = 2000
 _DTYPE_OPS = frozenset(["dtype", "kernel", "input", "initial", "from_proto", "lost"])
-_FOLD: dict[str, Callable[[int, int], int]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": lambda left, right: left * right % 2**63 if left * right > 2**63 else left * right,
-    "<<": lambda left, right: (left << right % 64) % 2**64,
-    ">>": lambda left, right: left >> right % 64,
-    "&": operator.and_,
-    "|": operator.or_,
-}
+_MOST_FOLDED = 16  # pairs of alternatives
+_PREDICATES = frozenset(["!", "&&", "==", "<", "in", "given"])
 
 
 def truth(value: Value) -> Predicate:
     if type(value) is Term:
         if value.op == "?":
             return terms.select(value.args[0], truth(value.args[1]), truth(value.args[2]))
-        return value
+        return value if (number := number_in(value)) is None else bool(number)
     if isinstance(value, (Pointer, Tensor)):
         return value.present
-    if value is None or isinstance(value, int):
+    if value is None or isinstance(value, (int, float)):
         return bool(value)
-    return isinstance(value, (Closure, Functions)) or terms.opaque(terms.deps_of([value]))
+    is_never_null = isinstance(value, (Closure, Functions, Cursor, Vector))
+    return is_never_null or terms.opaque(terms.deps_of([value]))
 
 
 def is_dtype(value: Value) -> bool:
@@ -86,18 +76,24 @@ def equal(left: Value, right: Value) -> Predicate:
         if left == right:
             return True
         if left.size * right.size > _LARGEST_COMPARISON:
-            return terms.opaque(terms.without_names(left.deps | right.deps))
+            return terms.opaque(terms.given_up(left.deps | right.deps))
     for one, other in ((left, right), (right, left)):
         if type(one) is Term and one.op == "?":
             return terms.select(one.args[0], equal(one.args[1], other), equal(one.args[2], other))
     if type(left) is Type and type(right) is Type:
         return same_type(left, right)
+    if (first := number_in(left)) is not None and (second := number_in(right)) is not None:
+        return first == second
+    if float in (type(left), type(right)):
+        return terms.opaque(terms.deps_of((left, right)))
     if left is None or isinstance(left, bool) or (terms.is_constant(left) and right is not None):
         left, right = right, left
     if right is None or right is False:
         return terms.negation(truth(left))
     if right is True:
         return truth(left)
+    if type(left) is Term and left.op in _PREDICATES and type(right) is int:
+        return equal(_counted(left), right)
     if type(left) is Term:
         return _equal_term(left, right)
     if type(right) is Term:
@@ -113,6 +109,14 @@ def equal(left: Value, right: Value) -> Predicate:
                 return one.cell is other.cell
             source, result = (one, other) if one.role == "input" else (other, one)
             return Term("same", (source.cell, result.cell), one.deps | other.deps)
+        if type(one) is Cell and type(other) is Cell:
+            one, other = one.referent, other.referent
+            if not (one.via or other.via):
+                return one is other
+        elif type(one) is type(other) is Instance:
+            return one is other
+    if type(left) is Cursor and type(right) is Cursor and left.vector is right.vector:
+        return equal(left.index, right.index)
     return terms.opaque(terms.deps_of((left, right)))
 
 
@@ -176,22 +180,46 @@ def binary(symbol: str, left: Value, right: Value) -> Value:
     if symbol in ("<", ">=", ">", "<="):
         less = _less(left, right) if symbol in ("<", ">=") else _less(right, left)
         return terms.negation(less) if symbol.endswith("=") else less
-    if symbol in _FOLD and isinstance(left, int) and isinstance(right, int):
-        return _FOLD[symbol](left, right)
-    if symbol in ("/", "%") and type(left) is type(right) is int and left >= 0 < right:
-        return left // right if symbol == "/" else left % right
-    return terms.opaque(terms.deps_of((left, right)))
+    if type(left) is str and type(right) is str and symbol == "+":
+        return left + right
+    if symbol in ("&", "|") and _is_flag(left) and _is_flag(right):
+        return (terms.both if symbol == "&" else terms.either)(truth(left), truth(right))
+    left, right = _counted(left), _counted(right)
+    ones, others = terms.leaves(left), terms.leaves(right)
+    if len(ones) * len(others) > _MOST_FOLDED or None in map(number_in, ones + others):
+        return terms.derived(left, right)
+
+    def fold(one: Value, other: Value) -> Value:
+        first, second = number_in(one), number_in(other)
+        result = None if first is None or second is None else folded(symbol, first, second)
+        return terms.opaque() if result is None else result
+
+    return mapped(left, lambda one: mapped(right, lambda other: fold(one, other)))
+
+
+def _is_flag(value: Value) -> bool:
+    return type(value) is bool or (type(value) is Term and value.op in _PREDICATES)
+
+
+def _counted(value: Value) -> Value:
+    """A condition that is used as a number is 1 or 0."""
+    return merge(value, 1, 0) if type(value) is Term and value.op in _PREDICATES else value
 
 
 def _less(left: Value, right: Value) -> Predicate:
-    if isinstance(left, int) and isinstance(right, int):
-        return left < right
+    if (first := number_in(left)) is not None and (second := number_in(right)) is not None:
+        return first < second
+    if type(left) is Cursor and type(right) is Cursor and left.vector is right.vector:
+        return _less(left.index, right.index)
+    left, right = _counted(left), _counted(right)
     if type(left) is Term and left.op == "?":
         return terms.select(left.args[0], _less(left.args[1], right), _less(left.args[2], right))
     if type(right) is Term and right.op == "?":
         return terms.select(right.args[0], _less(left, right.args[1]), _less(left, right.args[2]))
     if terms.is_op(left, "proto") and right == 0:
         return False
+    if float in (type(left), type(right)):
+        return terms.opaque(terms.deps_of((left, right)))
     return terms.compound("<", left, right)
 
 

@@ -19,6 +19,7 @@ class OwnMethod:
     """A method of `this`, to be looked up in its class."""
 
 
+_UNSPELLED = syntax.TypeName(syntax.Name((syntax.Part("<type>"),), "<type>"))
 METHOD = OwnMethod()
 Binding: TypeAlias = "Value | OwnMethod | LocalAlias | PerBuild | syntax.Name"
 
@@ -48,6 +49,10 @@ class Scope:
         names, unit, namespace = self.names.copy(), self.unit, self.namespace
         rest = self.owner, self.definition, self.this, self.opened, self.function
         return Scope(names, unit, namespace, *rest)
+
+    def declaring(self, kind: Type) -> tuple[syntax.TypeName, Scope]:
+        """A Cell's `declared`, for a type that isn't spelled anywhere."""
+        return _UNSPELLED, Scope({_UNSPELLED.word: kind}, self.unit, self.namespace)
 
 
 @final

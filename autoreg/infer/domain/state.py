@@ -153,6 +153,13 @@ class PathState:
             if type(fact) is Term and fact.op in _DECIDABLE
         )
 
+    def turns_since(self, start: tuple[Term, ...]) -> Predicate:
+        """The condition under which the path `start` goes on as this one."""
+        taken: Predicate = True
+        for turn in self.path[len(start) :]:
+            taken = terms.both(taken, turn)
+        return taken
+
     def turned(self, condition: Term, holds: bool) -> PathState:
         """A copy that has taken one side of a branch."""
         state = self.copy()

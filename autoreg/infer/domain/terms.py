@@ -13,9 +13,10 @@ from autoreg.model.places import Evidence
 if TYPE_CHECKING:
     from autoreg.infer.domain.values import Structured
 
-Value: TypeAlias = "Term | int | str | Structured | None"  # None is `nullptr`
+Value: TypeAlias = "Term | int | float | str | Structured | None"  # None is `nullptr`
 Deps = frozenset[object]
 NO_DEPS: Deps = frozenset()
+TOO_LARGE = object()  # in `deps`: it stands for a condition that outgrew its limit
 UNSTABLE = object()  # in `deps`: evaluating the same code again gives an unequal term
 
 
@@ -34,8 +35,11 @@ class Term(NamedTuple):
     | given | name | whether an optional input or an output is there |
     | proto, from_proto | term | a dtype's `proto::VarType` code; the dtype of a code |
     | lost | evidence | a dtype that the analysis lost track of |
-    | opaque | serial, type | any other value |
-    | name, enum | words | a constant that is equal to itself; one that is unequal to its siblings |
+    | opaque | serial, type, reach | any other value |
+    | name | words | a constant that is equal to itself |
+    | enum | [number,] word | one that is also unequal to its siblings |
+    | member | word | a pointer to a field |
+    | global | declaration | a variable outside all functions |
     | in | dtypes | T is one of these |
     | same | cell, cell | an input and an output are one tensor |
     | build | guard | an `#if` condition holds |
@@ -49,6 +53,22 @@ class Term(NamedTuple):
     size: int = 1
 
 
+@final
+class Reach:
+    """All that an unknown value may point at or refer to, and so may be changed through it."""
+
+    __slots__ = ("values",)
+
+    def __init__(self, values: Iterable[Value]) -> None:
+        found: dict[Value, None] = {}
+        for each in values:
+            if type(each) is not Term or each.op == "?":
+                found[each] = None
+            elif inner := reach_of(each):
+                found.update(dict.fromkeys(inner.values))
+        self.values: tuple[Value, ...] = tuple(found)
+
+
 Predicate = Term | bool
 _term = partial(tuple.__new__, Term)  # from a tuple of all fields, in half the time
 KERNEL = Term("kernel")
@@ -56,7 +76,7 @@ UNDEFINED = Term("dtype", ("undefined",))
 _DTYPES = {name: Term("dtype", (name,)) for name in ALL_DTYPES}
 _EVERY_DTYPE = frozenset(ALL_DTYPES)
 _UNSTABLE: Deps = frozenset([UNSTABLE])
-_LITERALS = frozenset([bool, int, str])
+_LITERALS = frozenset([bool, int, float, str])
 _LARGEST_CONDITION = 80
 _serials = itertools.count()
 
@@ -93,10 +113,21 @@ def compound(op: str, *operands: Value) -> Term:
     return _term((op, operands, deps_of(operands), size))
 
 
-def opaque(deps: Deps = NO_DEPS, kind: object = None) -> Term:
+def opaque(deps: Deps = NO_DEPS, kind: object = None, reach: Reach | None = None) -> Term:
     if UNSTABLE not in deps:
         deps = deps | _UNSTABLE if deps else _UNSTABLE
-    return _term(("opaque", (next(_serials), kind), deps, 1))
+    return _term(("opaque", (next(_serials), kind, reach), deps, 1))
+
+
+def reach_of(value: Value) -> Reach | None:
+    return value.args[2] if type(value) is Term and value.op == "opaque" else None
+
+
+def derived(*sources: Value, kind: object = None) -> Term:
+    """An unknown that comes from these values, and may lead to whatever the unknown ones do."""
+    reaching = [each for each in sources if reach_of(each)]
+    reach = Reach(reaching) if reaching[1:] else reach_of(reaching[0]) if reaching else None
+    return opaque(deps_of(sources), kind, reach)
 
 
 def lost(why: Evidence, deps: Deps = NO_DEPS) -> Term:
@@ -135,7 +166,7 @@ def both(left: Predicate, right: Predicate) -> Predicate:
     if left.op == right.op == "in":
         return among(left.args[0] & right.args[0])
     if left.size + right.size > _LARGEST_CONDITION:
-        return opaque(without_names(left.deps | right.deps))
+        return opaque(given_up(left.deps | right.deps))
     have, adds_any = conjuncts(left), False
     for each in conjuncts(right):
         if negation(each) in have:
@@ -190,6 +221,10 @@ def names_in(deps: Deps) -> tuple[str, ...]:
 def without_names(deps: Deps) -> Deps:
     """For a condition that was given up: it no longer shows a dependence on any argument."""
     return frozenset(each for each in deps if not isinstance(each, str))
+
+
+def given_up(deps: Deps) -> Deps:
+    return without_names(deps) | {TOO_LARGE}
 
 
 def inputs_in(deps: Deps) -> list[str]:

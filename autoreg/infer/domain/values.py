@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple, final
 
@@ -10,6 +11,7 @@ from autoreg.cxx import syntax
 from autoreg.cxx.outline import Declaration
 from autoreg.infer.domain import terms
 from autoreg.infer.domain.terms import NO_DEPS, Deps, Predicate, Term, Value
+from autoreg.model import dtypes
 from autoreg.model.places import Evidence, Location
 
 if TYPE_CHECKING:
@@ -32,27 +34,55 @@ TENSOR_TYPES = frozenset(
     ]
 )
 SHARING_METHODS = frozenset(["ShareDataWith", "ShareBufferWith", "ShareDataNoCheckWith"])
-ANY_METHOD = ""  # in `Instance.skipped`: a function that was handed the object
+ARRAY, BRACES = "[]", "{}"
+NUMBER_TYPES = frozenset([*dtypes.CPP_NAMES, "size_t", "char", "unsigned", "long", "DataType"])
+PLAIN_TYPES = NUMBER_TYPES | {
+    "void",
+    "DDim",
+    "string",
+    "dim3",
+    "Scalar",
+    "IntArray",
+}  # lead nowhere
 serials = itertools.count()
 
 
 @final
-class Cell:
-    """A variable, a field or a tensor's dtype. It holds `initial` until a path writes to it."""
+class Proxy(NamedTuple):
+    """A place that is no single variable. Writing to it may change what is `behind` it."""
 
-    __slots__ = ("declared", "initial", "initializer", "serial", "settable")
+    get: Callable[[], Value]
+    set: Callable[[Value], object]
+    behind: tuple[Value, ...]
+
+
+@final
+class Cell:
+    """A variable, a field or a tensor's dtype. It holds `initial` until a path writes to it.
+
+    A reference holds nothing itself: it is read and written `via` another place.
+    """
+
+    __slots__ = ("const", "declared", "initial", "initializer", "serial", "via")
 
     def __init__(
         self,
         initial: Value,
         declared: tuple[syntax.TypeName, Scope] | None = None,
-        settable: bool = False,
+        const: bool = False,
+        via: Cell | Proxy | None = None,
+        serial: int | None = None,
     ) -> None:
         self.initial = initial
         self.declared = declared
+        self.const = const
+        self.via = via
         self.initializer: Argument | None = None  # what gives an `auto` its type
-        self.settable = settable  # a local that a callee might set through a reference
-        self.serial = next(serials)
+        self.serial = next(serials) if serial is None else serial
+
+    @property
+    def referent(self) -> Cell:
+        return self.via.referent if type(self.via) is Cell else self
 
 
 class Trail(NamedTuple):
@@ -112,13 +142,27 @@ class Tensor:
 
 
 @final
+@dataclass(slots=True, eq=False)
+class Ownership:
+    """What the smart pointers to one object share, if its end has an effect."""
+
+    count: Cell
+    deleter: Value = None
+
+
+@final
 @dataclass(slots=True, unsafe_hash=True)  # never changed; `frozen` makes one slow to create
 class Pointer:
-    """A raw or smart pointer, or an optional. It points at a value, or at a scalar's Cell."""
+    """It points at an object, or at a scalar's Cell. An optional is a Pointer too.
+
+    `owner` names the class of a smart pointer, or is "reference_wrapper".
+    """
 
     target: Value
     present: Predicate = True
     optional: bool = False
+    owner: str = ""
+    ownership: Ownership | None = None
 
     @property
     def deps(self) -> Deps:
@@ -128,17 +172,55 @@ class Pointer:
 
 
 @final
-@dataclass(slots=True, eq=False)
-class Vector:
-    """All that a sequence may ever hold. If `exact`, it holds just these items, in this order."""
+@dataclass(frozen=True, slots=True)
+class Items:
+    """What a container holds: if `exact` just these in this order, and else any number of each."""
 
-    items: list[Value]
-    element: Type | None = None
-    exact: bool = False
-    deps: Deps = NO_DEPS
-    keyed: bool = False  # a map, of which only the values are kept
-    doubtful: bool = False  # some items were removed, or added on one path only
-    serial: int = field(default_factory=serials.__next__)
+    values: tuple[Value, ...]
+    exact: bool = True
+    filled: bool = False  # whether it can't be empty, though it isn't exact
+
+
+@final
+class Vector:
+    """An array or a container, whose `cell` holds its Items. Those of a map are pairs.
+
+    `kind` is the name of the class, ARRAY or BRACES. Braces remember what is `listed` in them.
+    """
+
+    __slots__ = ("cell", "deps", "element", "kind", "listed")
+
+    def __init__(
+        self,
+        items: Sequence[Value],
+        element: Type | None = None,
+        exact: bool = False,
+        deps: Deps = NO_DEPS,
+        kind: str = "vector",
+    ) -> None:
+        self.cell = Cell(Items(tuple(items), exact, bool(items)))
+        self.element = element
+        self.deps = deps
+        self.kind = kind
+        self.listed: Sequence[Argument] = ()
+
+    @property
+    def items(self) -> Sequence[Argument]:
+        return self.listed
+
+
+@final
+@dataclass(frozen=True, slots=True)
+class Cursor:
+    """An iterator, or a pointer into an array. With a `step` of -1 it is a reverse iterator."""
+
+    vector: Vector
+    index: Value
+    step: int = 1
+
+    @property
+    def deps(self) -> Deps:
+        return terms.deps_of((self.vector, self.index))
 
 
 @final
@@ -194,14 +276,19 @@ class Argument(NamedTuple):
 @final
 @dataclass(slots=True, eq=False)
 class Instance:
-    """An object. Its constructor waits in `pending` until one of its members is needed."""
+    """An object. `rest` stands for what isn't known of it, as when it isn't built yet.
+
+    It is `temporary` until a variable takes it over. `alive` is there if its end has an effect.
+    """
 
     type: Type
     fields: dict[str, Cell] = field(default_factory=dict)
-    pending: tuple[list[Argument], Location] | None = None
     deps: Deps = NO_DEPS
-    kept: list[Argument] = field(default_factory=list)  # given to a constructor with no source
-    skipped: list[tuple[syntax.Call, str]] = field(default_factory=list)  # calls of its methods
+    rest: Cell | None = None
+    alive: Cell | None = None
+    temporary: bool = False
+    is_built: bool = True
+    is_exact: bool = True  # whether it can't be of a class derived from `type`
     serial: int = field(default_factory=serials.__next__)
 
 
@@ -216,6 +303,7 @@ class Native:
 class Closure:
     code: syntax.Lambda
     scope: Scope
+    own: tuple[str, ...] = ()  # the names that it has captured by value
 
 
 @final
@@ -246,6 +334,8 @@ Structured = (
     | Tensor
     | Pointer
     | Vector
+    | Items
+    | Cursor
     | Type
     | Argument
     | Instance
@@ -259,6 +349,22 @@ Structured = (
 def is_followed_native(value: Value) -> bool:
     target = value.target if type(value) is Pointer else value
     return isinstance(target, Native) and target.followed
+
+
+def is_scalar(value: Value) -> bool:
+    """Whether nothing can be changed through a value."""
+    if type(value) is Term:
+        if value.op == "?":
+            return is_scalar(value.args[1]) and is_scalar(value.args[2])
+        return value.op != "opaque" or value.args[2] is None
+    return value is None or isinstance(value, (int, float, str))
+
+
+def is_object(value: Value) -> bool:
+    """Whether a value has an identity, so that assignment changes it in place."""
+    if type(value) is Term:
+        return value.op == "?" and is_object(value.args[1]) and is_object(value.args[2])
+    return type(value) in (Tensor, Vector, Instance)
 
 
 def is_context(value: Value) -> bool:
@@ -283,7 +389,13 @@ def readonly(value: Value, wanted: bool = True) -> Value:
     if type(value) is Tensor:
         return value if value.readonly == wanted else value.view(readonly=wanted)
     if type(value) is Pointer and type(value.target) is Tensor:
-        return Pointer(readonly(value.target, wanted), value.present, value.optional)
+        return Pointer(
+            readonly(value.target, wanted),
+            value.present,
+            value.optional,
+            value.owner,
+            value.ownership,
+        )
     if type(value) is Term and value.op == "?":
         test, then, otherwise = value.args
         return value._replace(args=(test, readonly(then, wanted), readonly(otherwise, wanted)))

@@ -1,36 +1,38 @@
 """Running the body of a function, a constructor or a lambda, once it is chosen."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
 
+from autoreg.cxx import syntax
 from autoreg.cxx.conditions import Build
 from autoreg.cxx.outline import Kind
-from autoreg.cxx.syntax import Parameter, Statement
+from autoreg.cxx.syntax import Parameter
 from autoreg.infer.domain import terms
 from autoreg.infer.domain.scopes import METHOD, Binding, Scope
-from autoreg.infer.domain.terms import Value
+from autoreg.infer.domain.terms import NO_DEPS, Value
 from autoreg.infer.domain.values import (
     TENSOR_TYPES,
     Argument,
     Cell,
     Closure,
     Instance,
-    Pack,
     Pointer,
     Tensor,
     serials,
 )
-from autoreg.infer.evaluate import constructors, statements, variables
-from autoreg.infer.resolve import classes, names, overloads, templates
+from autoreg.infer.evaluate import constructors, lifetimes, variables
+from autoreg.infer.resolve import classes, overloads, templates
+from autoreg.infer.runtime import forgetting, places, reachability
 from autoreg.infer.runtime.call_sites import CallSite
 from autoreg.infer.runtime.frames import Frame
 from autoreg.infer.runtime.machine import Machine
-from autoreg.infer.shortcuts import summaries
+from autoreg.infer.runtime.model_table import DECLINED, Modelled
+from autoreg.model.causes import Cause
+from autoreg.model.places import Evidence
 
 TELLING_RESULTS = TENSOR_TYPES | {"DataType", "auto", "bool", "Tensor"}
-_MOST_RECURSION = 2
+_MOST_ALIKE = 2  # calls under way that can only do the same
+_MOST_RECURSION = 8
 
 
 def run(
@@ -45,53 +47,69 @@ def run(
     declaration, head, scope = bound.declaration, bound.head, bound.scope.child()
     scope.this = None if head.static else this
     key = declaration, m.within(scope, lambda: templates.bound_values(m, head.template))
-    if [frame.key for frame in m.frames].count(key) >= _MOST_RECURSION:
-        m.cut_recursion(f"`{declaration.name}`")
     build = m.build if scope.unit is m.scope.unit else m.target.build_in(scope.unit.file)
     body = m.program.body(declaration, build)
+    unneeded = None if site is None or _needs_result(m, site, bound) else terms.opaque(site.deps)
+    frame = Frame(key, body, head.type, unneeded, arguments)
+    if (result := _cut_short(m, frame, f"`{declaration.name}`", this)) is not DECLINED:
+        return result
 
-    def start(frame: Frame) -> None:
+    def start() -> None:
         if site is not None and (frame.eager or site.needed):
             frame.track_the_callers_tensors()
-        if scope.this and scope.owner and declaration.name.rpartition(":")[2] == scope.owner.name:
-            constructors.run_initializers(m, scope.this, bound.scope, head.initializers)
         if scope.this:
-            members = {**_method_names(m, bound), **scope.this.fields}
-            scope.names = {**members, **scope.names, "this": Cell(Pointer(scope.this))}
+            scope.names = {**_members(m, bound, scope.this), **scope.names}
+            if scope.owner and declaration.name.rpartition(":")[2] == scope.owner.name:
+                constructors.run_initializers(m, scope.this, bound.scope, head.initializers)
 
-    unneeded = None if site is None or _needs_result(m, site, bound) else terms.opaque(site.deps)
-    frame = Frame(key, body, head.type, unneeded)
-
-    def activate() -> Value:
-        enter = partial(_run_body, m, body, head.parameters, arguments, build, start)
-        return m.activate(frame, scope, note, enter)
-
-    if site is None or unneeded is None or m.tracer or site.needed or not m.world.shortcuts:
-        return activate()
-    owner = bound.scope.owner
-    values = [
-        *_as_passed(head.parameters, arguments),
-        this,
-        *key[1],
-        *((owner and owner.arguments) or ()),
-    ]
-    return summaries.remembered(m, declaration, values, frame.unneeded, activate)
+    return m.activate(frame, scope, note, partial(_run_body, m, head.parameters, build, start))
 
 
-def _as_passed(parameters: tuple[Parameter, ...], arguments: list[Argument]) -> list[Value]:
-    """The arguments' values, or their cells where the callee can assign to a plain variable."""
-    passed = [each.value for each in arguments]
-    for at, parameter in enumerate(parameters):
-        if parameter.is_writable:
-            for each in range(at, len(passed) if parameter.pack else min(at + 1, len(passed))):
-                value, cell = arguments[each][:2]
-                if cell and type(value) not in (Tensor, Instance):
-                    passed[each] = cell
-    return passed
+def run_closure(
+    m: Machine, code: syntax.Lambda, scope: Scope, arguments: list[Argument], note: str | None
+) -> Value:
+    frame = Frame(code, code.body, code.result, given=arguments)
+    if (result := _cut_short(m, frame, "a lambda", Closure(code, scope))) is not DECLINED:
+        return result
+    return m.activate(
+        frame, scope, note, partial(_run_body, m, code.parameters, m.build, lambda: None)
+    )
+
+
+def _cut_short(m: Machine, frame: Frame, callee: str, this: Value) -> Modelled:
+    """A call like two under way leaves in tensors what those leave on their other paths."""
+    outer = [each for each in m.frames if each.key == frame.key]
+    if not outer:
+        return DECLINED
+    likeness = _likeness(frame)
+    is_alike = sum(_likeness(each) == likeness for each in outer) >= _MOST_ALIKE
+    if not is_alike and len(outer) < _MOST_RECURSION:
+        return DECLINED
+    given: list[Value] = [this, *map(places.of, frame.given)]
+    if is_alike and any(type(each) is Tensor for each in reachability.changeable(m, given)):
+        m.cut_recursion(callee)
+    why = Evidence(m.place, f"{callee} calls itself without an end in sight", Cause.LIMIT)
+    return forgetting.forget(
+        m, given, why, terms.deps_of(each.value for each in frame.given), NO_DEPS
+    )
+
+
+def _likeness(frame: Frame) -> list[object]:
+    """Its constants, and where the outputs are."""
+
+    def of(value: Value) -> object:
+        target = value.target if type(value) is Pointer else value
+        if type(target) is Tensor:
+            return target.cell if target.role == "output" else None
+        return value if terms.is_constant(value) else None
+
+    return [of(each.value) for each in frame.given]
 
 
 def _needs_result(m: Machine, site: CallSite, bound: overloads.Overload) -> bool:
     result = bound.head.type
+    if m.enters_every_call:
+        return True
     if result is not None and result.word == "void" and not result.pointers:
         return False
     return (
@@ -101,59 +119,38 @@ def _needs_result(m: Machine, site: CallSite, bound: overloads.Overload) -> bool
     )
 
 
-def _method_names(m: Machine, bound: overloads.Overload) -> dict[str, Binding]:
+def _members(m: Machine, bound: overloads.Overload, this: Instance) -> dict[str, Binding]:
     """A statement that names a method may act on the object, though it names no variable."""
-    return {
-        name: METHOD
-        for each in classes.lineage(m, bound.scope)
-        if isinstance(each, Scope) and each.definition
-        for name, found in m.program.members(each.definition, m.build).items()
-        if found[0].kind is Kind.FUNCTION
-    }
-
-
-def run_closure(
-    m: Machine, closure: Closure, arguments: list[Argument], note: str | None = None
-) -> Value:
-    code = closure.code
-    if sum(frame.key is code for frame in m.frames) >= _MOST_RECURSION:
-        m.cut_recursion("a lambda")
-    enter = partial(_run_body, m, code.body, code.parameters, arguments, m.build, lambda _: None)
-    return m.activate(Frame(code, code.body), closure.scope.child(), note, enter)
+    found: dict[str, Binding] = {}
+    for each in reversed(list(classes.lineage(m, bound.scope))):
+        if isinstance(each, Scope) and each.definition and each.owner:
+            for name, declared in m.program.members(each.definition, m.build).items():
+                if declared[0].kind is Kind.FUNCTION and name != each.owner.name:
+                    found[name] = METHOD
+                elif name in this.fields:
+                    cell = constructors.field_of(this, each.owner.name, name)
+                    found[name] = variables.typed_as_const(cell) if bound.head.const else cell
+    return {**found, "this": Cell(Pointer(this), const=True)}
 
 
 def _run_body(
-    m: Machine,
-    body: Statement,
-    parameters: tuple[Parameter, ...],
-    arguments: list[Argument],
-    build: Build,
-    start: Callable[[Frame], None],
+    m: Machine, parameters: tuple[Parameter, ...], build: Build, start: Callable[[], None]
 ) -> Value:
     frame, own = m.frame, next(serials)
-    bind_parameters(m, parameters, arguments)
+    cells = variables.bind_parameters(m, parameters, list(frame.given))
+    m.scope.names.update(cells)
+    for cell in cells.values():
+        if type(cell) is Cell and cell.declared and not cell.declared[0].reference and not cell.via:
+            lifetimes.own(m, cell)
 
     def execute() -> Value:
-        if frame.unneeded is None:
-            statements.execute(m, body)
-            return None
-        return None if statements.execute_for_effects(m, body, own) else frame.unneeded
+        assert frame.body is not None
+        start()
+        result = m.catching("return", partial(m.evaluator.execute_body, m, frame.body, own))
+        lifetimes.end_temporaries(m)
+        lifetimes.unwind(m, frame, 0)
+        if m.mortals and len(m.frames) == 2:
+            lifetimes.forget_survivors(m)
+        return result
 
-    def run_it() -> Value:
-        start(frame)
-        return m.catching("return", execute)
-
-    return m.built_as(build, run_it)
-
-
-def bind_parameters(m: Machine, parameters: tuple[Parameter, ...], given: list[Argument]) -> None:
-    cells: dict[str, Value] = {}
-    for at, parameter in enumerate(parameters):
-        if parameter.pack:
-            cells[parameter.name] = Pack(tuple(given[at:]))
-        elif parameter.type and parameter.name:
-            default = None if at < len(given) else names.template_argument(m, parameter.default)
-            argument = given[at] if at < len(given) else Argument(default)
-            settable = parameter.type.word == "DataType" and not parameter.type.const
-            cells[parameter.name] = variables.bind(m, parameter.type, argument, settable)
-    m.scope.names.update(cells)
+    return m.built_as(build, execute)

@@ -5,11 +5,11 @@ from functools import partial
 
 from autoreg.cxx import syntax
 from autoreg.cxx.lexer import WORD
-from autoreg.infer.domain import logic, terms
+from autoreg.infer.domain import terms
 from autoreg.infer.domain.terms import Predicate, Term, Value
-from autoreg.infer.domain.values import Tensor
-from autoreg.infer.evaluate import expressions
-from autoreg.infer.runtime import tensor_dtypes
+from autoreg.infer.domain.values import Tensor, is_scalar
+from autoreg.infer.evaluate import conversions
+from autoreg.infer.runtime import places, tensor_dtypes
 from autoreg.infer.runtime.machine import Machine
 
 # A test with no other calls than these gives the same on the same values.
@@ -19,11 +19,16 @@ _PURE_WORDS = frozenset(["dims", "numel", "size", "at", "empty", "true", "false"
 def on_test(
     m: Machine, test: syntax.Test, then: Callable[[], Value], otherwise: Callable[[], Value]
 ) -> Value:
+    return on_condition(m, tested(m, test), test, then, otherwise)
+
+
+def tested(m: Machine, test: syntax.Test, recalls: bool = True) -> Predicate:
     m.move_to(test.place)
-    value = expressions.evaluate(m, test.value)
+    given = m.evaluator.argument(m, test.value)
     if m.tracer:
-        m.tracer.used(m, [value], "tested")
-    return on_condition(m, _as_before(m, test, logic.truth(value)), test, then, otherwise)
+        m.tracer.used(m, [given.value], "tested")
+    found = conversions.truth(m, given)
+    return _as_before(m, test, found) if recalls else found
 
 
 def _as_before(m: Machine, test: syntax.Test, condition: Predicate) -> Predicate:
@@ -32,10 +37,10 @@ def _as_before(m: Machine, test: syntax.Test, condition: Predicate) -> Predicate
         return condition
     operands: list[Value] = []
     for word in WORD.findall(test.text):
-        value = expressions.loaded(m, m.scope.value(word))
+        value = places.loaded(m, m.scope.value(word))
         if type(value) is Tensor and value.role == "input":
             operands.append(value.name)
-        elif isinstance(value, (Term, int)):
+        elif value is not None and is_scalar(value):
             operands.append(value)
         elif (
             (word in m.scope.names and m.scope.value(word) is None)

@@ -1,77 +1,59 @@
 """From a call to the definitions that it may mean, and whether to enter them."""
 
-from __future__ import annotations
-
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from autoreg.infer.domain import terms
-from autoreg.infer.domain.scopes import Scope
-from autoreg.infer.domain.terms import Term, Value
-from autoreg.infer.domain.values import TENSOR_TYPES, Argument, Cell, Functions, Instance, Tensor
-from autoreg.infer.evaluate import activation, havoc
-from autoreg.infer.resolve import classes, linking, names, overloads
-from autoreg.infer.runtime import reachability
-from autoreg.infer.runtime.call_sites import CallSite
+from autoreg.infer.domain.terms import NO_DEPS, Deps, Value
+from autoreg.infer.domain.values import Argument, Cell, Functions, Instance, Type
+from autoreg.infer.evaluate import activation, havoc, variables
+from autoreg.infer.resolve import classes, linking, overloads
+from autoreg.infer.runtime import places
+from autoreg.infer.runtime.call_sites import CallSite, implicit_site
 from autoreg.infer.runtime.machine import Machine
-from autoreg.infer.shortcuts import deferred_calls
-from autoreg.infer.shortcuts.relevance import is_scalar
+from autoreg.infer.shortcuts import deferred_calls, relevance
 
 
 def call(
-    m: Machine, site: CallSite, target: Functions, this: Instance | None, note: str | None = None
+    m: Machine,
+    site: CallSite,
+    target: Functions,
+    this: Instance | None,
+    note: str | None = None,
+    on_const: bool | None = None,
 ) -> Value:
     note = f"through `{target.declarations[0].name}`" if note is None else note
 
     def enter(bound: overloads.Overload) -> Value:
         if not _is_telling(m, site, bound, this):
-            return deferred_calls.defer(m, site) if _sets_any(bound) else terms.opaque(site.deps)
-        return _with_definition(
-            m,
-            bound,
-            site.arguments,
-            lambda found, given: activation.run(m, found, given, this, note, site),
-        )
+            return deferred_calls.defer(m, site, None if bound.head.static else this, bound)
+
+        def run(found: overloads.Overload, given: list[Argument]) -> Value:
+            return activation.run(m, found, given, this, note, site)
+
+        return _with_definition(m, bound, site.arguments, this, run)
 
     def choose() -> Value:
         m.move_to(site.node.place)
-        for candidates in _with_inherited(m, target):
-            if found := overloads.select(m, candidates, site.arguments):
-                return _any_of(m, found, enter, terms.without_names(terms.deps_of(site.values)))
+        if found := overloads.select(m, target, site.arguments, on_const):
+            return _any_of(m, found, enter, terms.without_names(terms.deps_of(site.values)))
         name = target.declarations[0].name
-        return havoc.unresolved(m, name, [*site.arguments, Argument(this)], vendor=False)
+        return havoc.unresolved(m, name, site.arguments, vendor=False, receiver=Argument(this))
 
     return m.by_cases(choose)
-
-
-def _with_inherited(m: Machine, target: Functions) -> Iterator[Functions]:
-    """Some overloads, then those of their class's bases, which `using Base::f;` brings in."""
-    yield target
-    first = target.declarations[0]
-    for scope in classes.lineage(m, target.scope) if first.member else ():
-        if isinstance(scope, Scope) and scope is not target.scope:
-            yield Functions(classes.own_members(m, scope, first.name), scope, target.explicit)
 
 
 def _any_of(
     m: Machine,
     found: list[overloads.Overload],
     action: Callable[[overloads.Overload], Value],
-    deps: terms.Deps = terms.NO_DEPS,
+    deps: Deps = NO_DEPS,
 ) -> Value:
     """Where the overload isn't certain, the answer holds only if all of them give it."""
     if len(found) == 1:
         return action(found[0])
     text = f"which `{found[0].declaration.name}` is meant"
     doubt = m.conditions.describe(terms.opaque(deps), text, m.place)
-    return m.branch(doubt, lambda: action(found[0]), lambda: _any_of(m, found[1:], action))
-
-
-def _sets_any(bound: overloads.Overload) -> bool:
-    """Whether a function can change what it is given."""
-    return any(
-        each.type and not each.type.const and (each.type.pointers or each.type.reference)
-        for each in bound.head.parameters
-    )
+    return m.branch(doubt, lambda: action(found[0]), lambda: _any_of(m, found[1:], action, deps))
 
 
 def _is_telling(
@@ -82,78 +64,64 @@ def _is_telling(
     if (
         site.needed
         or site.passes_code
+        or m.enters_every_call
         or (m.frame.eager and result and result.word in activation.TELLING_RESULTS)
+        or (m.tracer and m.tracer.follows_any(m, [*site.values, this]))
     ):
         return True
-    if m.tracer and m.tracer.follows_any(m, [*site.values, this]):
-        return True
-    parameters = bound.head.parameters
-    for at, value in enumerate([*site.values, this]):
-        if type(value) is Term and value.op != "?":
-            continue
-        kind = parameters[at].type if at < min(len(parameters), len(site.arguments)) else None
-        const = kind is not None and kind.const and kind.word in TENSOR_TYPES
-        for tensor in reachability.tensors(m, [value]):
-            if reachability.is_followed(m, tensor):
-                return True
-            if m.tracks(tensor) and (not const or _casts_const_away(bound, tensor)):
-                return True
-    return False
-
-
-def _casts_const_away(bound: overloads.Overload, tensor: Tensor) -> bool:
-    return tensor.role == "output" and "const_cast" in bound.declaration.mentions.words
+    given = deferred_calls.as_received(m, site, bound.head.parameters)
+    return relevance.reaches_tracked(m, [*given, this], bound.declaration.file)
 
 
 def _with_definition(
     m: Machine,
     bound: overloads.Overload,
     arguments: list[Argument],
+    this: Instance | None,
     action: Callable[[overloads.Overload, list[Argument]], Value],
 ) -> Value:
-    missing = [each.default for each in bound.head.parameters[len(arguments) :] if not each.pack]
-    defaults = m.within(bound.scope, lambda: [names.template_argument(m, d) for d in missing])
-    given = [*arguments, *map(Argument, defaults)]
+    parameters = bound.head.parameters
+    missing = [each for each in parameters[len(arguments) :] if not each.pack]
+    given = (
+        arguments + m.within(bound.scope, lambda: [variables.default(m, each) for each in missing])
+        if missing
+        else arguments
+    )
     if bound.declaration.body >= 0:
         found = linking.specialisations(m, bound, given) or [bound]
         return _any_of(m, found, lambda each: action(each, given))
     if found := linking.definitions(m, bound, given):
         return _any_of(m, found, lambda each: action(each, given))
-    text = bound.declaration.buffer.text[bound.declaration.start : bound.declaration.end]
-    if text.rstrip().endswith("default"):
-        return None
-    inside = bound.scope.child()
-    m.within(inside, lambda: activation.bind_parameters(m, bound.head.parameters, given))
-    bound_values = [inside.names[each.name] for each in bound.head.parameters if each.name]
-    visible = [Argument(m.read(each)) for each in bound_values if type(each) is Cell]
-    for parameter, (value, cell, *_) in zip(bound.head.parameters, arguments, strict=False):
-        if cell and parameter.is_writable and is_scalar(value):
-            m.write(cell, terms.opaque(terms.deps_of(each.value for each in arguments)))
+    received = deferred_calls.as_received(m, implicit_site(m, "", given), parameters)
+    seen = [
+        Argument(places.loaded(m, each), each if type(each) is Cell else None) for each in received
+    ]
     is_paddles = bound.declaration.file.startswith("paddle/")
-    named = len(visible) == len(given)
-    return havoc.unresolved(m, bound.declaration.name, visible if named else given, not is_paddles)
+    receiver = Argument(None if bound.head.static else this)
+    return havoc.unresolved(
+        m, bound.declaration.name, seen, not is_paddles, receiver=receiver, is_declared=True
+    )
 
 
 def run_constructor(
     m: Machine, candidates: Functions, instance: Instance, arguments: list[Argument]
 ) -> bool:
     """False if the class has no constructor for these arguments."""
-    found = overloads.select(m, candidates, arguments)
+    found = overloads.select(m, candidates, arguments) if candidates.declarations else []
     if not found:
         return False
-    bound = found[0]
-    note = f"through the constructor of `{bound.declaration.name}`"
-    if bound.declaration.body < 0:
-        instance.kept += arguments
-    _with_definition(
-        m, bound, arguments, lambda each, given: activation.run(m, each, given, instance, note)
-    )
+    note = f"through the constructor of `{found[0].declaration.name}`"
+
+    def run(bound: overloads.Overload, given: list[Argument]) -> Value:
+        return activation.run(m, bound, given, instance, note)
+
+    deps = terms.without_names(terms.deps_of(each.value for each in arguments))
+    _any_of(m, found, lambda bound: _with_definition(m, bound, arguments, instance, run), deps)
     return True
 
 
-def linked_methods(m: Machine, site: CallSite, instance: Instance) -> Value:
+def linked_methods(m: Machine, site: CallSite, kind: Type) -> Value:
     """Methods of a class that this unit only declares, and another one defines."""
-    kind = instance.type
     if not kind.declarations:
         return None
     like = kind.declarations[0]

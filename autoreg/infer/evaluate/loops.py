@@ -1,156 +1,220 @@
-"""Running loops: turn by turn if they are short and counted, and else for a typical turn."""
+"""Running loops: turn by turn while they can be counted, and then to a fixed point."""
 
-import re
-from functools import lru_cache, partial
+import itertools
+from collections.abc import Callable, Iterator
+from functools import partial
 
 from autoreg.cxx import syntax
-from autoreg.infer.domain import logic, terms
-from autoreg.infer.domain.terms import Predicate, Term, Value
-from autoreg.infer.domain.values import Held, Pointer, Tensor, Vector
-from autoreg.infer.evaluate import expressions, statements, variables
-from autoreg.infer.runtime import vectors
+from autoreg.infer.domain import terms
+from autoreg.infer.domain.terms import NO_DEPS, Deps, Predicate, Reach, Term, Value
+from autoreg.infer.domain.values import (
+    Cell,
+    Cursor,
+    Instance,
+    Items,
+    Pointer,
+    Tensor,
+    Vector,
+    is_object,
+    is_scalar,
+)
+from autoreg.infer.evaluate import branching, lifetimes, method_calls, variables
+from autoreg.infer.runtime import (
+    fixed_point,
+    places,
+    reachability,
+    vectors,
+)
+from autoreg.infer.runtime.call_sites import implicit_site
 from autoreg.infer.runtime.machine import Machine
-from autoreg.infer.runtime.signals import GiveUp
-from autoreg.infer.shortcuts import statement_skipping
+from autoreg.infer.runtime.signals import GiveUp, PathEnds
 from autoreg.model.places import Evidence
 
-_MOST_UNROLLED = 4
-_MOST_REPEATS = 2
-_REPLACED = re.compile(r"(?<![\w.>])(\w++)\s*+=(?!=)|\bswap\((\w+),\s*(\w+)")
+_MOST_COUNTED = 16
+_MOST_UNCERTAIN = 3  # turns that only some paths take
+_COUNTED_STEPS = 600
+_BUSY_RUN = 3000  # steps, after which no loop is counted
 
 
 def run(m: Machine, form: syntax.Loop) -> None:
-    m.within(m.scope.child(), partial(_run, m, form))
+    def whole() -> None:
+        m.evaluator.execute(m, form.setup)
+        if form.element:
+            _over_range(m, form, form.element)
+        else:
+            m.catching("break", partial(_turns, m, form))
+
+    m.within(m.scope.child(), partial(lifetimes.scoped, m, whole))
 
 
-def _run(m: Machine, form: syntax.Loop) -> None:
-    statements.execute(m, form.setup)
-    if form.update and (m.focus.unrolls or _is_short(m, form)):
-        m.catching("break", partial(_unroll, m, form))
-    elif form.runs_first and form.test and form.test.text in ("0", "false"):
-        m.catching("break", partial(_turn, m, form))
-    else:
-        entered, items = _start(m, form)
-        m.branch(entered, lambda: m.catching("break", partial(_turns, m, form, items)), _nothing)
-
-
-def _nothing() -> None:
-    return None
-
-
-def _is_short(m: Machine, form: syntax.Loop) -> bool:
-    """`for (int i = 0; i < 2; ++i)`, in a run that takes a close look."""
-    test = form.test.value if form.test else None
-    if (
-        not m.focus.thorough
-        or m.tracer
-        or not isinstance(test, syntax.Binary)
-        or test.operator != "<"
-    ):
-        return False
-    if not isinstance(test.left, syntax.Name) or not isinstance(test.right, syntax.Literal):
-        return False
-    counter = test.left.word
-    if not form.update or form.update.text.strip("+") != counter or counter in form.body.assigned:
-        return False
-    first, last = expressions.evaluate(m, test.left), test.right.value
-    return isinstance(first, int) and isinstance(last, int) and last - first <= _MOST_UNROLLED
-
-
-def _unroll(m: Machine, form: syntax.Loop) -> None:
-    while (goes_on := m.state.decide(_test(m, form))) is not False:
-        if goes_on is None:
+def _turns(m: Machine, form: syntax.Loop) -> None:
+    condition = True if form.runs_first else _test(m, form)
+    deps, start, uncertain = NO_DEPS, m.steps, 0
+    is_once = form.runs_first and form.test is not None and form.test.text in ("0", "false")
+    for count in itertools.count():
+        path, is_exact = m.state.path, _is_exact(m, form, condition)
+        if type(condition) is Term and _rests_on_attributes(m, form, condition):
+            deps |= frozenset(terms.names_in(condition.deps))
+        if m.focus.unrolls and form.update and m.state.decide(condition) is None:
             raise GiveUp(Evidence(form.place, "the turns of this loop can't be counted"))
-        m.step()
+        _leave_unless(m, form, condition, deps)
+        can_afford = (
+            count < _MOST_COUNTED
+            and uncertain < _MOST_UNCERTAIN
+            and m.steps < min(start + _COUNTED_STEPS, _BUSY_RUN)
+        )
+        is_counted = is_exact and can_afford and m.focus.thorough and not m.tracer
+        if not (is_once or is_counted or (m.focus.unrolls and form.update)):
+            break
         _turn(m, form)
-        if form.update:
-            statements.run(m, form.update)
+        uncertain += m.state.path != path
+        condition = _test(m, form)
+    turn = partial(_turn, m, form)
+    fixed_point.repeat(
+        m, turn, lambda: _leave_unless(m, form, _test(m, form), deps), _counters(m, form), deps
+    )
+    raise PathEnds
+
+
+def _is_exact(m: Machine, form: syntax.Loop, condition: Predicate) -> bool:
+    if type(condition) is not Term:
+        return True
+    return terms.UNSTABLE not in condition.deps and (
+        not condition.deps or _rests_on_attributes(m, form, condition)
+    )
+
+
+def _rests_on_attributes(m: Machine, form: syntax.Loop, condition: Term) -> bool:
+    """Else no argument is shown to decide: a tensor has items, and each output gets its turn."""
+    named = terms.names_in(condition.deps)
+    if not named or not m.inputs.attributes.issuperset(named):
+        return False
+    mentioned = (places.loaded(m, m.scope.value(word)) for word in form.body.among(m.scope.names))
+    lists = [each for each in mentioned if type(each) is Vector and each.deps]
+    return not any(each.role == "output" for each in reachability.tensors(m, lists))
+
+
+def _leave_unless(m: Machine, form: syntax.Loop, condition: Predicate, deps: Deps) -> None:
+    if type(condition) is Term and m.state.decide(condition) is None:
+        if not _is_exact(m, form, condition):
+            condition = terms.opaque(deps | terms.without_names(condition.deps))
+        assert form.test is not None
+        m.conditions.note(condition, form.test)
+    m.branch(condition, lambda: None, lambda: m.leave("break"))
 
 
 def _test(m: Machine, form: syntax.Loop) -> Predicate:
-    if form.test is None:
-        return True
-    m.move_to(form.test.place)
-    value = expressions.evaluate(m, form.test.value)
-    if m.tracer:
-        m.tracer.used(m, [value], "tested")
-    return logic.truth(value)
-
-
-def _start(m: Machine, form: syntax.Loop) -> tuple[Predicate, list[Value]]:
-    """Whether the body runs at all, and the items of a range loop."""
-    if form.element and form.element.value:
-        sequence = expressions.evaluate(m, form.element.value)
-        if m.tracer:
-            m.move_to(form.place)
-            m.tracer.used(m, [sequence], "looped over")
-        has_items = isinstance(sequence, Vector) and bool(sequence.items) and not sequence.doubtful
-        return has_items or _maybe(m, form), _items(m, sequence)
-    test = form.runs_first or _test(m, form)
-    verdict = m.state.decide(test)
-    return _maybe(m, form, test) if verdict is None else verdict, [None]
-
-
-def _maybe(m: Machine, form: syntax.Loop, test: Predicate = True) -> Term:
-    """The condition of a turn that may not happen. It shows no dependence on any argument."""
-    condition = terms.opaque(terms.without_names(terms.deps_of([test])))
-    text, place = (form.test.text, form.test.place) if form.test else ("for (...)", form.place)
-    return m.conditions.describe(condition, text, place)
+    return True if form.test is None else branching.tested(m, form.test, recalls=False)
 
 
 def _turn(m: Machine, form: syntax.Loop) -> None:
-    m.catching("continue", partial(statements.enclosed, m, form.body))
+    m.step()
+    m.catching(
+        "continue",
+        lambda: m.within(
+            m.scope.child() if form.body.declares else m.scope,
+            partial(m.evaluator.execute, m, form.body),
+        ),
+    )
+    m.evaluator.execute(m, form.update)
 
 
-def _turns(m: Machine, form: syntax.Loop, items: list[Value], more: int = _MOST_REPEATS) -> None:
-    """Run the body with every scalar that it assigns to unknown, and again if tensors moved."""
-    before = _carried(m, form)
-    for item in items:
-        statement_skipping.forget_assigned(m, form.body)
-        if form.update:
-            statement_skipping.forget_assigned(m, form.update)
-        if form.element:
-            variables.declare_as(m, form.element, item)
-        _turn(m, form)
-        statements.execute(m, form.update)
-    statement_skipping.forget_assigned(m, form.body)
-    if more and before and _carried(m, form) != before:
-        m.branch(_maybe(m, form), partial(_turns, m, form, items, more - 1), _nothing)
+def _counters(m: Machine, form: syntax.Loop) -> Iterator[Cell]:
+    """The numbers that are likely to change in every turn."""
+    for code in filter(None, (form.body, form.update)):
+        stepped = None
+        for word in code.among(m.scope.names):
+            cell = m.scope.names[word]
+            if (
+                type(cell) is not Cell
+                or cell.const
+                or word not in code.touched
+                or cell.referent.via
+            ):
+                continue
+            value = m.read(cell)
+            if type(value) is int:
+                stepped = code.stepped() if stepped is None else stepped
+                if word in stepped:
+                    yield cell.referent
+            elif terms.is_op(value, "opaque"):
+                yield cell.referent
 
 
-def _carried(m: Machine, form: syntax.Loop) -> set[tuple[str, object]]:
-    """The tensors that `p = q` and `a = b` in the body hand on to the next turn."""
-    found: set[tuple[str, object]] = set()
-    if m.scope.names.keys().isdisjoint(form.body.assigned):
-        return found
-    for word in m.scope.names.keys() & _replaced(form.body):
-        for value in terms.leaves(expressions.loaded(m, m.scope.value(word))):
-            if isinstance(value, Tensor):
-                held = terms.leaves(m.read(value.cell))
-                found |= {(word, _dtype(each)) for each in held}
-            elif isinstance(value, Pointer) and isinstance(value.target, Tensor):
-                found.add((word, value.target.role == "output" and value.target.name))
-            elif value is None:
-                found.add((word, False))
-    return found
+def _over_range(m: Machine, form: syntax.Loop, variable: syntax.Variable) -> None:
+    assert variable.value is not None
+    whole = m.evaluator.evaluate(m, variable.value)
+    m.move_to(form.place)
+    if m.tracer:
+        m.tracer.used(m, [whole], "looped over")
 
+    def turn(place: Callable[[], Value]) -> None:
+        def run_body() -> None:
+            item = places.as_argument(m, place())
+            cell = variables.bind(
+                m,
+                variable.type,
+                item._replace(
+                    cell=item.cell or (Cell(item.value) if is_object(item.value) else None)
+                ),
+            )
+            if cell.via is None:
+                lifetimes.own(m, cell)
+            variables.name(m, variable, cell)
+            _turn(m, form)
 
-@lru_cache(maxsize=4096)
-def _replaced(body: syntax.Statement) -> set[str]:
-    return {word for words in _REPLACED.findall(body.text) for word in words}
+        m.within(m.scope.child(), partial(lifetimes.scoped, m, run_body))
 
+    def repeat(place: Callable[[], Value], at_least_once: bool) -> None:
+        fixed_point.any_number_of_times(m, partial(turn, place), at_least_once, _counters(m, form))
 
-def _dtype(content: Value) -> Value:
-    """All lost dtypes are alike."""
-    assert isinstance(content, Held)
-    return None if terms.is_op(content.dtype, "lost") else content.dtype
+    def over_items(first: Cursor, last: Value, items: Items) -> None:
+        vector = first.vector
+        indices = vectors.positions(m, first, last or Cursor(vector, len(items.values)), items)
 
+        def in_order() -> None:
+            for at in indices or ():
+                turn(partial(vectors.item, m, vector, at))
 
-def _items(m: Machine, sequence: Value) -> list[Value]:
-    target = sequence.target if isinstance(sequence, Pointer) else sequence
-    if isinstance(target, Vector) and target.items:
-        return [
-            Vector([terms.opaque(), each], exact=True) if target.keyed else each
-            for each in target.items
-        ]
-    return [m.each(sequence, lambda each: vectors.item_of(each))]
+        if indices is not None and len(indices) <= _MOST_COUNTED:
+            m.catching("break", in_order)
+        else:
+            is_filled = last is None and vectors.is_filled(items)
+            repeat(lambda: vectors.item(m, vector, terms.opaque()), is_filled)
+
+    def over(each: Value) -> None:
+        each = each.target if type(each) is Pointer else each
+        if type(each) is Vector:
+            vectors.with_items(m, each, partial(over_items, Cursor(each, 0), None))
+        elif type(each) is Instance and method_calls.has_method(m, each, "begin"):
+            sites = (implicit_site(m, word, []) for word in ("begin", "end"))
+            first, last = (
+                places.loaded(m, method_calls.of_instance(m, site, each)) for site in sites
+            )
+            if type(first) is Cursor:
+                vectors.with_items(m, first.vector, partial(over_items, first, last))
+            else:
+                repeat(
+                    partial(terms.opaque, terms.deps_of((first, last)), None, Reach([each, first])),
+                    False,
+                )
+        elif type(each) is Tensor:
+            repeat(partial(each.view, "DenseTensor"), False)
+        else:
+            reach = None if is_scalar(each) else Reach([each])
+            repeat(
+                partial(
+                    terms.opaque,
+                    terms.deps_of(
+                        [each, *map(partial(places.loaded, m), reachability.inside(m, each))]
+                    ),
+                    None,
+                    reach,
+                ),
+                False,
+            )
+
+    if is_scalar(whole):
+        over(whole)
+    else:
+        m.each(whole, over)

@@ -25,7 +25,6 @@ from autoreg.infer.domain.values import (
     element,
 )
 from autoreg.infer.resolve import linking, names, overloads, templates
-from autoreg.infer.runtime.call_summaries import Summaries
 from autoreg.infer.runtime.input_observations import Observations
 from autoreg.infer.runtime.machine import Machine
 from autoreg.infer.runtime.signals import GiveUp
@@ -57,7 +56,6 @@ class EntryPoint:
     functions: Functions
     formals: tuple[Formal, ...]
     place: Location
-    summaries: Summaries = field(default_factory=dict, compare=False)
 
     def having(self, role: str) -> list[Formal]:
         return [each for each in self.formals if each.role == role]
@@ -161,7 +159,10 @@ def enter(m: Machine, entry: EntryPoint, given: Given) -> tuple[list[Argument], 
     for formal, (value, *_) in zip(entry.formals, arguments, strict=True):
         if formal.role == "attribute" and formal.type.name == "DataType":
             inputs.declare_dtype_attribute(value)
-    m.begin(inputs, entry.summaries)
+        elif formal.type.dtype is terms.dtype("bool") and type(value) is terms.Term:
+            inputs.flags.add(value)
+    inputs.attributes.update(each.name for each in entry.having("attribute"))
+    m.begin(inputs)
     return arguments, outputs
 
 

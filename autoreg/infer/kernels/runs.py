@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from typing import TypeVar
 
@@ -10,12 +11,12 @@ from autoreg.cxx.conditions import UndecidedError
 from autoreg.cxx.limits import LimitError
 from autoreg.cxx.program import DamagedError
 from autoreg.infer.domain.scopes import Scope
-from autoreg.infer.evaluate import expressions, functions
+from autoreg.infer.evaluate import functions, interpreter
 from autoreg.infer.kernels.entry import EntryPoint, Given, enter
 from autoreg.infer.kernels.outcomes import Outcome
 from autoreg.infer.runtime.build_target import BuildTarget
 from autoreg.infer.runtime.call_sites import CallSite
-from autoreg.infer.runtime.focus import Focus
+from autoreg.infer.runtime.focus import EXHAUSTIVE, Focus
 from autoreg.infer.runtime.machine import Machine
 from autoreg.infer.runtime.signals import (
     GiveUp,
@@ -33,6 +34,7 @@ _Result = TypeVar("_Result")
 _MOST_ROUNDS = 24
 _RERUN_STEPS = 30_000  # a later run may take this many steps,
 _RERUN_GROWTH = 3  # and this many for each step of the first
+_EXHAUSTIVE_STEPS = 20_000  # without shortcuts, a run that needs more may defer calls after all
 _MOST_BUILDS = 8
 _PYTHON_FRAMES = 20_000  # the interpreter takes some dozens of frames per C++ call
 
@@ -40,7 +42,7 @@ _PYTHON_FRAMES = 20_000  # the interpreter takes some dozens of frames per C++ c
 def new_machine(
     world: World, target: BuildTarget, scope: Scope, focus: Focus | None = None
 ) -> Machine:
-    return Machine(world, target, scope, expressions, focus or Focus())
+    return Machine(world, target, scope, interpreter, focus or Focus())
 
 
 def guarded(m: Machine, action: Callable[[], _Result]) -> _Result:
@@ -69,7 +71,7 @@ def run_once(
 ) -> Outcome:
     home = Scope({}, entry.functions.scope.unit, entry.functions.scope.namespace)
     m = Machine(
-        world, target, home, expressions, Focus(given.wanted, bool(tracer)), tracer, most_steps
+        world, target, home, interpreter, Focus(given.wanted, bool(tracer)), tracer, most_steps
     )
     arguments, outputs = enter(m, entry, given)
     node = syntax.Call(syntax.Literal(0), (), entry.place)
@@ -99,7 +101,15 @@ def run(
     """
     wanted = set() if wanted is None else wanted
     given = replace(given, wanted=given.wanted | wanted)
-    outcome = run_once(world, target, entry, given)
+    outcome = None
+    if not world.shortcuts:
+        everything = replace(given, wanted=given.wanted | {EXHAUSTIVE})
+        with suppress(GiveUp):
+            given, outcome = (
+                everything,
+                run_once(world, target, entry, everything, most_steps=_EXHAUSTIVE_STEPS),
+            )
+    outcome = outcome or run_once(world, target, entry, given)
     most_steps = min(limits.STEPS, _RERUN_STEPS + _RERUN_GROWTH * outcome.machine.steps)
     for _ in range(_MOST_ROUNDS):
         skipped = outcome.wants_for_dtypes()

@@ -6,8 +6,8 @@ from autoreg.cxx import syntax
 from autoreg.infer.domain import logic, terms
 from autoreg.infer.domain.terms import Term, Value
 from autoreg.infer.domain.values import Argument, Instance, element
-from autoreg.infer.evaluate import calls, havoc
-from autoreg.infer.resolve import builtins
+from autoreg.infer.evaluate import havoc, method_calls
+from autoreg.infer.resolve import arithmetic
 from autoreg.infer.runtime import tensor_dtypes
 from autoreg.infer.runtime.call_sites import CallSite
 from autoreg.infer.runtime.machine import Machine
@@ -22,13 +22,13 @@ def _visit(m: Machine, site: CallSite) -> Modelled:
         return DECLINED
     dtype = dispatched(m, site.values[0])
     if site.word.endswith("Tiny") and not terms.deps_of([dtype]):
-        m.assume(builtins.is_one_of(dtype, frozenset(["int32", "int64"])))
+        m.assume(arithmetic.is_one_of(dtype, frozenset(["int32", "int64"])))
     apply = CallSite(site.node, syntax.Part("apply"), [], site.needed, (element(dtype),))
     note = f"`{site.word}` calls the functor's `apply` for {describe(dtype)}"
 
     def visit(visitor: Value) -> Value:
         if type(visitor) is Instance:
-            return calls.call_method(m, apply, visitor, note)
+            return method_calls.of_instance(m, apply, visitor, note)
         return havoc.unresolved(m, site.word, [Argument(visitor)], False, terms.deps_of([visitor]))
 
     return m.each(site.values[1], visit)

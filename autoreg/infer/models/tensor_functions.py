@@ -19,12 +19,13 @@ def _data_type_of(m: Machine, site: CallSite) -> Value:
 @static_methods("EigenVector", "EigenMatrix", "EigenTensor", "EigenScalar")
 def _eigen_view(m: Machine, site: CallSite) -> Modelled:
     """`EigenVector<X>::Flatten(tensor)` is a typed read."""
-    if not site.part.arguments or not site.values:
+    if not (site.part.arguments or site.explicit) or not site.values:
         return DECLINED
     dtype, note = tensor_methods.type_argument(m, site), f"read as {site.spelled_type}"
-    tensor_dtypes.each_tensor(
-        m, site.values[0], lambda each: tensor_dtypes.read_as(m, each, dtype, note)
-    )
+    if not terms.is_op(site.values[0], "opaque"):
+        tensor_dtypes.each_tensor(
+            m, site.values[0], lambda each: tensor_dtypes.read_as(m, each, dtype, note)
+        )
     return terms.opaque(terms.deps_of(site.values))
 
 

@@ -10,29 +10,98 @@ from autoreg.infer.domain.values import (
     Instance,
     Pointer,
     Tensor,
+    Type,
+    Vector,
     element,
+    is_scalar,
     new_tensor,
 )
-from autoreg.infer.evaluate import objects
+from autoreg.infer.evaluate import exceptions
+from autoreg.infer.models import tensor_constructors
 from autoreg.infer.resolve import names
-from autoreg.infer.runtime import tensor_dtypes
+from autoreg.infer.runtime import forgetting, tensor_dtypes
 from autoreg.infer.runtime.call_sites import CallSite
 from autoreg.infer.runtime.machine import Machine
-from autoreg.infer.runtime.model_table import OTHERS, context_method, tensor_method
+from autoreg.infer.runtime.model_table import (
+    DECLINED,
+    HARMLESS_USES,
+    OTHERS,
+    Modelled,
+    context_method,
+    function,
+    harmless,
+    tensor_method,
+)
 from autoreg.model import dtypes
 
 _DEVICES = {"CPUContext": "CPU", "OneDNNContext": "CPU", "GPUContext": "GPU", "XPUContext": "XPU"}
-_INDICES = frozenset(["indices", "crows", "cols"])
+_INDICES = [
+    mutable + non_zero + part
+    for mutable in ("", "mutable_")
+    for non_zero in ("", "non_zero_")
+    for part in ("indices", "crows", "cols")
+]
+_KEEPING = (  # they leave the dtype alone
+    *(
+        "dims",
+        "numel",
+        "nnz",
+        "size",
+        "empty",
+        "layout",
+        "strides",
+        "offset",
+        "lod",
+        "rows",
+        "height",
+    ),
+    *(
+        "valid",
+        "capacity",
+        "memory_size",
+        "check_memory_size",
+        "Holder",
+        "MoveMemoryHolder",
+        "clear",
+    ),
+    *("IsSharedWith", "IsSharedBufferWith", "InplaceVersionCounter", "mem_desc", "set_mem_desc"),
+    *("set_layout", "set_strides", "set_offset", "set_lod", "ResetLoD", "mutable_lod", "set_dims"),
+    *(
+        "lod_element",
+        "NumLevels",
+        "NumElements",
+        "share_dims",
+        "share_lod",
+        "share_strides",
+        "name",
+    ),
+    *("set_rows", "mutable_rows", "set_height", "Index", "HasKey", "GetCompleteDims", "SyncIndex"),
+    *("GetIndexFromId", "AutoGrownIndex", "coalesced", "SetCoalesced", "sparse_dim", "dense_dim"),
+    *(
+        "IndicesPairs",
+        "SaveIndicesPairs",
+        "GetIndicesDict",
+        "SetIndicesDict",
+        "GetKmaps",
+        "SetKmaps",
+    ),
+    *("GetKmapCache", "SetKmapCache", "ClearKmaps", "reserve", "resize", "pop", "type_info"),
+    *("storage_properties", "storage_properties_initialized", "set_storage_properties"),
+)
+harmless(*_KEEPING, "dtype", "type", "place", "initialized", "IsInitialized", "data<", "data")
+HARMLESS_USES.add("Resize;")  # it returns the tensor
 
 
 def type_argument(m: Machine, site: CallSite) -> Value:
     """The dtype of the call's first template argument."""
+    if site.explicit:
+        return tensor_dtypes.as_dtype(m, site.explicit[0])
     return tensor_dtypes.as_dtype(
         m, names.template_argument(m, (site.part.arguments or (None,))[0])
     )
 
 
-def data_pointer(dtype: Value, deps: terms.Deps = terms.NO_DEPS) -> Value:
+def data_pointer(dtype: Value, deps: terms.Deps = terms.NO_DEPS) -> terms.Term:
     return terms.opaque(deps, element(dtype).pointer())
 
 
@@ -49,7 +118,8 @@ def _allocate(m: Machine, site: CallSite, target: Value, rest: list[Value]) -> V
         if is_new and not tensor_dtypes.is_own_dtype(m, dtype):
             m.inputs.inspect(dtype)
         tensor_dtypes.set_dtype(m, target, dtype, lambda each: f"allocated as {_named(site, each)}")
-        return data_pointer(dtype)
+        m.state.facts[pointer := data_pointer(dtype)] = True
+        return pointer
     given = tensor_dtypes.as_dtype(m, rest[0]) if rest else terms.UNDEFINED
 
     def allocate(tensor: Tensor) -> None:
@@ -85,7 +155,8 @@ def _give_storage(m: Machine, tensor: Tensor, note: str) -> None:
             dtype = terms.lost(m.evidence("gets storage before it has a dtype"))
         return Held(dtype, True, m.evidence(note), m.frame.trail, content if content.why else None)
 
-    m.write(tensor.cell, logic.mapped(m.read(tensor.cell), stored))
+    if (after := logic.mapped(before := m.read(tensor.cell), stored)) is not before:
+        m.write(tensor.cell, after)
 
 
 @tensor_method("Resize", "get", "ShareInplaceVersionCounterWith")
@@ -100,19 +171,41 @@ def _values(m: Machine, site: CallSite, tensor: Tensor) -> Value:
     return Pointer(values) if site.word.startswith("mutable") else values
 
 
+@tensor_method(*_INDICES)
+def _indices(m: Machine, site: CallSite, tensor: Tensor) -> Value:
+    indices = tensor_dtypes.part_of(tensor, site.word.rpartition("_")[2])
+    return Pointer(indices) if site.word.startswith("mutable") else indices
+
+
+@tensor_method(*_KEEPING)
+def _keeping(m: Machine, site: CallSite, tensor: Tensor) -> Value:
+    if tensor.name and not site.arguments and tensor.role == "input":
+        result = _measure(tensor.name, site.word)
+    else:
+        kind = tensor_dtypes.SHAPE if site.word == "dims" else None
+        result = terms.opaque(tensor.deps | terms.deps_of(site.values), kind)
+    return m.inputs.extent(result) if site.word in ("numel", "nnz") else result
+
+
 @tensor_method(OTHERS)
 def _other(m: Machine, site: CallSite, tensor: Tensor) -> Value:
-    word = site.word
-    if (part := word.removeprefix("mutable_").removeprefix("non_zero_")) in _INDICES:
-        indices = objects.part_of(tensor, part)
-        return Pointer(indices) if word.startswith("mutable") else indices
-    if tensor.name and not site.arguments and tensor.role == "input":
-        return _measure(tensor.name, word)
-    return terms.opaque(tensor.deps | terms.deps_of(site.values))
+    if tensor.readonly and all(map(is_scalar, site.values)):
+        return _keeping(m, site, tensor)
+    why = m.evidence(f"what `{site.word}` does to a tensor isn't known")
+    return forgetting.forget(
+        m, [tensor, *site.values], why, tensor.deps | terms.deps_of(site.values), terms.NO_DEPS
+    )
+
+
+@function("product")
+def _product(m: Machine, site: CallSite) -> Modelled:
+    if len(site.values) != 1 or not tensor_dtypes.is_shape(site.values[0]):
+        return DECLINED
+    return m.inputs.extent(terms.derived(site.values[0]))
 
 
 @cache
-def _measure(input_name: str, method: str) -> Value:
+def _measure(input_name: str, method: str) -> terms.Term:
     return terms.compound(".", terms.argument("tensor", input_name), method + "()")
 
 
@@ -135,8 +228,11 @@ def _data(m: Machine, site: CallSite, tensor: Tensor) -> Value:
         m.state.facts[pointer] = True  # as a generic copy takes it, where null means "no tensor"
         return pointer
     dtype = type_argument(m, site)
+    if m.frame.is_trying:
+        exceptions.require(m, logic.equal(tensor_dtypes.dtype_of(m, tensor), dtype))
     tensor_dtypes.read_as(m, tensor, dtype, f"read as {site.spelled_type}")
-    return _address(m, tensor, data_pointer(dtype, tensor.deps))
+    pointer = data_pointer(dtype, tensor.deps)
+    return m.inputs.extent(pointer) if tensor.role == "input" else _address(m, tensor, pointer)
 
 
 def _address(m: Machine, tensor: Tensor, pointer: Value) -> Value:
@@ -183,7 +279,7 @@ def _with_header(m: Machine, tensor: Tensor) -> Tensor:
 @tensor_method("set_meta")
 def _set_meta(m: Machine, site: CallSite, tensor: Tensor) -> Value:
     if site.values:
-        dtype = objects.meta_dtype(m, site.values[0])
+        dtype = tensor_constructors.meta_dtype(m, site.values[0])
         if dtype != tensor_dtypes.dtype_of(m, tensor.header):
             tensor_dtypes.set_dtype(
                 m, _with_header(m, tensor), dtype, "takes the dtype of this meta"
@@ -216,12 +312,16 @@ def _reset_holder(m: Machine, site: CallSite, tensor: Tensor) -> Value:
 @tensor_method("Slice", "Split", "Chunk")
 def _slice(m: Machine, site: CallSite, tensor: Tensor) -> Value:
     piece = new_tensor(m.read(tensor.cell), deps=tensor.deps)
-    return piece if site.word == "Slice" else objects.vector_of(piece)
+    return (
+        piece
+        if site.word == "Slice"
+        else Vector([piece, tensor_dtypes.duplicate(m, piece)], Type(piece.kind))
+    )
 
 
 @tensor_method("SetMember")
 def _set_member(m: Machine, site: CallSite, tensor: Tensor) -> Value:
-    objects.set_members(m, tensor, site.values)
+    tensor_constructors.set_members(m, tensor, site.values)
     return None
 
 
@@ -238,9 +338,13 @@ def _append(m: Machine, site: CallSite, tensor: Tensor) -> Value:
     return None
 
 
-@tensor_method("initialized")
+@tensor_method("initialized", "IsInitialized")
 def _initialized(m: Machine, site: CallSite, tensor: Tensor) -> Value:
-    return tensor.present if tensor.kind == "MetaTensor" else terms.opaque(tensor.deps)
+    if tensor.kind == "MetaTensor":
+        return tensor.present
+    if tensor.role == "input":
+        return m.inputs.extent(terms.opaque(tensor.deps))
+    return terms.opaque(terms.without_names(tensor.deps))
 
 
 @tensor_method("is_same_tensor")
@@ -257,8 +361,3 @@ def _place(m: Machine, site: CallSite, tensor: Tensor) -> Value:
 def _get_place(m: Machine, site: CallSite, context: Value) -> Value:
     assert type(context) is Instance
     return _place_of(context.type.name)
-
-
-@tensor_method("meta")
-def _meta(m: Machine, site: CallSite, tensor: Tensor) -> Value:
-    return objects.tensor_meta(tensor_dtypes.dtype_of(m, tensor.header))

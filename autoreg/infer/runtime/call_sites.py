@@ -2,11 +2,13 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from autoreg.cxx import syntax
-from autoreg.infer.domain.terms import Deps, Term, Value, deps_of
+from autoreg.infer.domain.terms import Deps, Term, Value, deps_of, opaque
 from autoreg.infer.domain.values import Argument, Functions, Native, is_followed_native
 from autoreg.infer.runtime.machine import Machine
+from autoreg.model.places import Location
 
 
 @dataclass(slots=True)
@@ -18,6 +20,7 @@ class CallSite:
     arguments: list[Argument]
     needed: bool = False
     explicit: tuple[Value, ...] | None = None
+    receiver: Argument | None = None  # the object of a method, as it is written
     word: str = field(init=False)
     values: list[Value] = field(init=False)
 
@@ -44,7 +47,21 @@ class CallSite:
         return getattr(next(iter(self.part.arguments or ()), None), "text", "")
 
     def renamed(self, part: syntax.Part) -> "CallSite":
-        return CallSite(self.node, part, self.arguments, self.needed, self.explicit)
+        return CallSite(self.node, part, self.arguments, self.needed, self.explicit, self.receiver)
+
+
+def implicit_site(
+    m: Machine, word: str, arguments: list[Argument], receiver: Argument | None = None
+) -> CallSite:
+    """A call that isn't written as one: of an operator, a conversion or a destructor."""
+    node = _implicit_node(word, m.place)
+    return CallSite(node, syntax.Part(word), arguments, node in m.focus.wanted, None, receiver)
+
+
+@lru_cache(maxsize=4096)
+def _implicit_node(word: str, place: Location) -> syntax.Call:
+    """The same in every run, so that it can be wanted."""
+    return syntax.Call(syntax.Name((syntax.Part(word),), word), (), place)
 
 
 class NativeObject(Native, ABC):
@@ -52,3 +69,6 @@ class NativeObject(Native, ABC):
 
     @abstractmethod
     def call(self, m: Machine, site: CallSite) -> Value: ...
+
+    def field(self, m: Machine, word: str) -> Value:
+        return opaque()

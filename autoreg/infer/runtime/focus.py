@@ -1,11 +1,30 @@
 """How closely one run looks."""
 
+from functools import cache
+from typing import NamedTuple
+
 from autoreg.cxx import syntax
+from autoreg.cxx.outline import Declaration
 from autoreg.infer.domain import terms
 from autoreg.infer.domain.terms import Deps
 
-MARKS = (syntax.Call, syntax.Statement, syntax.Variable)  # in `deps`: what a run has skipped
-THOROUGH = object()  # in `wanted`: follow local tensors, throws and enforces
+
+class Mark(NamedTuple):
+    """In `deps`: something of this kind was skipped. In `wanted`: it is to be followed."""
+
+    kind: str
+    name: str = ""
+
+
+THOROUGH = Mark("detail")  # local tensors, objects, throws and enforces
+EXHAUSTIVE = Mark("every call")
+MARKS = (Mark, syntax.Call, syntax.Variable, Declaration)  # the last two: a tensor, a constructor
+
+
+@cache
+def variable_mark(name: str) -> Deps:
+    """Stands for the statements that may change a variable of this name."""
+    return frozenset([Mark("variable", name)])
 
 
 class Focus:
@@ -15,7 +34,7 @@ class Focus:
     `deps` of the values that it affects, so that another run can want it if an answer rests on it.
     """
 
-    __slots__ = ("eager", "followed", "thorough", "unrolls", "wanted")
+    __slots__ = ("eager", "exhaustive", "followed", "thorough", "unrolls", "wanted")
 
     def __init__(
         self,
@@ -26,6 +45,7 @@ class Focus:
     ) -> None:
         self.wanted = wanted
         self.thorough = thorough or bool(wanted)
+        self.exhaustive = EXHAUSTIVE in wanted
         self.eager = eager  # whether the code that the run starts in has all its calls entered
         self.unrolls = unrolls  # whether counted loops run turn by turn
         self.followed = [terms.argument("input", name) for name in terms.inputs_in(wanted)]

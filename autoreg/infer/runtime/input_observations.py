@@ -24,6 +24,8 @@ class Observations:
     typed_reads: dict[str, list[TypedRead]] = field(default_factory=lambda: defaultdict(list))
     inspected: set[str] = field(default_factory=set)  # their dtype is compared or dispatched on
     inspections: int = 0  # how often any code has looked at an input's dtype
+    attributes: set[str] = field(default_factory=set)  # their names
+    flags: set[Value] = field(default_factory=set)  # attributes of type bool
     dtype_attributes: set[Value] = field(default_factory=set)  # attributes of type DataType
     extents: set[Term] = field(default_factory=set)  # zero or null only if some tensor is empty
     _slots: dict[Cell, set[int]] = field(default_factory=dict)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, TypeVar
+from functools import reduce
+from typing import TYPE_CHECKING, NoReturn, TypeVar
 
 from autoreg.cxx import limits
 from autoreg.cxx.conditions import Build
@@ -13,8 +14,7 @@ from autoreg.infer.domain.conditions_seen import ConditionsSeen
 from autoreg.infer.domain.scopes import Scope
 from autoreg.infer.domain.state import PathState, join, separating
 from autoreg.infer.domain.terms import Predicate, Term, Value
-from autoreg.infer.domain.values import Cell, Tensor, Trail, serials
-from autoreg.infer.runtime.call_summaries import Summaries
+from autoreg.infer.domain.values import Cell, Instance, Tensor, Trail, serials
 from autoreg.infer.runtime.deduction import Deduction
 from autoreg.infer.runtime.evaluator import Evaluator
 from autoreg.infer.runtime.focus import Focus
@@ -60,21 +60,22 @@ class Machine:
         self.scope, self.build = scope, target.build_in(scope.unit.file)
         self.place = Location(scope.unit.file, 1)
         self.state = PathState(frozenset(target.dtypes), {}, {})
-        self.frame = Frame(eager=focus.eager)
+        self.frame = Frame(eager=focus.eager or focus.exhaustive)
         self.frames = [self.frame]
         self.steps = 0
+        self._jumps = 0  # the paths that wait to be joined in again, other than by a `return`
         self.deduction = Deduction()
 
         # What it has seen.
         self.inputs = Observations()
         self.conditions = ConditionsSeen()
         self.recursion: Evidence | None = None
-        self.summaries: Summaries = {}
+        self.mortals: list[Instance] = []  # the objects that have a destructor to run
         self.deferred: dict[Term, tuple[CallSite, Scope, Build]] = {}  # by their results
 
-    def begin(self, inputs: Observations, summaries: Summaries) -> None:
+    def begin(self, inputs: Observations) -> None:
         """Take over what is settled before a kernel runs."""
-        self.inputs, self.summaries = inputs, summaries
+        self.inputs = inputs
 
     def move_to(self, place: Location) -> None:
         self.place = place
@@ -109,9 +110,12 @@ class Machine:
             self.frames.pop()
             self.frame, self.scope, self.place = caller, outer, place
 
-    def cut_recursion(self, callee: str) -> None:
+    def cut_recursion(self, callee: str) -> NoReturn:
         self.recursion = self._limit(f"{callee} calls itself without an end in sight")
         raise PathEnds
+
+    def gave_life(self, instance: Instance) -> None:
+        self.mortals.append(instance)
 
     def defer(self, result: Term, site: CallSite) -> None:
         self.deferred[result] = site, self.scope, self.build
@@ -125,14 +129,21 @@ class Machine:
 
     def tracks(self, tensor: Tensor) -> bool:
         """Whether calls that may change this tensor are entered."""
-        if tensor.readonly or tensor.role == "copy":
-            return False
-        is_wanted = (
+        if tensor.role != "local":
+            return tensor.role == "output"
+        return (
             self.frame.eager
             or tensor.cell.serial < self.frame.horizon
             or tensor.variable in self.focus.wanted
         )
-        return is_wanted or tensor.role == "output"
+
+    @property
+    def skips_statements(self) -> bool:
+        return self.world.shortcuts and not self.focus.eager and not self.frame.is_trying
+
+    @property
+    def enters_every_call(self) -> bool:
+        return self.focus.exhaustive or self.frame.is_trying
 
     def evidence(self, note: str) -> Evidence:
         return Evidence(self.place, note)
@@ -141,13 +152,20 @@ class Machine:
         return Evidence(self.place, note, Cause.LIMIT)
 
     def read(self, cell: Cell) -> Value:
+        if (via := cell.via) is not None:
+            return self.read(via) if isinstance(via, Cell) else self.state.narrow(via.get())
         value = self.state.store.get(cell, cell.initial)
         return self.state.narrow(value) if type(value) is Term and value.op == "?" else value
 
     def write(self, cell: Cell, value: Value) -> None:
         if type(value) is Term:
             self.step(value.size)
-        self.state.store[cell] = value
+        if (via := cell.via) is None:
+            self.state.store[cell] = value
+        elif isinstance(via, Cell):
+            self.write(via, value)
+        else:
+            via.set(value)
 
     def assume(self, condition: Predicate) -> None:
         """Go on only where the condition holds."""
@@ -166,7 +184,7 @@ class Machine:
         if verdict is not None or type(condition) is not Term:
             return then() if verdict else otherwise()
         self.step(condition.size)
-        new, scope, ends = next(serials), self.scope, []
+        new, scope, jumps, ends = next(serials), self.scope, self._jumps, []
         for holds, arm in ((True, then), (False, otherwise)):
             self.state, self.scope = before.turned(condition, holds), scope
             try:
@@ -184,9 +202,19 @@ class Machine:
         if len(ends) == 2:
             self.step(len(before.store) // 16)
             condition = separating(condition, before, ends[0][0], ends[1][0])
-            self.state = join(condition, ends[0][0], ends[1][0], before.path, new)
+            path = self._joined_path(before.path, [state for state, _ in ends], jumps)
+            self.state = join(condition, ends[0][0], ends[1][0], path, new)
             value = merge(condition, value, ends[1][1])
         return value
+
+    def _joined_path(
+        self, start: tuple[Term, ...], ends: list[PathState], jumps: int
+    ) -> tuple[Term, ...]:
+        """Where some paths have jumped away meanwhile, the turns of the others still tell."""
+        if self._jumps == jumps:
+            return start
+        survives = reduce(terms.either, (each.turns_since(start) for each in ends))
+        return (*start, survives) if type(survives) is Term else start
 
     def each(self, value: Value, action: Callable[[Value], Value]) -> Value:
         """Act on every alternative of a value, each on its own path."""
@@ -220,30 +248,33 @@ class Machine:
             self.scope, self.build, condition = scope, build, need.condition
         return self.branch(condition, lambda: self.by_cases(action), lambda: self.by_cases(action))
 
-    def leave(self, keyword: str, value: Value = None) -> None:
-        """End this path with a `return`, `break` or `continue`."""
-        self.frame.exits.setdefault(keyword, []).append((self.state, value))
+    def leave(self, keyword: str, value: Value = None, frame: Frame | None = None) -> NoReturn:
+        """End this path with a jump. Only a throw goes to another `frame` than the current one."""
+        (frame or self.frame).exits[keyword].paths.append((self.state, value))
+        self._jumps += keyword != "return"
         raise PathEnds
 
     def catching(self, keyword: str, action: Callable[[], Value]) -> Value:
         """Run `action`, and join its end with the paths that left it by `keyword`."""
         frame, before, scope, new = self.frame, self.state, self.scope, next(serials)
-        path = before.path
-        outer = frame.exits.get(keyword, [])
-        exits = frame.exits[keyword] = []
+        start, jumps = before.path, self._jumps
+        outer = frame.open_exit(keyword)
+        exits, end = frame.exits[keyword].paths, []
         try:
             value = action()
-            exits.append((self.state, value))
+            end.append((self.state, value))
         except PathEnds:
             if not exits:
                 raise
         finally:
-            frame.exits[keyword], self.scope = outer, scope
+            frame.close_exit(keyword, outer)
+            self.scope = scope
+            self._jumps -= len(exits) * (keyword != "return")
+        exits += end
+        path = self._joined_path(start, [state for state, _ in exits], jumps)
         state, value = exits.pop()
         for earlier, its_value in reversed(exits):
-            taken: Predicate = True
-            for turn in earlier.path[len(path) :]:
-                taken = terms.both(taken, turn)
+            taken = earlier.turns_since(start)
             condition = taken if type(taken) is Term else terms.opaque()
             condition = separating(condition, before, earlier, state)
             state = join(condition, earlier, state, path, new)

@@ -1,14 +1,14 @@
 """The models, by the C++ names that they stand for. The modules of `infer.models` fill it."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from enum import Enum
 from functools import cache
 from typing import Literal, NamedTuple, TypeAlias, TypeVar
 
 from autoreg.cxx import syntax
 from autoreg.infer.domain.terms import Value
-from autoreg.infer.domain.values import Tensor
+from autoreg.infer.domain.values import Argument, Tensor, Type
 from autoreg.infer.runtime.call_sites import CallSite
 from autoreg.infer.runtime.machine import Machine
 
@@ -22,6 +22,8 @@ Modelled: TypeAlias = "Value | Declined"
 FunctionModel = Callable[[Machine, CallSite], Modelled]
 TensorMethodModel = Callable[[Machine, CallSite, Tensor], Value]
 ContextMethodModel = Callable[[Machine, CallSite, Value], Value]
+MethodModel = Callable[[Machine, CallSite, Argument], Modelled]
+ConstructorModel = Callable[[Machine, Type, list[Argument], bool], Modelled]  # the last: braced
 MacroModel = Callable[[Machine, syntax.Call], Value]
 StandIn = Callable[[Machine, list[Value]], Modelled]
 _Model = TypeVar("_Model")
@@ -38,6 +40,9 @@ FUNCTIONS: dict[str, Registered] = {}
 STATIC_METHODS: dict[str, FunctionModel] = {}
 TENSOR_METHODS: dict[str, TensorMethodModel] = {}
 CONTEXT_METHODS: dict[str, ContextMethodModel] = {}
+METHODS: dict[str, MethodModel] = {}
+CONSTRUCTORS: dict[str, ConstructorModel] = {}
+HARMLESS_USES: set[str] = set()  # of a tensor, as `Mentions.uses` names them
 MACROS: dict[str, MacroModel] = {}
 STAND_INS: dict[str, StandIn] = {}
 
@@ -74,6 +79,25 @@ def tensor_method(*names: str) -> Callable[[TensorMethodModel], TensorMethodMode
 
 def context_method(*names: str) -> Callable[[ContextMethodModel], ContextMethodModel]:
     return _into(CONTEXT_METHODS, names)
+
+
+def method(classes: Iterable[str], *names: str) -> Callable[[MethodModel], MethodModel]:
+    """Methods of library classes. Any other method forgets all that it can reach."""
+    return _into(METHODS, tuple(f"{each}::{name}" for each in classes for name in names))
+
+
+def constructor(*classes: str) -> Callable[[ConstructorModel], ConstructorModel]:
+    return _into(CONSTRUCTORS, classes)
+
+
+def harmless(*uses: str) -> None:
+    """Methods that neither change a tensor's dtype nor give a way to change it."""
+    HARMLESS_USES.update(use + end for use in uses for end in ("", ";"))
+
+
+def standard(*names: str, needs_arguments: bool = True) -> Callable[[FunctionModel], FunctionModel]:
+    """Functions of the standard library, which give way to the tree's own of the same name."""
+    return function(*names, yields_to_source=True, needs_arguments=needs_arguments)
 
 
 def macro(pattern: str) -> Callable[[MacroModel], MacroModel]:

@@ -1,84 +1,148 @@
-"""Which tensors a value gives access to."""
+"""What a value gives access to: through pointers, references, captures and fields, at any depth."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
+from autoreg.cxx.mentions import TESTED, Mentions
 from autoreg.infer.domain import terms
+from autoreg.infer.domain.scopes import METHOD, Scope
 from autoreg.infer.domain.terms import Term, Value
 from autoreg.infer.domain.values import (
+    TENSOR_TYPES,
     Argument,
     Cell,
     Closure,
+    Cursor,
     Held,
     Instance,
+    Items,
     Pack,
     Pointer,
     Tensor,
     Type,
     Vector,
-    is_context,
+    is_object,
+    is_scalar,
 )
 from autoreg.infer.runtime.machine import Machine
+from autoreg.infer.runtime.model_table import HARMLESS_USES
 
-_EMPTY = frozenset([Type, bool, int, str, type(None)])  # common, and with nothing inside
+Changeable = Cell | Tensor
+
+_MEASURES = ("size", "empty")
+_RESIZES = ("clear", "resize")
+_EMPTY = frozenset([Type, bool, int, float, str, type(None)])  # common, and with nothing inside
 
 
 def tensors(m: Machine, values: Iterable[Value]) -> list[Tensor]:
-    """Every tensor that can be got at through these values."""
-    found, seen, pending = [], set(), [*values]
+    """Every tensor that can be got at through these values, if only to be read."""
+    return [each for each in _walk(m, values, True, False) if type(each) is Tensor]
+
+
+def changeable(
+    m: Machine, values: Iterable[Value], despite_const: bool = False
+) -> list[Changeable]:
+    """The variables, fields, containers and tensors that can be changed through these values."""
+    return [
+        each
+        for each in _walk(m, values, despite_const, True)
+        if type(each) is not Tensor or not each.readonly or (despite_const and each.role != "input")
+    ]
+
+
+def _walk(
+    m: Machine, values: Iterable[Value], despite_const: bool, writes_only: bool
+) -> list[Changeable]:
+    found: list[Changeable] = []
+    seen: dict[int, object] = {}
+    pending = [*values]
     while pending:
         value = pending.pop()
         if type(value) is Term:
             if value.op == "?":
                 pending += value.args[1:]
-        elif type(value) is Tensor:
-            found.append(value)
+            elif value.op == "opaque" and (reach := value.args[2]) and id(reach) not in seen:
+                seen[id(reach)] = reach
+                pending += reach.values
         elif type(value) is Pointer:
             pending.append(value.target)
-        elif type(value) is Instance and not (value.fields or value.kept or value.pending):
-            continue
         elif type(value) not in _EMPTY and id(value) not in seen:
-            seen.add(id(value))
-            pending += inside(m, value)
+            seen[id(value)] = value
+            if type(value) is Tensor:
+                found += [value] if value.cell.via is None or not writes_only else []
+            elif type(value) is Closure and writes_only:
+                pending += touched_by(m, value.code.body, value.scope)
+            elif type(value) is not Cell:
+                pending += inside(m, value)
+            elif value.const and not (despite_const and value.via):
+                content = m.read(value)
+                pending.append(m.read(content.cell) if type(content) is Vector else content)
+            elif value.via is not None:
+                pending += [value.via] if isinstance(value.via, Cell) else value.via.behind
+            else:
+                pending.append(content := m.read(value))
+                if not is_object(content):
+                    found.append(value)
     return found
 
 
 def inside(m: Machine, value: Value) -> Iterable[Value]:
-    """The values that a value holds or points at."""
+    """The values and places that a value holds or points at."""
+    if type(value) is Instance:
+        return (*value.fields.values(), value.rest) if value.fields or value.rest else ()
     if type(value) is Cell:
         return (m.read(value),)
+    if type(value) is Vector:
+        return (value.cell,)
+    if type(value) is Items:
+        return value.values
     if type(value) is Argument:
-        return (value.value,)
+        return (value.cell or value.value,)
     if type(value) is Pointer:
         return (value.target,)
-    if isinstance(value, (Vector, Pack)):
+    if type(value) is Cursor:
+        return (value.vector,)
+    if type(value) is Pack:
         return value.items
-    if type(value) is Instance:
-        return (*value.fields.values(), *value.kept, *(value.pending[0] if value.pending else ()))
     if type(value) is Closure:
         names = value.scope.names
         return (value.scope.this, *map(value.scope.value, value.code.body.among(names)))
     return ()
 
 
-def is_own(m: Machine, value: Value, own: int) -> bool:
-    """Whether all that can be changed through a value has a serial of `own` or above."""
-    pending, seen = [value], set()
-    while pending:
-        each = pending.pop()
-        if type(each) is Term:
-            pending += each.args[1:] if each.op == "?" else ()
-        elif type(each) is Tensor:
-            is_fixed = each.readonly and each.role == "input"
-            if (each.cell.serial < own and not is_fixed) or is_followed(m, each):
-                return False
-        elif type(each) not in _EMPTY and not is_context(each) and id(each) not in seen:
-            seen.add(id(each))
-            if type(each) is Argument:
-                pending.append(each.cell)
-            elif type(each) is not Pointer and getattr(each, "serial", -1) < own:
-                return False
-            pending += inside(m, each)
-    return True
+def touched_by(m: Machine, code: Mentions, scope: Scope) -> Iterator[Value]:
+    """The variables that code names, but for those that it plainly only reads."""
+    for word in code.among(scope.names):
+        bound = scope.names[word]
+        if bound is METHOD:
+            yield scope.this
+        elif type(bound) is not Cell:
+            yield scope.value(word)
+        elif is_scalar(value := m.read(bound)):
+            if word in code.touched:
+                yield bound
+        elif not is_only_read(code, word, value):
+            yield bound
+
+
+def is_only_read(code: Mentions, word: str, value: Value) -> bool:
+    """Whether a variable leads to nothing but tensors, and only harmless methods are called."""
+    target = value.target if type(value) is Pointer else value
+    if type(target) is Tensor:
+        return all(
+            use == TESTED or use.removeprefix("[") in HARMLESS_USES for use in code.uses(word)
+        )
+    kind = target.element if type(target) is Vector else None
+    while kind and kind.name == "vector" and kind.arguments and type(kind.arguments[0]) is Type:
+        kind = kind.arguments[0]
+    return (
+        kind is not None
+        and kind.name in TENSOR_TYPES
+        and all(
+            use in _MEASURES
+            or (use[0] == "[" and use[1:] in HARMLESS_USES and use[1:].rstrip(";") not in _RESIZES)
+            for use in code.uses(word)
+        )
+    )
 
 
 def is_followed(m: Machine, tensor: Tensor) -> bool:

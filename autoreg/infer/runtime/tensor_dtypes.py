@@ -1,25 +1,23 @@
 """Reading and setting the dtype that a tensor holds."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Callable
 
 from autoreg.infer.domain import logic, terms
 from autoreg.infer.domain.choices import is_stored, merge
-from autoreg.infer.domain.terms import Deps, Term, Value
+from autoreg.infer.domain.terms import Term, Value
 from autoreg.infer.domain.values import (
     Cell,
+    Cursor,
     Held,
-    Instance,
     Pointer,
     Tensor,
     Type,
-    is_followed_native,
+    Vector,
+    is_scalar,
     new_tensor,
 )
-from autoreg.infer.runtime import reachability
+from autoreg.infer.runtime import forgetting, places
 from autoreg.infer.runtime.machine import Machine
-from autoreg.infer.runtime.signals import GiveUp
-from autoreg.model.places import Evidence
 
 Note = str | Callable[[Value], str]  # for the evidence: fixed, or by the dtype
 
@@ -31,16 +29,19 @@ def each_tensor(m: Machine, value: Value, action: Callable[[Tensor], Value]) -> 
         if type(alternative) is Pointer:
             return each_tensor(m, alternative.target, action)
         if type(alternative) is Cell:
-            is_opaque = terms.is_op(m.read(alternative), "opaque")
-            return each_tensor(
-                m, materialized(m, alternative) if is_opaque else m.read(alternative), action
+            held = m.read(alternative)
+            is_opaque = (
+                terms.is_op(held, "opaque") and is_scalar(held) and not alternative.referent.via
             )
+            return each_tensor(m, materialized(m, alternative) if is_opaque else held, action)
         if type(alternative) is Tensor:
             return action(alternative)
-        lose_to_operator(m, alternative)
-        return terms.opaque(terms.deps_of([alternative]))
+        if type(alternative) in (Cursor, Vector):
+            return each_tensor(m, places.dereferenced(m, alternative), action)
+        why = m.evidence("used as a tensor, in a way that can't be followed")
+        return forgetting.forget(m, [alternative], why, terms.deps_of([alternative]))
 
-    return m.each(value, act)
+    return m.each(places.not_null(value), act)
 
 
 def materialized(m: Machine, variable: Cell) -> Tensor:
@@ -61,6 +62,8 @@ def content_of(m: Machine, value: Value) -> Value:
             return content_of(m, m.read(alternative))
         if type(alternative) is Tensor:
             return m.read(alternative.cell)
+        if type(alternative) is Cursor:
+            return content_of(m, places.dereferenced(m, alternative))
         if alternative is None:
             return Held(terms.UNDEFINED, written=False)
         why = m.evidence("takes the dtype of a tensor whose origin can't be followed")
@@ -229,39 +232,34 @@ def is_own_dtype(m: Machine, dtype: Value) -> bool:
     return False
 
 
-def lose(
-    m: Machine,
-    values: Sequence[Value],
-    why: Evidence,
-    deps: Deps = terms.NO_DEPS,
-) -> None:
-    """The tensors that can be changed through these values have gone out of sight."""
-    if m.focus.unrolls and any(
-        is_followed_native(m.read(v) if type(v) is Cell else v) for v in values
-    ):
-        raise GiveUp(why)
-    for tensor in reachability.tensors(m, values):
-        if not tensor.readonly:
-            for each in (tensor, *tensor.parts.values()):
-                m.write(each.cell, Held(terms.lost(why, deps), True, why, m.frame.trail))
+def part_of(tensor: Tensor, name: str) -> Tensor:
+    """One of a sparse tensor's index tensors."""
+    if name not in tensor.parts:
+        tensor.parts[name] = new_tensor(deps=tensor.deps)
+    return tensor.parts[name].view(readonly=tensor.readonly)
 
 
-def lose_to_operator(m: Machine, operand: Value, *others: Value) -> None:
-    """A class's own operators and conversions aren't followed."""
-    if type(operand) is Instance and not operand.type.is_context:
-        lose(m, [operand, *others], m.evidence(f"used by an operator of `{operand.type.name}`"))
+def meta_view(value: Value) -> Value:
+    """`MetaTensor(tensor)` shares the tensor's dtype."""
+
+    def view(each: Value) -> Value:
+        target = each.target if type(each) is Pointer else each
+        if type(target) is not Tensor:
+            return Tensor(new_tensor().cell, "MetaTensor", present=False) if each is None else each
+        made = target.header.view("MetaTensor")
+        made.present = each.present if type(each) is Pointer else target.present
+        return made
+
+    return logic.mapped(value, view)
 
 
-def trust_to_fill(m: Machine, values: Iterable[Value], callee: str, why: Evidence) -> None:
-    """An unseen vendor call is taken to fill the tensors that have storage, not retype them."""
-    caveat = m.evidence(f"assumed that {callee}, whose source isn't here, keeps the dtype")
+SHAPE = Type("DDim")
 
-    def keep(each: Value) -> Value:
-        assert isinstance(each, Held)
-        if each.written:
-            return each if each.caveat else replace(each, caveat=caveat)
-        return Held(terms.lost(why), True, why, m.frame.trail)
 
-    for tensor in reachability.tensors(m, values):
-        if not tensor.readonly:
-            m.write(tensor.cell, logic.mapped(m.read(tensor.cell), keep))
+def is_shape(value: Value) -> bool:
+    """Whether a value is what a tensor's `dims()` gave."""
+    return (
+        type(value) is Term
+        and value.op in (".", "opaque")
+        and (value.args[1] is SHAPE or value.args[1] == "dims()")
+    )

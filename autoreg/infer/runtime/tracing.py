@@ -6,7 +6,7 @@ from autoreg.cxx import syntax
 from autoreg.infer.domain import phrasing, terms
 from autoreg.infer.domain.terms import Value
 from autoreg.infer.domain.values import Pointer, Tensor, Vector
-from autoreg.infer.runtime import reachability
+from autoreg.infer.runtime import reachability, vectors
 from autoreg.infer.runtime.machine import Machine
 from autoreg.model.reads import Read
 
@@ -20,12 +20,12 @@ class Tracer:
         self._attribute = terms.argument("attr", parameter)
         self._conditions: list[str] = []
 
-    def follows(self, value: Value) -> bool:
+    def follows(self, m: Machine, value: Value) -> bool:
         """Whether a value is the parameter itself, as opposed to something computed from it."""
         for leaf in terms.leaves(value):
             target = leaf.target if isinstance(leaf, Pointer) else leaf
             if isinstance(target, Vector):
-                if any(map(self.follows, target.items)):
+                if any(self.follows(m, each) for each in vectors.all_items(m, target)):
                     return True
             elif (
                 target.name == self._name
@@ -35,24 +35,24 @@ class Tracer:
                 return True
         return False
 
-    def follows_any(self, m: Machine, values: Iterable[Value], depth: int = 4) -> bool:
+    def follows_any(self, m: Machine, values: Iterable[Value], depth: int = 6) -> bool:
         """Also looks inside objects and at what lambdas capture."""
         return any(
-            self.follows(value)
+            self.follows(m, value)
             or (depth > 0 and self.follows_any(m, reachability.inside(m, value), depth - 1))
             for value in values
         )
 
     def used(self, m: Machine, values: Iterable[Value], how: str) -> None:
-        if any(map(self.follows, values)):
+        if any(self.follows(m, each) for each in values):
             through = m.frame.trail.evidence() if m.frame.trail else []
             self.reads.append(Read(m.place, how, tuple(self._conditions), tuple(reversed(through))))
 
     def enforced(self, m: Machine, values: list[Value], symbol: str | None) -> None:
-        others = [phrasing.spelled(each) for each in values if not self.follows(each)]
+        others = [phrasing.spelled(each) for each in values if not self.follows(m, each)]
         if symbol is None:
             how = "enforced to be true"
-        elif others and others[0] and (symbol in ("==", "!=") or self.follows(values[0])):
+        elif others and others[0] and (symbol in ("==", "!=") or self.follows(m, values[0])):
             how = f"enforced to be {'' if symbol == '==' else symbol + ' '}{others[0]}"
         else:
             how = "checked by an enforce"

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from autoreg.cxx.edited import EditedLinker, EditedProgram
@@ -15,7 +14,6 @@ from autoreg.cxx.units import Unit
 from autoreg.infer.domain.scopes import Scope
 from autoreg.infer.runtime import link_order
 from autoreg.infer.runtime.build_target import BuildTarget
-from autoreg.infer.runtime.call_summaries import Idle
 from autoreg.model.causes import Cause
 from autoreg.model.places import Evidence, Location
 from autoreg.model.registrations import PluginBuild
@@ -78,7 +76,6 @@ class World:
         self.checkout, self.program = checkout, program
         self.shortcuts = shortcuts  # the one switch for all of `infer.shortcuts`
         self._shared, self.linker, self.exists = shared, shared.linker, shared.exists
-        self.idle_calls: dict[Hashable, Idle] = {}
         self.class_scopes: dict[Hashable, tuple[Scope, set[str]]] = {}  # see `classes.scope_of`
         self._units: dict[str, Unit] = {}
         self._of_backends: dict[PluginBuild, World] = {}
@@ -123,16 +120,6 @@ class World:
 
     def consult(self, more: Iterable[str]) -> None:
         self.consulted.update(more)
-
-    @contextmanager
-    def recording(self, consulted: set[str]) -> Iterator[None]:
-        """Gather in `consulted`, too, what is consulted meanwhile."""
-        outer, self.consulted = self.consulted, consulted
-        try:
-            yield
-        finally:
-            outer |= consulted
-            self.consulted = outer
 
     def sources(self) -> list[str]:
         return link_order.linked_sources(self.checkout)
@@ -192,9 +179,6 @@ class World:
         else:
             cause = Cause.HEADERS_ONLY if checkout.has_only_headers else Cause.NOT_IN_PADDLE
         return Evidence(place, f"{what}, {_WHY_MISSING[cause]}", cause)
-
-    def why_missing(self, unit: Unit) -> str:
-        return self.missing(unit, Location("", 0), "").note.removeprefix(", ")
 
 
 class _BackendWorld(World):

@@ -7,7 +7,7 @@ from autoreg.cxx import spelling
 from autoreg.cxx.syntax import Statement, TypeName
 from autoreg.infer.domain.values import TENSOR_TYPES
 
-_DECLARATION = re.compile(r"([^=;({]++)(?:=(?:[^,;()]++|\([^;]*\))*+|\([^;]*\))?;$")
+_DECLARATION = re.compile(r"([^=;({]++)(?:=(?>[^,;()]++|\([^;]*\))*+|\([^;]*\))?;$")
 _PLAIN_TYPE = re.compile(
     r"auto|u?int(?:\d+_t)?|size_t|float|double|dim3|DDim|dims|vector|string|\w*T"
 )
@@ -16,7 +16,16 @@ _CALLED = re.compile(
         (?: (?:\.|->) (?:template\ )? \w++ (?:<[^;(]*>)? )? \( (?!\))""",
     re.VERBOSE,
 )
-_TELLING_WORDS = TENSOR_TYPES | {"Tensor", "DataType", "dtype", "is_same", "new", "true", "false"}
+_TELLING_WORDS = TENSOR_TYPES | {
+    "Tensor",
+    "DataType",
+    "dtype",
+    "is_same",
+    "new",
+    "true",
+    "false",
+    "static",
+}
 _NO_VARIABLE = frozenset(["using", "typedef", "namespace", "struct", "class", "enum"])
 
 
@@ -26,7 +35,7 @@ def declared(statement: Statement, body: Statement) -> tuple[TypeName, str] | No
 
     That is a number, or an object that `body` never calls.
     """
-    if not _TELLING_WORDS.isdisjoint(statement.words) or "{" in statement.text:
+    if not _TELLING_WORDS.isdisjoint(statement.words) or "{" in statement.text or statement.label:
         return None
     match = _DECLARATION.match(statement.text)
     found = spelling.declarator(match[1]) if match else None

@@ -1,62 +1,132 @@
 """Calls that are skipped: the marks that they leave, and making one later after all."""
 
+from dataclasses import replace
 from functools import partial
+from typing import Protocol
 
 from autoreg.cxx import syntax
+from autoreg.cxx.heads import Head
+from autoreg.cxx.outline import Declaration, Kind
+from autoreg.cxx.syntax import Parameter
 from autoreg.infer.domain import terms
-from autoreg.infer.domain.terms import NO_DEPS, Deps, Term, Value
+from autoreg.infer.domain.terms import Deps, Term, Value
 from autoreg.infer.domain.values import (
-    ANY_METHOD,
     Argument,
-    Closure,
+    Cell,
     Pointer,
-    instance_in,
+    Tensor,
+    Vector,
     is_context,
+    is_object,
+    is_scalar,
+    readonly,
 )
-from autoreg.infer.runtime import forgetting, reachability, tensor_dtypes
+from autoreg.infer.resolve import basic_types
+from autoreg.infer.runtime import forgetting, reachability
 from autoreg.infer.runtime.call_sites import CallSite
 from autoreg.infer.runtime.machine import Machine
-from autoreg.infer.shortcuts import statement_skipping
+from autoreg.infer.shortcuts import relevance
 
 
-def defer(
-    m: Machine, site: CallSite, deps: Deps = NO_DEPS, also: list[Value] | None = None
-) -> Value:
+class Callee(Protocol):
+    @property
+    def declaration(self) -> Declaration: ...
+
+    @property
+    def head(self) -> Head: ...
+
+
+def defer(m: Machine, site: CallSite, this: Value = None, callee: Callee | None = None) -> Value:
     """Skip a call. Whatever it might change or return is marked as resting on it."""
-    deps = deps | site.deps
-    for at, (value, cell, *_) in enumerate(site.arguments):
-        if type(value) is Closure:
-            m.within(value.scope, partial(statement_skipping.forget_assigned, m, value.code.body))
-        elif cell and cell.settable and _is_named(value) and _sets_argument(m, site, at):
-            m.write(cell, terms.opaque(deps))
-        elif (instance := instance_in(value)) and _sets_argument(m, site, at):
-            instance.skipped.append((site.node, ANY_METHOD))
-    forgetting.forget_pointees(m, site.values, deps)
-    given = [*site.values, *(also or ())]
-    if changed := [
-        t for t in reachability.tensors(m, given) if not t.readonly and t.role != "output"
-    ]:
-        tensor_dtypes.lose(
-            m, changed, m.evidence(f"passed to `{site.word}`"), frozenset([site.node])
-        )
-    result = terms.opaque(deps)
+    result = unknown_effects(m, site, frozenset([site.node]), this, callee)
     m.defer(result, site)
     return result
 
 
-def _is_named(value: Value) -> bool:
-    return terms.is_constant(value) or terms.is_op(value, "attr")
+def unknown_effects(
+    m: Machine,
+    site: CallSite,
+    mark: Deps,
+    this: Value = None,
+    callee: Callee | None = None,
+) -> Term:
+    deps = terms.deps_of((*site.values, this)) | mark
+    if callee:
+        given, files = as_received(m, site, callee.head.parameters), [callee.declaration.file]
+    else:
+        declared = _declarations(m, site)
+        given = [
+            each.cell if each.cell and _may_assign(m, each, at, declared) else each.value
+            for at, each in enumerate(site.arguments)
+        ]
+        files = [m.place.file, *(each.file for each in declared[:1])]
+    given = [each for each in (*given, this) if not is_scalar(each)]
+    if not given:
+        return terms.opaque(deps)
+    has_locals = any(
+        each.role == "local" and each.readonly for each in reachability.tensors(m, given)
+    )
+    found = reachability.changeable(
+        m, given, has_locals and any(relevance.casts_const_away(m, each) for each in files)
+    )
+    why = m.evidence(f"passed to `{site.word}`")
+    if m.focus.thorough:
+        return terms.opaque(deps, None, forgetting.forget_each(m, found, why, deps, mark))
+    for each in found:  # cheaper than noting what may lead to them from now on
+        forgetting.abandon_one(m, each, why, mark)
+    return terms.opaque(deps)
 
 
-def _sets_argument(m: Machine, site: CallSite, at: int) -> bool:
-    """Whether that argument is a pointer, or some function of this name takes it by reference."""
-    if type(site.arguments[at].value) is Pointer:
-        return True
-    for declaration in m.scope.unit.named(site.word):
-        end = declaration.body if declaration.body >= 0 else declaration.end
-        if "&" in declaration.buffer.text[declaration.start : end]:
-            parameters = m.program.head(declaration, m.build).parameters[at : at + 1]
-            if any(each.is_writable for each in parameters):
+def as_received(m: Machine, site: CallSite, parameters: tuple[Parameter, ...]) -> list[Value]:
+    """Each argument as the callee has it: a place where it may assign, or as const."""
+    received: list[Value] = []
+    for at, (value, cell, *_) in enumerate(site.arguments):
+        kind = parameters[min(at, len(parameters) - 1)].type if parameters else None
+        if kind is None or not (kind.reference or kind.pointers or basic_types.is_type(kind.word)):
+            received.append(
+                value
+                if kind is None
+                or kind.const
+                or is_object(value)
+                or not _may_name_a_reference(m, kind)
+                else cell or value
+            )
+        elif kind.reference and not kind.const:
+            received.append(cell or value)
+        elif type(value) is Vector and not kind.pointers:
+            received.append(Cell(value, const=True))
+        elif type(value) is Tensor and not kind.reference and kind.word != "MetaTensor":
+            received.append(
+                replace(
+                    value.view(readonly=True), role="input" if value.role == "input" else "copy"
+                )
+            )
+        else:
+            is_const_pointer = type(value) is Pointer and not kind.pointers and not value.optional
+            received.append(readonly(value) if kind.const and not is_const_pointer else value)
+    return received
+
+
+def _may_name_a_reference(m: Machine, kind: syntax.TypeName) -> bool:
+    aliases = (each for each in m.scope.unit.named(kind.word) if each.kind is Kind.ALIAS)
+    return "typename" in kind.text or any("&" in each.mentions.text for each in aliases)
+
+
+def _declarations(m: Machine, site: CallSite) -> list[Declaration]:
+    """All the functions that a plain name may stand for; none if it may be anything else."""
+    is_plain = isinstance(site.node.callee, syntax.Name) and site.word not in m.scope.names
+    found = m.scope.unit.named(site.word) if is_plain else []
+    return found if all(each.kind is Kind.FUNCTION for each in found) else []
+
+
+def _may_assign(m: Machine, argument: Argument, at: int, declared: list[Declaration]) -> bool:
+    assert argument.cell is not None
+    if argument.cell.const or is_object(argument.value) or not declared:
+        return True  # the cell tells
+    for each in declared:
+        if "&" in each.buffer.text[each.start : each.body if each.body >= 0 else each.end]:
+            parameters = m.program.head(each, m.build).parameters
+            if any(one.is_writable for one in parameters[at : at + 1] or parameters[-1:]):
                 return True
     return False
 
@@ -81,4 +151,4 @@ def caught_up(m: Machine, site: CallSite, owner: Argument) -> Argument:
     m.move_to(site.node.place)
     if owner.cell:
         m.write(owner.cell, value)
-    return Argument(value, owner.cell)
+    return owner._replace(value=value)

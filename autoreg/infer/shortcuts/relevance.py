@@ -1,13 +1,16 @@
-"""Whether a statement bears on a variable that it mentions, as far as its text shows."""
+"""What is at stake for a variable in a statement that names it, or in a call that is given it."""
 
-import re
+from collections.abc import Iterable
+from enum import Enum, auto
 from functools import lru_cache
 
+from autoreg.cxx.files import SourceFile
 from autoreg.cxx.syntax import Statement
-from autoreg.infer.domain import terms
+from autoreg.infer.domain import logic, terms
 from autoreg.infer.domain.scopes import METHOD, Binding
 from autoreg.infer.domain.terms import Term, Value
 from autoreg.infer.domain.values import (
+    TENSOR_TYPES,
     Argument,
     Cell,
     Functions,
@@ -17,103 +20,164 @@ from autoreg.infer.domain.values import (
     Pointer,
     Tensor,
     Vector,
+    is_scalar,
 )
-from autoreg.infer.runtime import reachability
+from autoreg.infer.runtime import forgetting, places, reachability
+from autoreg.infer.runtime.focus import variable_mark
 from autoreg.infer.runtime.machine import Machine
 
-# Uses of a tensor that can't change its dtype: `x.dims()`, `outs[i]->data<T>()`, `if (out)`.
-_HARMLESS_AFTER = re.compile(
-    r"""\)? (?:\[\w*\])? (?:->|\.) (?:template\ )?
-        (?: (?:dims|numel|size|place|layout|set_layout|dtype|lod|set_lod|strides|initialized)\(
-          | data< )
-    | \ [!=]=\ nullptr""",
-    re.VERBOSE,
-)
-_TESTED = ("if (", "if (!")
-_VIEWED = tuple(f"{view}({gap}" for view in ("From", "Flatten") for gap in ("", " ", "*", " *"))
-_RESIZE = re.compile(r"Resize\((?=(?:[^();]++|\([^();]*+\))*+\);)")
 _TYPED_READS = frozenset(["data", "From", "Flatten", "dtype"])
+_DECISIVE_TYPES = TENSOR_TYPES | {"DataType", "Type", "bool", "optional"}
 
 
-def is_code(bound: Binding) -> bool:
-    """Whether a name that is no variable may act on variables that a statement doesn't name."""
-    if type(bound) is Pack:
-        return any(isinstance(each, Argument) for each in bound.items)
-    return bound is METHOD or type(bound) is Functions
+class Stake(Enum):
+    NONE = auto()
+    FORGET = auto()  # the statement may be skipped, if all that the variable leads to is forgotten
+    RUN = auto()
 
 
-def bears_on(m: Machine, statement: Statement, word: str, cell: Cell, value: Value) -> bool:
-    """Whether a statement may change what is known of a variable, or learn from it."""
-    if m.tracer and m.tracer.follows(value):
-        return True
-    if type(value) is Term and value.op != "?":
-        return (cell.settable and value.op in ("dtype", "attr")) or word in statement.assigned
+def may_write(m: Machine, tensor: Tensor, file: str) -> bool:
+    """Const protects an input. It protects a local tensor in a file that has no `const_cast`."""
+    return (
+        not tensor.readonly
+        or tensor.role == "output"
+        or (tensor.role == "local" and casts_const_away(m, file))
+    )
+
+
+def casts_const_away(m: Machine, file: str) -> bool:
+    return file in m.program.files and _has_const_cast(m.program.files[file])
+
+
+@lru_cache(maxsize=1024)
+def _has_const_cast(file: SourceFile) -> bool:
+    return b"const_cast" in file.data
+
+
+def reaches_tracked(m: Machine, values: Iterable[Value], file: str) -> bool:
+    """Whether code in `file` that is given these may change or read a tensor that matters."""
+    return any(
+        (m.tracks(each) and may_write(m, each, file)) or reachability.is_followed(m, each)
+        for each in reachability.tensors(m, values)
+    )
+
+
+def is_known_variable(argument: Argument) -> bool:
+    """Whether something would be lost if a callee were taken to assign to it."""
+    value, cell = argument[:2]
+    return (
+        cell is not None
+        and not cell.const
+        and is_scalar(value)
+        and not terms.is_op(value, "opaque")
+    )
+
+
+def stake(m: Machine, statement: Statement, word: str, bound: Binding) -> Stake:
+    if type(bound) is not Cell:
+        if bound is METHOD:
+            return _of_object(m, statement, m.scope.this)
+        if type(bound) is Pack:
+            return _of_object(m, statement, bound)
+        return Stake.RUN if type(bound) is Functions else Stake.NONE
+    if bound.via and forgetting.is_abandoned(bound):
+        return Stake.NONE
+    value = m.read(bound)
+    if m.tracer and m.tracer.follows_any(m, [value]):
+        return Stake.RUN
+    if is_scalar(value):
+        if (bound.const and "const_cast" not in statement.words) or word not in statement.touched:
+            return Stake.NONE
+        return Stake.RUN if _is_worth_keeping(m, word, bound, value) else Stake.FORGET
     target = value.target if type(value) is Pointer else value
     if type(target) is Tensor:
-        return _bears_on_tensor(m, statement, word, target, target is not value)
-    if type(target) is Instance:
-        if target.type.is_context:
-            return False
-    elif target is None or is_scalar(value) or isinstance(target, (int, str)):
-        return word in statement.assigned or (cell.settable and word in statement.passed)
-    if type(value) is Vector and _is_fixed(cell, value):
-        return any(_is_in_doubt(m, each) for each in reachability.tensors(m, [value]))
-    return is_used(statement, word) or (
-        not _TYPED_READS.isdisjoint(statement.words)
-        and any(_is_in_doubt(m, each) for each in reachability.tensors(m, [value]))
-    )
+        return _of_tensor(m, statement, word, bound, value, target)
+    if type(target) is Instance and target.type.is_context:
+        return Stake.NONE
+    if type(target) is Vector and reachability.is_only_read(statement, word, value):
+        return _of_items_read(m, statement, word, value)
+    return _of_object(m, statement, bound)
 
 
-def _is_fixed(cell: Cell, vector: Vector) -> bool:
-    """A `const std::vector<const DenseTensor*>&` of inputs, or a const vector of numbers."""
-    items = (each.target if type(each) is Pointer else each for each in vector.items)
-    return bool(cell.declared and cell.declared[0].const) and all(
-        each.readonly and each.role != "output" if type(each) is Tensor else is_scalar(each)
-        for each in items
-    )
-
-
-def _bears_on_tensor(
-    m: Machine, statement: Statement, word: str, tensor: Tensor, by_pointer: bool
-) -> bool:
-    may_change = (
-        not tensor.readonly
-        or (tensor.role == "output" and "const_cast" in statement.words)
-        or (by_pointer and word in statement.assigned)
-    )
-    if may_change and is_used(statement, word):
+def _is_worth_keeping(m: Machine, word: str, variable: Cell, value: Value) -> bool:
+    """A first run keeps only dtypes. A closer look keeps all that is known, and what it wants."""
+    if variable.referent.via or value is None:
         return True
-    if _TYPED_READS.isdisjoint(statement.words):
-        return not may_change and _is_in_doubt(m, tensor) and is_used(statement, word)
-    return _is_in_doubt(m, tensor)
+    kind = variable.declared[0].word if variable.declared else ""
+    if not m.focus.thorough:
+        return kind == "DataType" or logic.is_dtype(value)
+    return (
+        not terms.is_op(value, "opaque")
+        or kind in _DECISIVE_TYPES
+        or variable_mark(word) <= m.focus.wanted
+    )
 
 
-def is_scalar(value: Value) -> bool:
-    if type(value) is Term:
-        return value.op != "?" or (is_scalar(value.args[1]) and is_scalar(value.args[2]))
-    return isinstance(value, (int, str))
+def _of_tensor(
+    m: Machine, statement: Statement, word: str, variable: Cell, value: Value, tensor: Tensor
+) -> Stake:
+    is_writable = may_write(m, tensor, m.place.file) and (
+        tensor.cell.via is None or tensor.role == "output"
+    )
+    may_be_reseated = value is not tensor and not variable.const
+    has_typed_read = not _TYPED_READS.isdisjoint(statement.words)
+    if not (
+        is_writable
+        or may_be_reseated
+        or m.focus.followed
+        or (has_typed_read and tensor.role == "local")
+    ):
+        return Stake.NONE
+    is_used = not reachability.is_only_read(statement, word, value)
+    is_at_stake = (is_used and is_writable) or (
+        (is_used or has_typed_read) and _is_in_doubt(m, tensor)
+    )
+    if is_at_stake and (m.focus.thorough or tensor.role == "output"):
+        return Stake.RUN
+    if not is_used or not (is_writable or may_be_reseated):
+        return Stake.NONE
+    return (
+        Stake.RUN
+        if m.focus.thorough or (may_be_reseated and tensor.role == "input")
+        else Stake.FORGET
+    )
 
 
-@lru_cache(maxsize=1 << 16)
-def is_used(statement: Statement, word: str) -> bool:
-    """Whether a variable stands anywhere but in a harmless use."""
-    text = statement.text
-    text = f" {_RESIZE.sub('dims(', text) if 'Resize' in statement.words else text} "
-    end = 0
-    while (start := text.find(word, end)) >= 0:
-        end = start + len(word)
-        before, after = text[start - 1], text[end]
-        if not (
-            (word + after).isidentifier()
-            or before.isalnum()
-            or before == "_"
-            or _HARMLESS_AFTER.match(text, end)
-            or (after == ")" and text.endswith(_TESTED, 0, start))
-            or (after in ",)" and text.endswith(_VIEWED, 0, start))
-            or (after in "(<" and text.endswith((".", "->"), 0, start))  # a method of that name
-        ):
-            return True
-    return False
+def _of_items_read(m: Machine, statement: Statement, word: str, vector: Value) -> Stake:
+    """`data()` gives a tensor storage in the dtype that it has, which may be nothing new."""
+    uses = statement.uses(word)
+    for each in (
+        reachability.tensors(m, [vector]) if not _TYPED_READS.isdisjoint(statement.words) else ()
+    ):
+        if (m.focus.thorough or each.role == "output") and _is_in_doubt(m, each):
+            held = [one for one in terms.leaves(m.read(each.cell)) if type(one) is Held]
+            stored = {one.dtype for one in held if one.written}
+            if (
+                "[data<" in uses
+                or "[dtype" in uses
+                or not stored.issuperset(one.dtype for one in held)
+            ):
+                return Stake.RUN
+    return Stake.NONE
+
+
+def _of_object(m: Machine, statement: Statement, value: Value) -> Stake:
+    if m.tracer and m.tracer.follows_any(m, [value]):
+        return Stake.RUN
+    found = reachability.tensors(m, [value])
+    if any(each.role == "output" or (m.focus.thorough and _is_in_doubt(m, each)) for each in found):
+        return Stake.RUN
+    content = places.loaded(m, value)
+    if (
+        type(content) is Vector
+        and content.element
+        and content.element.name in TENSOR_TYPES
+        and not content.element.const
+    ):
+        return Stake.RUN  # it may be given an output later
+    if not reachability.changeable(m, [value], casts_const_away(m, m.place.file) and bool(found)):
+        return Stake.NONE
+    return Stake.RUN if m.focus.thorough else Stake.FORGET
 
 
 def _is_in_doubt(m: Machine, tensor: Tensor) -> bool:

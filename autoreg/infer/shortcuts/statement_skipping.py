@@ -1,136 +1,120 @@
 """Which statements can be left out. Most of a kernel has no bearing on a dtype.
 
-Leaving a statement out only ever widens what may happen: its variables become unknown, and a path
-that it would end goes on. A first, lean run leaves out the most; see `runs.run`.
+Code can only change what the variables that it names lead to. So leaving it out only widens what
+may happen, if those are forgotten and a path that it would end goes on. What is forgotten gets a
+mark, and an answer that rests on a mark makes another run follow that; see `runs.run`.
 """
 
-from autoreg.cxx.mentions import Mentions
+from autoreg.cxx import syntax
 from autoreg.cxx.syntax import Statement
 from autoreg.infer.domain import terms
-from autoreg.infer.domain.terms import Term, Value
-from autoreg.infer.domain.values import TENSOR_TYPES, Cell, Pointer, Tensor, is_context
-from autoreg.infer.runtime import reachability, tensor_dtypes
-from autoreg.infer.runtime.focus import THOROUGH
+from autoreg.infer.domain.scopes import METHOD
+from autoreg.infer.domain.terms import NO_DEPS, Deps, Value
+from autoreg.infer.domain.values import (
+    PLAIN_TYPES,
+    Cell,
+    Functions,
+    Pointer,
+    Tensor,
+    is_context,
+    is_scalar,
+)
+from autoreg.infer.runtime import forgetting, reachability
+from autoreg.infer.runtime.focus import THOROUGH, variable_mark
 from autoreg.infer.runtime.machine import Machine
-from autoreg.infer.runtime.signals import PathEnds
-from autoreg.infer.shortcuts import data_declarations, path_exits
-from autoreg.infer.shortcuts.relevance import bears_on, is_code, is_scalar, is_used
+from autoreg.infer.shortcuts import data_declarations, path_exits, relevance
 
-_DECISIVE_TYPES = TENSOR_TYPES | {"DataType", "Type", "bool", "auto", "optional"}
-
-Mentioned = tuple[str, Cell, Value]
-
-
-def _variables(m: Machine, code: Mentions) -> tuple[list[Mentioned], dict[str, Cell]] | None:
-    """Those that some code mentions: the ones of which something is known, and the others.
-
-    None if it names a function that may act on yet other variables.
-    """
-    names, store = m.scope.names, m.state.store
-    known: list[Mentioned] = []
-    unknown = {}
-    for word in code.among(names):
-        if type(cell := names[word]) is Cell:
-            value = store.get(cell, cell.initial)
-            if type(value) is not Term:
-                known.append((word, cell, value))
-            elif value.op == "opaque":
-                unknown[word] = cell
-            else:
-                known.append((word, cell, m.state.narrow(value)))
-        elif is_code(cell):
-            return None
-    return known, unknown
-
-
-def _still_bearing(m: Machine, statement: Statement) -> tuple[Cell, Value] | None:
-    """The variable for which a statement had to run last time, if it bears on that again."""
-    cell = m.scope.names.get(statement.suspect)
-    if type(cell) is not Cell:
-        return None
-    value = m.state.store.get(cell, cell.initial)
-    if type(value) is Term or not bears_on(m, statement, statement.suspect, cell, value):
-        return None
-    return cell, value
-
-
-def _can_wait(m: Machine, value: Value) -> bool:
-    """A lean run gives up its local tensors, until an answer rests on one."""
-    return not m.focus.thorough and type(value) is Tensor and value.role == "local"
-
-
-def _is_private(m: Machine, cell: Cell, value: Value, own: int) -> bool:
-    return cell.serial >= own and not m.tracer and reachability.is_own(m, value, own)
-
-
-def _assigned(statement: Statement, unknown: dict[str, Cell]) -> list[Cell]:
-    return [unknown[word] for word in statement.assigned if word in unknown] if unknown else []
-
-
-def _may_decide(cell: Cell) -> bool:
-    """Whether an unknown that is assigned to may then hold a tensor, a dtype or a flag."""
-    return cell.declared is not None and cell.declared[0].word in _DECISIVE_TYPES
+_DETAIL = frozenset([THOROUGH])
 
 
 def skipped(m: Machine, statement: Statement) -> bool:
     """Account for a statement without running it, if that can be done."""
-    if not m.world.shortcuts:
+    if not m.skips_statements:
         return False
+    declared = None
     if statement.declares:
-        return not m.tracer and not m.focus.unrolls and _skipped_declaration(m, statement)
-    if path_exits.steers(m, statement):
+        declared = (
+            None if m.tracer else data_declarations.declared(statement, m.frame.body or statement)
+        )
+        if declared is None or variable_mark(declared[1]) <= m.focus.wanted:
+            return False
+    elif path_exits.steers(m, statement):
         return False
-    if m.focus.thorough and path_exits.only_throws(m, statement):
-        raise PathEnds
-    if statement.suspect and (found := _still_bearing(m, statement)) and not _can_wait(m, found[1]):
-        return False
-    if (variables := _variables(m, statement)) is None:
-        return False
-    (known, unknown), local_tensors = variables, []
-    for word, cell, value in known:
-        if bears_on(m, statement, word, cell, value):
-            if not _can_wait(m, value):
-                statement.suspect = word
-                return False
-            assert type(value) is Tensor
-            local_tensors.append(value)
-    assigned = _assigned(statement, unknown)
-    if any(map(_may_decide, assigned)):
-        return False
-    for tensor in local_tensors:
-        why = m.evidence("changed by a statement that wasn't followed")
-        tensor_dtypes.lose(m, [tensor], why, frozenset([tensor.variable or THOROUGH]))
-    if assigned:
-        forget_assigned(m, statement)
+    scope_names, doomed = m.scope.names, []
+    for word in statement.among(scope_names):
+        stake = relevance.stake(m, statement, word, scope_names[word])
+        if stake is relevance.Stake.RUN:
+            return False
+        if stake is relevance.Stake.FORGET:
+            doomed.append(word)
+    if declared:
+        return _declare_unknown(m, statement, doomed, *declared)
+    if doomed:
+        _forget(m, statement, doomed)
     return True
 
 
-def _skipped_declaration(m: Machine, statement: Statement) -> bool:
+def _deps(m: Machine, statement: Statement) -> Deps:
+    cells = map(m.scope.names.__getitem__, statement.among(m.scope.names))
+    return terms.deps_of([m.read(each) for each in cells if type(each) is Cell])
+
+
+def _forget(m: Machine, statement: Statement, words: list[str], may_keep: bool = False) -> None:
+    """What the statement may keep a way to is given up for the rest of the run.
+
+    A closer look skips only statements that name mere numbers, and gives those up only for now.
+    """
+    why, others = m.evidence("changed by a statement that wasn't followed"), list[Value]()
+    deps = _deps(m, statement) if m.focus.thorough else NO_DEPS
+    for word in words:
+        bound = m.scope.names[word]
+        if type(bound) is not Cell or not is_scalar(m.read(bound)):
+            others.append(m.scope.this if bound is METHOD else m.scope.value(word))
+        elif (cell := bound.referent).via is None:
+            if m.focus.thorough and not may_keep and f"&{word}" not in statement.text:
+                forgetting.forget_one(m, cell, why, deps | variable_mark(word), None)
+            else:
+                forgetting.abandon_one(m, cell, why, deps | variable_mark(word))
+    if others:
+        for each in reachability.changeable(m, others, relevance.casts_const_away(m, m.place.file)):
+            marks = (
+                frozenset([each.variable]) if type(each) is Tensor and each.variable else _DETAIL
+            )
+            forgetting.abandon_one(m, each, why, marks)
+
+
+def _declare_unknown(
+    m: Machine, statement: Statement, doomed: list[str], kind: syntax.TypeName, name: str
+) -> bool:
     """`int64_t n = x.dims()[0] * k;` only makes `n` an unknown, until an answer rests on it."""
-    declared = data_declarations.declared(statement, m.frame.body or statement)
-    if (
-        not declared
-        or statement in m.focus.wanted
-        or (variables := _variables(m, statement)) is None
-    ):
-        return False
-    (kind, name), (known, unknown) = declared, variables
-    is_auto = kind.word == "auto" or kind.word[-1] == "T"  # may turn out to be anything
-    for word, cell, value in known:
-        may_alias = is_auto and type(value) in (Tensor, Pointer) and is_used(statement, word)
-        if may_alias or bears_on(m, statement, word, cell, value):
-            return False
-    values = [value for _, _, value in known]
-    values += map(m.read, unknown.values())
-    if is_auto and not unknown and "<" in statement.text and all(map(is_context, values)):
-        return False  # `auto blas = GetBlas<T>(ctx);` may be an object that is given tensors
-    if assigned := _assigned(statement, unknown):
-        if any(map(_may_decide, assigned)):
-            return False
-        forget_assigned(m, statement)
-    deps = terms.deps_of(values).union((statement, terms.UNSTABLE))
-    m.scope.names[name] = Cell(terms.opaque(deps), (kind, m.scope))
+    named = {
+        word: m.read(cell)
+        for word in statement.among(m.scope.names)
+        if type(cell := m.scope.names[word]) is Cell
+    }
+    if kind.word == "auto" or kind.word[-1] == "T" or kind.reference:  # it may be anything
+        tensors = (each for each in named.items() if type(each[1]) in (Tensor, Pointer))
+        if not _is_view(statement) and not all(
+            reachability.is_only_read(statement, *each) for each in tensors
+        ):
+            return False  # it may be another name of a tensor
+        if "<" in statement.text and all(map(is_context, named.values())):
+            return False  # `auto blas = GetBlas<T>(ctx);` may be an object that is given tensors
+    deps = terms.deps_of(named.values()) | variable_mark(name)
+    is_plain = kind.word in PLAIN_TYPES and not kind.reference
+    if doomed:
+        _forget(
+            m, statement, doomed, may_keep=not is_plain and (kind.word != "auto" or kind.reference)
+        )
+    cell = Cell(terms.opaque(deps), (kind, m.scope), kind.const and not kind.pointers)
+    m.scope.names[name] = cell
+    if not is_plain and not kind.pointers and not kind.reference:
+        m.frame.owned.append(cell)
     return True
+
+
+def _is_view(statement: Statement) -> bool:
+    return "Flatten" in statement.words or "From" in statement.words
 
 
 def is_idle(m: Machine, statement: Statement, own: int) -> bool:
@@ -138,36 +122,34 @@ def is_idle(m: Machine, statement: Statement, own: int) -> bool:
 
     Cells whose serial is `own` or above are the function's own.
     """
-    if not m.world.shortcuts or (
-        m.focus.thorough and not path_exits.THROWS.isdisjoint(statement.words)
-    ):
+    if m.focus.thorough and not path_exits.THROWS.isdisjoint(statement.words):
         return False
-    found = _still_bearing(m, statement) if statement.suspect else None
-    if found and not _is_private(m, *found, own):
-        return False
-    if (variables := _variables(m, statement)) is None:
-        return False
-    known, unknown = variables
-    for word, cell, value in known:
-        if bears_on(m, statement, word, cell, value):
-            if not _is_private(m, cell, value, own):
-                statement.suspect = word
-                return False
-        elif (cell.serial < own or m.tracer) and word in statement.assigned:
+    scope_names = m.scope.names
+    for word in statement.among(scope_names):
+        bound = scope_names[word]
+        if (
+            type(bound) is Cell
+            and bound.via is None
+            and bound.serial >= own
+            and not m.tracer
+            and is_scalar(m.read(bound))
+        ):
+            continue
+        if relevance.stake(
+            m, statement, word, bound
+        ) is not relevance.Stake.NONE and not _is_private(
+            m, m.scope.this if bound is METHOD else m.scope.value(word), own
+        ):
             return False
-    outer = [word for word, cell in unknown.items() if cell.serial < own or m.tracer]
-    return not outer or statement.assigned.isdisjoint(outer)
+    return True
 
 
-def deps_in(m: Machine, words: frozenset[str]) -> terms.Deps:
-    found = map(m.scope.names.get, words)
-    return terms.deps_of([m.read(cell) for cell in found if type(cell) is Cell])
-
-
-def forget_assigned(m: Machine, statement: Statement) -> None:
-    """Give up the scalars that a loop, or a statement that is skipped, assigns to."""
-    deps = None
-    for cell in map(m.scope.names.get, statement.assigned):
-        if type(cell) is Cell and is_scalar(m.read(cell)):
-            deps = deps_in(m, statement.words) if deps is None else deps
-            m.write(cell, terms.opaque(deps))
+def _is_private(m: Machine, value: Value, own: int) -> bool:
+    if m.tracer or type(value) is Functions or (type(value) is Cell and value.referent.via):
+        return False
+    for each in reachability.changeable(m, [value], despite_const=True):
+        if (each.cell if isinstance(each, Tensor) else each).serial < own:
+            return False
+    return not m.focus.followed or not any(
+        reachability.is_followed(m, each) for each in reachability.tensors(m, [value])
+    )

@@ -243,7 +243,7 @@ def test_switches(case):
         ctx.Alloc<T>(out);
         done: return;
         """,
-        Unknown("goto", "goto"),
+        {"float32": "int32 if `flag`, else float32", "float64": "int32 if `flag`, else float64"},
     ),
 )
 def test_loops(case):

@@ -1,6 +1,6 @@
 """Lambdas, their captures, and `std::function`."""
 
-from tests.infer.cases import Case, Unknown, UnknownOr, cases
+from tests.infer.cases import Case, UnknownOr, cases
 
 
 @cases(
@@ -66,7 +66,7 @@ from tests.infer.cases import Case, Unknown, UnknownOr, cases
     ),
     bound=Case(
         "auto f = std::bind(Make, std::cref(ctx), out); f();",
-        Unknown(),
+        "int32",
         before="void Make(const CPUContext& c, DenseTensor* t) { c.Alloc<int>(t); }",
     ),
 )

@@ -100,8 +100,10 @@ def test_calls_just_inside_the_limit():
     Case("Make(ctx, out);", "int32", call_chain(limits.CALL_DEPTH - 3)).check()
 
 
-def test_calls_that_double_at_each_level_are_remembered():
-    Case("Make(ctx, out);", "int32", call_chain(40, calls=2)).check()
+def test_calls_that_double_at_each_level_end_at_the_limit(monkeypatch):
+    monkeypatch.setattr(limits, "STEPS", 2000)
+    Case("Make(ctx, out);", "int32", call_chain(4, calls=2)).check()
+    Case("Make(ctx, out);", Unknown("steps"), call_chain(40, calls=2)).check()
 
 
 def test_an_include_cycle_is_harmless():

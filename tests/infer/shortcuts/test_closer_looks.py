@@ -102,4 +102,4 @@ def test_when_a_closer_look_costs_too_much_the_settled_outputs_stand(monkeypatch
         ["bool", Unknown("too many calls", "ProbeKernel")],
         FILL,
         "const DenseTensor& x, DenseTensor* mask, DenseTensor* out",
-    ).check()
+    ).check_with(shortcuts=True)

@@ -1,22 +1,22 @@
-"""A call that changed nothing is no reason to skip one that only looks like it."""
+"""Two calls that look alike may differ by what is known where each is made."""
 
 import pytest
 
-from tests.infer.cases import Case, UnknownOr, cases
+from tests.infer.cases import Case, cases
 
 PARAMETERS = "const DenseTensor& x, bool a, bool b, int n, int k, DenseTensor* out"
-SIZES = "int rows = x.dims()[0]; int cols = Count(); bool big = Count() > 9; bool odd = Count();"
+SIZES = "int rows = x.dims()[0]; int cols = Count(x); bool big = Count(x) > 9; bool odd = Count(x);"
 
 
 def twice(parameters, test, first, second):
     """`first` calls `Maybe` where `test` can't hold, and `second` where it can."""
     helper = f"""
-        int Count();
+        int Count(const DenseTensor& of);
         void Maybe(const CPUContext& c, DenseTensor* t, {parameters}) {{
           if ({test}) {{ c.Alloc<int>(t); }}
         }}"""
     calls = (first + second).replace("Maybe(", "Maybe(ctx, out, ")
-    return Case(f"{SIZES} ctx.Alloc<T>(out); {calls}", UnknownOr("dynamic"), helper, PARAMETERS)
+    return Case(f"{SIZES} ctx.Alloc<T>(out); {calls}", "dynamic", helper, PARAMETERS)
 
 
 LOOK_ALIKES = {
@@ -71,7 +71,7 @@ def set_twice(parameter, change, argument, kind="bool", start="false"):
         }}"""
     body = "".join(f"{kind} {v} = {start}; Set(ctx, out, {argument.format(v)});" for v in "uv")
     use = "if (v) ctx.Alloc<int>(out);" if kind == "bool" else "ctx.Alloc(out, v);"
-    return Case(f"ctx.Alloc<float>(out); {body} {use}", UnknownOr("int32"), helper, PARAMETERS)
+    return Case(f"ctx.Alloc<float>(out); {body} {use}", "int32", helper, PARAMETERS)
 
 
 @cases(
