@@ -12,8 +12,9 @@ from autoreg.model.dtypes import ALL_DTYPES, DType
 INTEGRAL = frozenset(each for each in ALL_DTYPES if "int" in each or each == "bool")
 BUILT_IN = INTEGRAL | {"float32", "float64"}  # the others are classes of Paddle's
 _BY_WIDTH = ("int32", "uint32", "int64", "uint64", "float32", "float64")  # the later one prevails
-BOOL, INT, INT64, SIZE = (
-    element(terms.dtype(each)) for each in ("bool", "int32", "int64", "uint64")
+BOOL, INT, INT64, SIZE, FLOAT, DOUBLE = (
+    element(terms.dtype(each))
+    for each in ("bool", "int32", "int64", "uint64", "float32", "float64")
 )
 
 

@@ -6,13 +6,7 @@ from autoreg.cxx import syntax
 from autoreg.infer.domain import logic, terms
 from autoreg.infer.domain.terms import Predicate
 from autoreg.infer.domain.values import TENSOR_TYPES, UNKNOWN, Argument, Type, Vector
-from autoreg.infer.resolve import (
-    arithmetic,
-    basic_types,
-    classes,
-    enums,
-    type_algebra,
-)
+from autoreg.infer.resolve import arithmetic, basic_types, classes, enums, type_algebra
 from autoreg.infer.resolve.type_algebra import LVALUE, RVALUE, identical, qualified
 from autoreg.infer.runtime.machine import Machine
 
@@ -24,9 +18,9 @@ _BASES = {
     **dict.fromkeys(basic_types.CONTEXTS - {"DeviceContext"}, ("DeviceContext",)),
     "OneDNNContext": ("CPUContext", "DeviceContext"),
 }
-_NEVER_CONVERTED_TO = (
-    (TENSOR_TYPES - {"MetaTensor"}) | basic_types.CONTEXTS | {"vector", "DataType"}
-)
+_NEVER_CONVERTED_TO = frozenset(
+    [*TENSOR_TYPES, *basic_types.CONTEXTS, "vector", "DataType", basic_types.CONSTANT]
+) - {"MetaTensor"}
 _MADE_FROM_TENSORS = ("MetaTensor", "optional", "Scalar", "IntArray", "variant")
 
 
@@ -98,19 +92,20 @@ def _bound(wanted: Type, actual: Type, found: Fit, is_exact: bool) -> Fit:
 
 
 def _of_pointer(m: Machine, wanted: Type, actual: Type, given: Typed) -> Fit:
-    if not basic_types.is_resolved(wanted if actual.pointers else actual) and (
-        wanted.pointers != actual.pointers
-    ):
-        return _sure(EXACT) if wanted == actual else ANY
+    shallower = min(wanted, actual, key=lambda each: each.pointers)
+    if wanted.pointers != actual.pointers and not basic_types.is_resolved(shallower):
+        return ANY  # it may be an alias of a pointer
     if not wanted.pointers:
-        if actual == basic_types.NULL and wanted == actual:
+        if wanted == actual == basic_types.NULL:
             return _sure(EXACT)
-        if wanted.dtype is not None:
-            is_bool = actual.pointers and _holds(m, logic.equal(wanted.dtype, terms.dtype("bool")))
-            return (
-                _sure(_POINTER_TO_BOOL) if is_bool else _BY_CONSTRUCTOR if is_bool is None else NONE
-            )
-        return _made_from(m, wanted, actual)
+        if wanted.dtype is None or not actual.pointers:
+            return _made_from(m, wanted, actual)
+        is_bool = _holds(m, identical(qualified(wanted, False), arithmetic.BOOL))
+        return (
+            NONE
+            if is_bool is False
+            else Fit(_POINTER_TO_BOOL, _POINTER_TO_BOOL if is_bool else IMPOSSIBLE)
+        )
     if not actual.pointers:
         node = given.argument.node
         if actual == basic_types.NULL or (isinstance(node, syntax.Literal) and node.value == 0):
@@ -121,7 +116,7 @@ def _of_pointer(m: Machine, wanted: Type, actual: Type, given: Typed) -> Fit:
     if wanted.name == "void" != actual.name and wanted.pointers == 1:
         return _sure(_TO_VOID_POINTER)
     if wanted.pointers != actual.pointers:
-        return NONE if basic_types.is_resolved(wanted) and basic_types.is_resolved(actual) else ANY
+        return NONE
     ours, theirs = (qualified(each, False, 0, -each.pointers) for each in (wanted, actual))
     found = _of_related(m, ours, theirs, given.is_exact) or NONE
     if wanted.const and not actual.const and found.worst < IMPOSSIBLE:  # adding it costs a little
@@ -174,29 +169,20 @@ def _of_numbers(m: Machine, wanted: Type, actual: Type) -> Fit:
     same = _holds(m, identical(wanted, actual))
     if same is not False:
         return _sure(EXACT) if same else ANY
-    for each in (wanted, actual):
-        if each.dtype and not _holds(m, arithmetic.is_one_of(each.dtype, arithmetic.BUILT_IN)):
-            is_class = _holds(m, arithmetic.is_one_of(each.dtype, arithmetic.BUILT_IN)) is False
-            return _BY_CONSTRUCTOR if is_class else Fit(PROMOTION, IMPOSSIBLE)
-    widens = (
-        terms.both(
-            logic.equal(actual.dtype or 0, terms.dtype("float32")),
-            logic.equal(wanted.dtype or 0, terms.dtype("float64")),
-        )
-        if wanted.dtype and actual.dtype
-        else False
-    )
-    is_promotion = _holds(
-        m, terms.either(widens, identical(wanted, arithmetic.promoted(m, actual)))
-    )
-    return Fit(
-        CONVERSION if is_promotion is False else PROMOTION,
-        PROMOTION if is_promotion else CONVERSION,
-    )
+    for dtype in filter(None, (wanted.dtype, actual.dtype)):
+        if not (is_built_in := _holds(m, arithmetic.is_one_of(dtype, arithmetic.BUILT_IN))):
+            return Fit(USER_DEFINED if is_built_in is False else PROMOTION, IMPOSSIBLE)
+    widens = terms.both(identical(actual, arithmetic.FLOAT), identical(wanted, arithmetic.DOUBLE))
+    promotes = _holds(m, terms.either(widens, identical(wanted, arithmetic.promoted(m, actual))))
+    if promotes is None:
+        return Fit(PROMOTION, CONVERSION)
+    return _sure(PROMOTION if promotes else CONVERSION)
 
 
 def _made_from(m: Machine, wanted: Type, actual: Type) -> Fit:
     """By a constructor of the one, or a conversion operator of the other."""
+    if wanted == basic_types.NULL:
+        return NONE
     if _may_convert_itself(m, actual):
         return _BY_CONSTRUCTOR
     if wanted.name == "optional" and (inside := type_algebra.first_argument(wanted)):
@@ -208,13 +194,7 @@ def _made_from(m: Machine, wanted: Type, actual: Type) -> Fit:
         )
     if wanted.name == "string" and (actual.name, actual.pointers) == ("char", 1):
         return _sure(USER_DEFINED)
-    if (
-        wanted.name in _NEVER_CONVERTED_TO
-        or wanted.name == basic_types.CONSTANT
-        or enums.is_enum(wanted)
-    ):
-        return NONE
-    if arithmetic.is_number(wanted) or wanted == basic_types.NULL:
+    if wanted.name in _NEVER_CONVERTED_TO or enums.is_enum(wanted) or arithmetic.is_number(wanted):
         return NONE
     if not wanted.declarations:
         from_tensor = actual.name in TENSOR_TYPES

@@ -8,9 +8,7 @@ from autoreg.infer.domain import terms
 from autoreg.infer.domain.scopes import LocalAlias, OwnMethod, PerBuild
 from autoreg.infer.domain.terms import Value
 from autoreg.infer.domain.values import Functions, Type, unknown_type
-from autoreg.infer.resolve import (
-    names,
-)
+from autoreg.infer.resolve import names
 from autoreg.infer.runtime.machine import Machine
 
 

@@ -11,16 +11,8 @@ from autoreg.cxx.heads import Head
 from autoreg.cxx.syntax import Part
 from autoreg.infer.domain import terms
 from autoreg.infer.domain.terms import Predicate
-from autoreg.infer.domain.values import (
-    Functions,
-)
-from autoreg.infer.resolve import (
-    conversions,
-    names,
-    ordering,
-    templates,
-    type_algebra,
-)
+from autoreg.infer.domain.values import Functions
+from autoreg.infer.resolve import conversions, names, ordering, templates, type_algebra
 from autoreg.infer.runtime.machine import Machine
 
 if TYPE_CHECKING:
@@ -103,14 +95,8 @@ def _beats(one: Overload, other: Overload, count: int, functions: Functions) -> 
             if ours.binding > theirs.binding:
                 return False
             is_better = is_better or ours.binding < theirs.binding
-        elif (
-            theirs.worst == conversions.IMPOSSIBLE
-            and kind
-            and other_kind
-            and kind.reference
-            and other_kind.reference
-        ):
-            return False
+        elif kind and other_kind and kind.reference and other_kind.reference:
+            return False  # which of them binds better isn't known
     return is_better or _wins_a_tie(one, other, count, functions)
 
 

@@ -10,14 +10,7 @@ from autoreg.infer.domain import logic, terms
 from autoreg.infer.domain.scopes import Scope
 from autoreg.infer.domain.terms import Value
 from autoreg.infer.domain.values import UNKNOWN, Argument, Pack, Type, element, unknown_type
-from autoreg.infer.resolve import (
-    basic_types,
-    classes,
-    names,
-    ordering,
-    static_types,
-    type_algebra,
-)
+from autoreg.infer.resolve import basic_types, classes, names, ordering, static_types, type_algebra
 from autoreg.infer.resolve.ordering import Pattern
 from autoreg.infer.runtime.machine import Machine
 from autoreg.infer.runtime.signals import SubstitutionFailure
