@@ -16,8 +16,8 @@ from autoreg.model.plans import Alteration, Subject
 from autoreg.model.registrations import Registration
 from autoreg.plan.cases import Case, ends_undefined, is_editable
 from autoreg.plan.edits import includes
-from autoreg.plan.edits.draft import Draft
-from autoreg.plan.edits.speller import UnwritableError
+from autoreg.plan.edits.draft import Draft, successors
+from autoreg.plan.edits.speller import UnwritableError, rules_of
 from autoreg.plan.repair import references, sharing, users
 from autoreg.plan.repair.binding import binding_of
 from autoreg.plan.repair.candidates import Served
@@ -40,6 +40,13 @@ class Repairs:
     functions: set[str] = field(default_factory=set)
     bystanders: list[Registration] = field(default_factory=list)
     changes_answers: bool = False
+
+    def add(self, other: "Repairs") -> None:
+        self.alterations += other.alterations
+        self.obstacles |= other.obstacles
+        self.functions |= other.functions
+        self.bystanders += other.bystanders
+        self.changes_answers |= other.changes_answers
 
     def record(self, case: Case) -> None:
         case.alterations += self.alterations
@@ -70,7 +77,7 @@ def repair_infer_metas(
         world = draft.world(runner)
         uses = [use for use in uses_of(runner, world, kernels, tighten) if use.function == function]
         if faulty := _faulty_outputs(runner, world, uses, wanted):
-            _repair(runner, draft, uses, faulty, result)
+            result.add(_repair(runner, draft, uses, faulty))
     return result
 
 
@@ -130,23 +137,45 @@ def _repair(
     draft: Draft,
     uses: Collection[Use],
     outputs: Mapping[str, Sequence[Served]],
-    result: Repairs,
-) -> None:
-    search = Search(runner, draft, outputs)
+) -> Repairs:
+    """Outputs whose repair would change what a kernel produces are left out of a second try."""
+    search, result, saved = Search(runner, draft, outputs), Repairs(), draft.save()
     try:
         if runner.checkout.is_plugin:
             raise UnwritableError("it belongs to Paddle, and not to this plugin")
         if not draft.admits(search.definition.file):
             raise UnwritableError("it is outside the given paths")
         solutions = search.solutions()
-        if solutions and not _edit_body(runner, draft, search, solutions, uses, result):
-            _add_function(draft, search, solutions, result)
+        while solutions:
+            result = _edit_body(runner, draft, search, solutions, uses) or _add_function(
+                draft, search, solutions
+            )
+            following = {n: [s for s in outputs[n] if s.rests_on_infer_meta] for n in solutions}
+            result.changes_answers = any(following.values())
+            changed = [n for n, each in following.items() if _changes_results(runner, draft, each)]
+            if not changed:
+                break
+            draft.restore(saved)
+            result = Repairs()
+            search.obstacles |= dict.fromkeys(changed, "the kernel's result would change with it")
+            solutions = {name: each for name, each in solutions.items() if name not in changed}
         obstacles = search.obstacles
-        result.changes_answers |= any(s.rests_on_infer_meta for n in solutions for s in outputs[n])
     except UnwritableError as error:
         obstacles = dict.fromkeys(outputs, str(error))
     for name, obstacle in obstacles.items():
         result.obstacles |= {(each.use.kernel, each.index): obstacle for each in outputs[name]}
+    return result
+
+
+def _changes_results(runner: Runner, draft: Draft, following: Iterable[Served]) -> bool:
+    """Whether a kernel that keeps InferMeta's dtype would compute in another one than it did."""
+    for served in following:
+        edited = successors(draft.checkout, served.use.checked.registration)
+        for checked in draft.runner(runner).check(edited):
+            before, after = map(rules_of, (served.table, checked.findings[served.index].inferred))
+            if any(str(rule) != str(after.get(dtype)) for dtype, rule in before.items()):
+                return True
+    return False
 
 
 def _edit_body(
@@ -155,27 +184,21 @@ def _edit_body(
     search: Search,
     solutions: Mapping[str, Solution],
     uses: Collection[Use],
-    result: Repairs,
-) -> bool:
+) -> Repairs | None:
     others = sharing.Others(runner, draft.world(runner), search.definition.name, uses)
     corrected = [n for n, each in solutions.items() if any(s.standing.is_wrong for s in each.cured)]
     if corrected and others.rely_on(corrected):
-        return False
+        return None
     found = search.in_body(solutions)
     bystanders = found and others.unharmed_in(found[1], solutions.keys())
     if found is None or bystanders is None:
-        return False
+        return None
     draft.apply(includes.with_includes(draft.checkout.tree, found[0]))
     text = f"`{search.definition.name}` now sets {_changes(solutions)}"
-    result.alterations.append(Alteration(Subject.INFER_META, text))
-    result.functions.add(search.definition.name)
-    result.bystanders += bystanders
-    return True
+    return Repairs([Alteration(Subject.INFER_META, text)], {}, {search.definition.name}, bystanders)
 
 
-def _add_function(
-    draft: Draft, search: Search, solutions: Mapping[str, Solution], result: Repairs
-) -> None:
+def _add_function(draft: Draft, search: Search, solutions: Mapping[str, Solution]) -> Repairs:
     tree, shared = draft.checkout.tree, search.definition.name
     function = search.own_function(solutions)
     uses = [each.use for solution in solutions.values() for each in solution.cured]
@@ -192,8 +215,7 @@ def _add_function(
         f"{phrases.listing(f'`{name}`' for name in dict.fromkeys(names))}: "
         f"it calls that, and then sets {_changes(solutions)}"
     )
-    result.alterations.append(Alteration(Subject.INFER_META, text))
-    result.functions.add(function.body)
+    return Repairs([Alteration(Subject.INFER_META, text)], functions={function.body})
 
 
 def _changes(solutions: Mapping[str, Solution]) -> str:

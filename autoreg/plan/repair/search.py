@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 
 from autoreg.check.runner import Runner
 from autoreg.model import phrases
@@ -20,6 +21,7 @@ from autoreg.plan.repair.placements import placements
 from autoreg.plan.repair.uses import Standing, Use, standings
 
 _META_TENSOR = "paddle/phi/core/meta_tensor.h"
+_MOST_TRIALS = 6  # for one output; each judges the InferMeta on every backend
 _SAME_TENSOR = "is_same_tensor"
 
 
@@ -91,10 +93,11 @@ class Search:
             self.obstacles[name] = dispute
         else:
             candidates = Candidates(served, self._spares_input)
-            yield from (Solution(each, faulty) for each in candidates)
+            yield from (Solution(each, faulty) for each in islice(candidates, _MOST_TRIALS))
             self.obstacles[name] = next(iter(candidates.obstacles), None) or _failure(served)
         if needy and len(needy) < len(faulty):
-            yield from (Solution(each, needy) for each in Candidates(needy, spares_input=False))
+            candidates = Candidates(needy, spares_input=False)
+            yield from (Solution(each, needy) for each in islice(candidates, _MOST_TRIALS))
 
     def _hand_written_caller(self, served: Sequence[Served]) -> str | None:
         """It may cast a code to `DataType`, which is harmless only while that is ignored."""
@@ -127,7 +130,12 @@ class Search:
                 return after.cures(served.standing)
             return after is not None and not after.is_worse_than(served.standing)
 
-        return [n for n, guess in tried.items() if all(holds(s, guess) for s in self._outputs[n])]
+        def likeliest_to_fail(name: str) -> list[Served]:
+            return sorted(self._outputs[name], key=lambda each: not each.standing.is_faulty)
+
+        return [
+            n for n, guess in tried.items() if all(holds(s, guess) for s in likeliest_to_fail(n))
+        ]
 
     def _trial(self, edits: Sequence[Edit]) -> Runner:
         now = self._draft.runner(self._runner)

@@ -152,17 +152,21 @@ def test_a_function_that_another_kernel_calls_is_not_corrected(tmp_path):
 
 def test_an_optional_input_is_not_tested_twice(tmp_path):
     inputs = "const DenseTensor& x, const paddle::optional<DenseTensor>& bias, DenseTensor* out"
-    files = kernel_file(
-        "pick", "if (bias) { dev_ctx.Alloc(out, bias->dtype()); }", parameters=inputs
-    )
-    files[YAML] = entry(
-        "pick", "PickInferMeta", "Tensor x, Tensor bias", more="    data_type : x\n"
-    )
+    files = kernel_file("pick", f"if (bias) {{ {OWN} }}", parameters=inputs)
+    more = "    data_type : x\n  optional : bias\n"
+    files[YAML] = entry("pick", "PickInferMeta", "Tensor x, Tensor bias", "Tensor(bias_grad)", more)
     parameters = "const MetaTensor& x, const MetaTensor& bias, MetaTensor* out"
     files |= infer_metas(parameters, PickInferMeta=f"if (out && bias) {{\n  {DIMS}\n}}")
-    assert f"bias) {{ {DIMS} out->set_dtype(bias.dtype()); }}" in Patched(tmp_path, files).code(
-        SOURCE
-    )
+    code = Patched(tmp_path, files).code(SOURCE)
+    assert f"bias) {{ {DIMS} out->set_dtype(bias.dtype()); }}" in code
+
+
+def test_a_dtype_that_the_kernel_computes_in_is_not_changed(tmp_path):
+    kernel = f"if (x.numel() > 9) {{ dev_ctx.Alloc(out, out->dtype()); }} else {{ {OWN} }}"
+    files = operators("PickInferMeta", "int", pick=OWN) | infer_metas(PickInferMeta=INT64)
+    done = Patched(tmp_path, files | kernel_file("pick", kernel, dtypes="int", backend="GPU"))
+    assert SOURCE not in done.changed
+    assert "result would change" in done.todo
 
 
 def test_a_rule_with_many_cases_is_left_to_a_person(tmp_path):
