@@ -125,7 +125,7 @@ class World:
         return link_order.linked_sources(self.checkout)
 
     def may_define(
-        self, word: str, context: str, header: str, _: str = "", any_device: bool = False
+        self, word: str, context: str, header: str, any_device: bool = False
     ) -> Iterator[str]:
         """The source files that may define `word` for a context, the likeliest first."""
         stem = stem_of(header)
