@@ -6,8 +6,7 @@ from autoreg.infer.domain.scopes import Scope
 from autoreg.infer.domain.terms import Term, Value
 from autoreg.infer.domain.values import TENSOR_TYPES, Type, element
 from autoreg.infer.resolve import enums, names, traits
-from autoreg.infer.resolve.arithmetic import is_one_of
-from autoreg.infer.resolve.basic_types import CONTEXTS, ELEMENTS, OPAQUE_TYPES, is_type
+from autoreg.infer.resolve.basic_types import CONTEXTS, ELEMENTS, OPAQUE_TYPES
 from autoreg.infer.runtime import tensor_dtypes
 from autoreg.infer.runtime.machine import Machine
 from autoreg.model import dtypes
@@ -93,6 +92,3 @@ def _complex(m: Machine, real: Value) -> Value:
         if isinstance(real, Type) and m.settle(logic.equal(real, element(terms.dtype(name)))):
             return element(terms.dtype(dtypes.to_complex(name)))
     return Type("complex", (real,))
-
-
-__all__ = ["is_one_of", "is_type", "lookup", "member"]

@@ -63,7 +63,7 @@ def fit(m: Machine, wanted: Type, given: Typed) -> Fit:
 def _of_untyped(wanted: Type, argument: Argument) -> Fit:
     value = next((leaf for leaf in terms.leaves(argument.value) if leaf is not None), None)
     if type(value) is Vector and value.element is None:  # braces
-        return NONE if value.items and (wanted.pointers or wanted.name == "DataType") else ANY
+        return NONE if value.listed and (wanted.pointers or wanted.name == "DataType") else ANY
     if value is None:  # `paddle::none`, or a null pointer
         is_plain = wanted.dtype is not None or wanted.name in _NEVER_CONVERTED_TO
         return NONE if is_plain and not wanted.pointers and wanted != arithmetic.BOOL else ANY

@@ -77,8 +77,9 @@ def is_local(m: Machine, name: Name) -> bool:
 
 
 def _is_no_scope(value: Binding) -> bool:
-    is_field = type(value) is Term and value.op == "name" and value.args[-1].islower()
-    return is_field or isinstance(value, (Cell, Functions))
+    if type(value) is Term:
+        return value.op == "global" or (value.op == "name" and value.args[-1].islower())
+    return isinstance(value, (Cell, Functions))
 
 
 def _start(m: Machine, name: Name) -> tuple[Value, int]:
@@ -190,7 +191,9 @@ def _alias_or_constant(
         head = m.program.head(declaration, m.build)
         if declaration.kind is Kind.ALIAS and head.type:
             return m.within(scope, lambda: template_argument(m, head.type))
-        if head.value is not None and head.type is not None and head.type.const:
+        if head.type is None or not type_algebra.is_constant(head.type):
+            return Term("global", (declaration,))
+        if head.value is not None:
             value = head.value
             if isinstance(value, syntax.Braces) and len(value.items) == 1:
                 value = value.items[0]

@@ -9,8 +9,8 @@ from autoreg.cxx.syntax import Name, Parameter, TypeName
 from autoreg.infer.domain import logic, terms
 from autoreg.infer.domain.scopes import Scope
 from autoreg.infer.domain.terms import Value
-from autoreg.infer.domain.values import UNKNOWN, Argument, Pack, Type, element, unknown_type
-from autoreg.infer.resolve import basic_types, classes, names, ordering, static_types, type_algebra
+from autoreg.infer.domain.values import UNKNOWN, Pack, Type, element, unknown_type
+from autoreg.infer.resolve import basic_types, classes, names, ordering, type_algebra
 from autoreg.infer.resolve.ordering import Pattern
 from autoreg.infer.runtime.machine import Machine
 from autoreg.infer.runtime.signals import SubstitutionFailure
@@ -215,7 +215,3 @@ def matches(
         if m.settle(type_algebra.identical(wanted, value)) is False:
             return False
     return True
-
-
-def type_of_argument(m: Machine, argument: Argument) -> Type | None:
-    return static_types.of(m, argument)

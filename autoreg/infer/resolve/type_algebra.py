@@ -13,6 +13,7 @@ from autoreg.infer.domain.values import ELEMENT, UNKNOWN, Type
 
 LVALUE, RVALUE = 1, 2  # a Type's `reference`; of an expression, 0 means a temporary
 _NO_DEFAULTS = (ELEMENT, "tuple", "variant", "index_sequence")
+_CONST_POINTER = re.compile(r"\*\s*const\b[^*]*$")
 _INEXACT = re.compile(r"\bvolatile\b|\*\s*const\b|\[")
 ILL_FORMED = "ill-formed"  # the last argument of an unknown type that is known not to exist
 
@@ -63,6 +64,13 @@ def deduced(spelled: TypeName, actual: Type) -> Type | None:
 def is_exact(spelled: TypeName) -> bool:
     """Whether a Type can stand for it: it is no array, and has no `volatile` or `* const`."""
     return _INEXACT.search(spelled.text) is None
+
+
+def is_constant(spelled: TypeName) -> bool:
+    """Whether a variable of this type can't change, as one of type `const X*` can."""
+    if spelled.pointers and "*" in spelled.text.rpartition(">")[2]:
+        return "constexpr" in spelled.text or _CONST_POINTER.search(spelled.text) is not None
+    return spelled.const
 
 
 def first_argument(kind: Type) -> Type | None:
