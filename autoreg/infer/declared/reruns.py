@@ -37,8 +37,7 @@ def _following(kernel: Outcome, names: Collection[str]) -> Outcome:
     if wanted != kernel.given.wanted:
         kernel = _rerun(kernel, replace(kernel.given, wanted=wanted))
     known = inputs.known_from_reads(kernel, sorted({*names} - kernel.given.contents.keys()))
-    given = replace(kernel.given, contents={**kernel.given.contents, **known})
-    return _rerun(kernel, given) if known else kernel
+    return starting_from(kernel, known) if known else kernel
 
 
 def with_reads_of(kernel: Outcome, names: Collection[str]) -> Outcome:
@@ -91,9 +90,9 @@ def knowing(kernel: Outcome, contents: Mapping[str, Value]) -> Outcome:
     )
 
 
-def starting_from(kernel: Outcome, outputs: Mapping[str, Value]) -> Outcome:
-    """The kernel's run on outputs to which another InferMeta has given these contents."""
-    return _rerun(kernel, replace(kernel.given, contents={**kernel.given.contents, **outputs}))
+def starting_from(kernel: Outcome, contents: Mapping[str, Value]) -> Outcome:
+    """A new run, in which these inputs or outputs hold `contents` from the start."""
+    return _rerun(kernel, knowing(kernel, contents).given)
 
 
 def depends_on(kernel: Outcome, name: str) -> bool:

@@ -1,7 +1,7 @@
 """Running an operator's InferMeta on the kernel's own arguments."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
@@ -10,7 +10,7 @@ from autoreg.infer.domain import logic, terms
 from autoreg.infer.domain.terms import Term, Value
 from autoreg.infer.domain.values import Held
 from autoreg.infer.kernels import runs
-from autoreg.infer.kernels.entry import EntryPoint, Formal, Given
+from autoreg.infer.kernels.entry import EntryPoint, Given
 from autoreg.infer.kernels.infer_meta_arguments import Passed, passed_to
 from autoreg.infer.kernels.infer_meta_lookup import ANY_BACKEND, FOLDER, find
 from autoreg.infer.kernels.infer_meta_memory import remembered
@@ -41,10 +41,6 @@ class Bound:
     def definition(self) -> Declaration | None:
         defined = (each for each in self.entry.functions.declarations if each.body >= 0)
         return next((each for each in defined if each.place == self.entry.place), None)
-
-    def pairs(self) -> Iterator[tuple[Formal, Formal | None]]:
-        """Each parameter, and the kernel's that gets the same argument, if it has one."""
-        return ((each.parameter, each.source) for each in self.arguments)
 
     def run(self, given: Given) -> Mapping[str, Value] | None:
         """What each output holds afterwards, by the kernel's names. None if every path throws."""

@@ -150,7 +150,8 @@ def test_a_pointer_that_is_null_just_when_an_input_is_absent(tmp_path):
     meta = "out->set_dtype(w ? DataType::INT32 : DataType::INT64);"
     files = demo(body, meta, "Tensor x, Tensor w", optional="w")
     assert notes(tmp_path, files) == []
-    assert "DemoInferMeta agrees" in autoreg("check", "demo", repo=tmp_path).stdout
+    (site,) = autoreg("check", "--format", "json", repo=tmp_path).json["registrations"]
+    assert site["outputs"][0]["infer_meta"]["verdict"] == "agrees"
 
 
 def test_the_path_for_empty_tensors_is_not_held_against_infer_meta(tmp_path):
