@@ -15,12 +15,15 @@ from pathlib import Path
 
 from autoreg.check.runner import Runner
 from autoreg.model.answers import DYNAMIC
+from autoreg.model.plans import Target
 from autoreg.paddle.checkout import Checkout
 from autoreg.paddle.executor.branches import branches
 from autoreg.plan.edits.draft import successors
-from autoreg.plan.planner import default_targets, plan
+from autoreg.plan.planner import plan
 from autoreg.source.tree import WorkTree
 from tests.real_paddle import static_build, wheel
+
+CPU_BACKENDS = ("CPU", "ALL_BACKEND")
 
 
 def undefined_in(runner, registration):
@@ -65,15 +68,16 @@ def main():
     args = parser.parse_args()
     package = wheel.locate()
     runner = Runner(Checkout(WorkTree(args.paddle)), jobs=args.jobs)
-    dynamic = {
+    everywhere = runner.checkout.registrations(args.names or None)
+    on_cpu = {each.kernel for each in everywhere if each.backend in CPU_BACKENDS}
+    kernels = {
         checked.registration.kernel
-        for checked in runner.check()
-        if any(finding.undefined_for for finding in checked.findings)
+        for checked in runner.check(each for each in everywhere if each.kernel in on_cpu)
+        if any(finding.undefined_for and finding.status.fails for finding in checked.findings)
     }
-    wanted = dynamic.intersection(args.names or dynamic)
-    targets = [each for each in default_targets(runner) if not wanted.isdisjoint(each.kernels)]
+    targets = [Target(kernel, (kernel,)) for kernel in sorted(kernels)]
     lines = defaultdict(set)
-    for patch in plan(runner, targets):
+    for patch in (patch for target in targets for patch in plan(runner, [target])):
         for op_type, has_branch, output in new_lines(runner, patch):
             lines[has_branch, op_type].add(output)
     jobs = {key: {"op_type": key[1], "undefined": sorted(lines[key])} for key in sorted(lines)}

@@ -1,5 +1,7 @@
 """Runs one of the executor's `op_type` branches on a kernel's own arguments."""
 
+from dataclasses import dataclass
+
 from autoreg.cxx import preprocess
 from autoreg.cxx.buffer import Buffer
 from autoreg.cxx.lexer import blank_literals, decode, line_of
@@ -19,7 +21,7 @@ from autoreg.infer.runtime.build_target import BuildTarget
 from autoreg.infer.runtime.call_sites import CallSite, NativeObject
 from autoreg.infer.runtime.focus import Focus
 from autoreg.infer.runtime.machine import Machine
-from autoreg.infer.runtime.signals import PathEnds
+from autoreg.infer.runtime.signals import GiveUp, PathEnds
 from autoreg.infer.runtime.world import World
 from autoreg.model.places import Evidence, Location
 from autoreg.paddle.executor.branches import Branch
@@ -38,11 +40,25 @@ auto InferDTypeFromAttr = [](auto& op, auto& context, auto name) {
 }
 
 
+@dataclass(frozen=True, slots=True)
+class BranchUse:
+    """A branch as one op type runs it, perhaps with `code` in place of its body.
+
+    A use that `is_new` isn't trusted to ask only for the dtypes of inputs that are there.
+    """
+
+    branch: Branch
+    op_type: str
+    code: str | None = None
+    is_new: bool = False
+
+
 class _Arguments(NativeObject):
     """Stands for both `op` and `runtime_ctx`."""
 
-    def __init__(self, lookup: Lookup, given: Given) -> None:
+    def __init__(self, lookup: Lookup, given: Given, is_new: bool) -> None:
         self._arguments = ProgramArguments(lookup, given)
+        self._is_new = is_new
 
     def call(self, m: Machine, site: CallSite) -> Value:
         name = next(iter(site.values), None)
@@ -51,23 +67,22 @@ class _Arguments(NativeObject):
             "InputDType": self._arguments.input_dtype,
             "HasInput": self._arguments.presence,
         }.get(site.word)
-        return read(name) if read and isinstance(name, str) else terms.opaque()
+        if not read or not isinstance(name, str):
+            return terms.opaque()
+        is_risky = self._is_new and site.word == "InputDType" and self._arguments.lookup(name)
+        if is_risky and not m.state.decide(logic.truth(self._arguments.presence(name))):
+            raise GiveUp(m.evidence(f"`{name}` may be absent here"))
+        return read(name)
 
 
 def run_branch(
-    world: World,
-    target: BuildTarget,
-    branch: Branch,
-    code: str | None,
-    op_type: str,
-    lookup: Lookup,
-    given: Given,
+    world: World, target: BuildTarget, use: BranchUse, lookup: Lookup, given: Given
 ) -> Value:
-    """What the branch, or `code` in place of its body, gives as the dtype. None if it throws."""
-    span = branch.body
+    """What the branch leaves as the output's dtype, in a Held. None if it throws."""
+    branch, span = use.branch, use.branch.body
     unit = world.unit(span.file)
     scope = Scope({}, unit, unit.namespace_at(span.start))
-    result, arguments = Cell(terms.UNDEFINED), Cell(_Arguments(lookup, given))
+    result, arguments = Cell(terms.UNDEFINED), Cell(_Arguments(lookup, given, use.is_new))
     _bind_helpers(world, scope)
     prelude = _PRIMITIVES + "".join(v for k, v in _WITHOUT_SOURCE.items() if k not in scope.names)
     text = decode(world.read(span.file))
@@ -77,9 +92,9 @@ def run_branch(
 
     def run() -> None:
         _execute(m, prelude.replace("\n", " "), place)
-        scope.names.update(op=arguments, runtime_ctx=arguments, op_type=Cell(op_type))
+        scope.names.update(op=arguments, runtime_ctx=arguments, op_type=Cell(use.op_type))
         scope.names[branch.variable] = result
-        _execute(m, code or text[span.start : span.end], place)
+        _execute(m, use.code or text[span.start : span.end], place)
 
     try:
         runs.guarded(m, run)

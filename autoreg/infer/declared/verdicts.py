@@ -7,7 +7,7 @@ from functools import lru_cache, partial
 from autoreg.infer.declared import shape_functions
 from autoreg.infer.declared.cases import inside_loops
 from autoreg.infer.declared.compare import Supplier, compare
-from autoreg.infer.declared.executor_branch import run_branch
+from autoreg.infer.declared.executor_branch import BranchUse, run_branch
 from autoreg.infer.declared.program_arguments import (
     Lookup,
     ProgramArguments,
@@ -87,20 +87,14 @@ class UndefinedOutput:
         """The verdict on what the executor would ask. None if no such operator is defined."""
         shaper = shaper_for(world, op_type, self.registration.kernel)
         if branch := branch_for(world, op_type):
-            return self.by_branch(world, branch, op_type)
+            return self.by_branch(world, BranchUse(branch, op_type))
         return self._on_placeholders(world, shaper) if shaper else None
 
-    def by_branch(
-        self,
-        world: World,
-        branch: Branch,
-        op_type: str,
-        code: str | None = None,
-        exact: bool = False,
-    ) -> Supply:
-        """`code` is tried in place of the body. With `exact`, no misspelt argument is found."""
+    def by_branch(self, world: World, use: BranchUse) -> Supply:
+        """A new use finds an argument only by its exact name."""
+        branch, op_type = use.branch, use.op_type
         name = f"the executor's branch for `{op_type}`"
-        if not branch.plain and code is None:
+        if not branch.plain and use.code is None:
             note = "its condition tests more than the op type"
             return Supply(Verdict.CANT_TELL, name, (Evidence(branch.location, note),))
 
@@ -110,9 +104,9 @@ class UndefinedOutput:
             for kernel in self.runs:
                 operator = world.checkout.operators, op_type, self.registration.kernel, kernel.entry
                 lookup: Lookup = partial(likely_parameter, *operator)
-                lookup = by_old_name(*operator).get if exact else lookup
+                lookup = by_old_name(*operator).get if use.is_new else lookup
                 target = kernel.machine.target
-                run = partial(run_branch, world, target, branch, code, op_type, lookup)
+                run = partial(run_branch, world, target, use, lookup)
                 yield kernel, Supplier(name, branch.location, run, definition)
 
         return self._compare(name, suppliers())

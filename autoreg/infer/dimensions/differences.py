@@ -1,7 +1,7 @@
 """How a program could tell one shape function from another that is to take its place."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from autoreg.infer.dimensions import formulas, wording
 from autoreg.infer.dimensions.flow import UNSET, Effects, Failure, Mishap
@@ -11,6 +11,7 @@ from autoreg.infer.dimensions.satisfying import Example, example
 from autoreg.model.places import Evidence
 
 _THROWING = (Mishap.CHECK, Mishap.ABSENT_INPUT, Mishap.UNREAD)
+_ABSENCES = (Mishap.ABSENT_INPUT, Mishap.ABSENT_OUTPUT)
 _ASPECTS = {"dims": "dims", "lod": "LoD"}
 _NEW_FAILURES = {
     Mishap.CHECK: "adds a check that fails",
@@ -29,14 +30,24 @@ class Difference:
 
 def differences(old: Effects, new: Effects, always_given: Collection[str]) -> list[Difference]:
     """All that isn't shown to be the same, for programs that have the arguments `always_given`."""
-    given = every(formulas.truth(formulas.tensor(name)) for name in sorted(always_given))
-    old_passes = _passes(old, tuple(Mishap))
+    given, old_passes = _all_given(always_given), _passes(old, tuple(Mishap))
     found = [
         *_of_outputs(old, new, every([old_passes, _passes(new, tuple(Mishap)), given])),
         *_of_lost_checks(old, every([_passes(new, _THROWING), given])),
         *_of_new_failures(new, every([old_passes, given])),
     ]
     return list(dict.fromkeys(found))
+
+
+def new_failures(old: Effects, new: Effects, always_given: Collection[str]) -> list[Difference]:
+    """For a function that has only gained statements: the absent arguments that they use."""
+    uses = tuple(each for each in new.failures if each.mishap in _ABSENCES)
+    premise = every([_passes(old, _ABSENCES), _all_given(always_given)])
+    return list(_of_new_failures(replace(new, failures=uses), premise))
+
+
+def _all_given(names: Collection[str]) -> Symbolic:
+    return every(formulas.truth(formulas.tensor(name)) for name in sorted(names))
 
 
 def _passes(effects: Effects, mishaps: Collection[Mishap]) -> Symbolic:

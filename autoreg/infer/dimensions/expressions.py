@@ -41,7 +41,9 @@ class Expressions(ABC):
             return self._unary(node)
         if isinstance(node, syntax.Assign):
             self.flow.move_to(node.place)
-            return self._assign(node.target, self.value(node.value))
+            before = self.value(node.target) if node.postfix else None
+            after = self._assign(node.target, self.value(node.value))
+            return after if before is None else before
         if isinstance(node, syntax.Conditional):
             test = self.test(node.test)
             return self.flow.branch(
@@ -139,8 +141,6 @@ class Expressions(ABC):
             arms = [lambda: truth(self.value(node.right)), lambda: int(symbol == "||")]
             return truth(self.flow.branch(truth(left), *arms[:: 1 if symbol == "&&" else -1]))
         right = self.value(node.right)
-        if symbol == "," and isinstance(node.right, syntax.Literal):  # `i++`
-            return make("call", "before", left)
         if symbol in ("/", "%"):
             self.flow.fail(Mishap.DIVISION, make("==", right, 0))
         elif symbol in ("<", "<=") and self.slot(node.left) in self.unsigned:

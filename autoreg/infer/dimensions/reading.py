@@ -133,15 +133,15 @@ class _Reader(Expressions):
     def _compound(self, form: syntax.Compound | syntax.If | syntax.Loop | syntax.Switch) -> None:
         if isinstance(form, syntax.Compound):
             self._all(form.statements)
-        elif isinstance(form, syntax.Switch):
+            return
+        self._execute(form.setup)
+        if isinstance(form, syntax.Switch):
             subject = self.value(form.subject.value)
             self.flow.catching("break", partial(self._switch, form.cases, subject, 0))
+        elif isinstance(form, syntax.If):
+            self._choose(self.test(form.test), form)
         else:
-            self._execute(form.setup)
-            if isinstance(form, syntax.If):
-                self._choose(self.test(form.test), form)
-            else:
-                self._loop(form)
+            self._loop(form)
 
     def _all(self, statements: Sequence[syntax.Statement]) -> Symbolic:
         for each in statements:
@@ -177,6 +177,8 @@ class _Reader(Expressions):
         else:
             value = 0 if kind.word.endswith("_ptr") else make("call", kind.word)
         self.names[variable.name] = flow.variable(value) if shared is None else shared
+        for at, name in enumerate(variable.bindings):
+            self.names[name] = flow.variable(make("call", "get", value, at))
         if is_unsigned(kind):
             self.unsigned.add(self.names[variable.name])
 

@@ -10,6 +10,7 @@ has to suit every one of them.
 from collections.abc import Sequence
 from functools import partial
 
+from autoreg.infer.declared.executor_branch import BranchUse
 from autoreg.infer.runtime.world import World
 from autoreg.model.edits import Edit
 from autoreg.model.places import Span
@@ -55,8 +56,8 @@ def new_branch(world: World, op_type: str, needs: Sequence[Need]) -> Edit:
 def _suits(
     world: World, branch: Branch, op_type: str, needs: Sequence[Need], code: str | None = None
 ) -> bool:
-    verdicts = (n.output.by_branch(world, branch, op_type, code, exact=True) for n in needs)
-    return all(each.verdict is Verdict.AGREES for each in verdicts)
+    use = BranchUse(branch, op_type, code, is_new=True)
+    return all(need.output.by_branch(world, use).verdict is Verdict.AGREES for need in needs)
 
 
 def _insertion(branch: Branch, offset: int, text: str) -> Edit:

@@ -10,9 +10,11 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from autoreg.check.runner import Runner
-from autoreg.infer.declared.shape_functions import method_of
+from autoreg.infer.declared.shape_functions import method_of, of_method
 from autoreg.infer.declared.verdicts import shaper_for
 from autoreg.infer.dimensions.callees import Callees
+from autoreg.infer.dimensions.differences import new_failures
+from autoreg.infer.dimensions.flow import Effects
 from autoreg.infer.dimensions.reading import UnreadableError
 from autoreg.infer.runtime.world import World
 from autoreg.model.operators import Shaper
@@ -96,7 +98,7 @@ def _set_one(
     if set(verdicts()) == {Verdict.AGREES}:
         return
     try:
-        method = method_of(world, shaper)
+        method, before = method_of(world, shaper), of_method(world, shaper)
     except UnreadableError as error:
         raise UnwritableError(error.evidence.note) from None
     (parameter,) = world.program.head(method, Callees(world).build).parameters
@@ -112,7 +114,18 @@ def _set_one(
     for expression in [speller.dtype_of(shared)] if shared else candidates(needs, speller_for):
         code = expressions.indented(speller.setter(output, expression, guards))
         draft.apply(includes.with_includes(draft.checkout.tree, [body.on_every_path(code)]))
-        if set(verdicts()) == {Verdict.AGREES}:
+        if set(verdicts()) == {Verdict.AGREES} and not _fails_anew(
+            before, draft.world(runner), needs[0], op_type
+        ):
             return
         draft.restore(saved)
     raise UnwritableError(f"the output may be `{shared}` in place, which has another dtype")
+
+
+def _fails_anew(before: Effects, world: World, need: Need, op_type: str) -> bool:
+    """Whether the edited method may read an input that is absent."""
+    shaper = shaper_for(world, op_type, need.kernel)
+    assert shaper is not None
+    arguments = need.output.old_names(world, op_type)
+    given = [old for old, each in arguments.items() if each.role == "input" and not each.optional]
+    return bool(new_failures(before, of_method(world, shaper), given))

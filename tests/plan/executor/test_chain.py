@@ -100,6 +100,14 @@ def test_a_branch_is_joined_only_if_it_spells_the_argument_as_programs_do(tmp_pa
     assert ('GetInputDType(runtime_ctx, "y")' in done.code(EXECUTOR)) != joins
 
 
+def test_no_branch_asks_for_the_dtype_of_an_input_that_may_be_absent(tmp_path):
+    files = pick("if (extra) { phi::Cast<T>(dev_ctx, x, extra->dtype(), index); }", NEEDS_DIMS)
+    chain = executor()[EXECUTOR].replace('"Y"', '"extra"')
+    code = Patched(tmp_path, files | {EXECUTOR: chain}).code(EXECUTOR)
+    assert 'op_type == "count" || op_type == "pick"' not in code
+    assert '"pick") { dtype = GetInputDType' not in code
+
+
 def test_a_helper_that_the_executor_lacks_is_not_called(tmp_path):
     done = Patched(tmp_path, pick(BY_PRESENCE, NEEDS_DIMS) | trees.executor())
     assert done.changed <= {INFER_META}
