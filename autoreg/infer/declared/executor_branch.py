@@ -24,7 +24,7 @@ from autoreg.infer.runtime.machine import Machine
 from autoreg.infer.runtime.signals import GiveUp, PathEnds
 from autoreg.infer.runtime.world import World
 from autoreg.model.places import Evidence, Location
-from autoreg.paddle.executor.branches import Branch
+from autoreg.paddle.executor.branches import ExecutorBranch
 
 # The executor's own source for these digs through variables that don't exist here.
 _PRIMITIVES = """
@@ -47,7 +47,7 @@ class BranchUse:
     A use that `is_new` isn't trusted to ask only for the dtypes of inputs that are there.
     """
 
-    branch: Branch
+    branch: ExecutorBranch
     op_type: str
     code: str | None = None
     is_new: bool = False

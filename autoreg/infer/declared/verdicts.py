@@ -33,7 +33,7 @@ from autoreg.model.places import Evidence
 from autoreg.model.registrations import Registration
 from autoreg.model.verdicts import Supply, Verdict
 from autoreg.paddle.checkout import Checkout
-from autoreg.paddle.executor.branches import Branch, branches
+from autoreg.paddle.executor.branches import ExecutorBranch, branches
 from autoreg.paddle.executor.placeholders import Placeholder, placeholder_of
 
 _WITHOUT_SUPPLIER = (Verdict.BYPASSED, Verdict.ABSENT)
@@ -225,12 +225,12 @@ def is_shielded(checkout: Checkout, kernel: str) -> bool:
     return not names.isdisjoint(checkout.blacklist.entries)
 
 
-def branch_for(world: World, op_type: str) -> Branch | None:
+def branch_for(world: World, op_type: str) -> ExecutorBranch | None:
     return next((branch for branch in _branches(world) if op_type in branch.tests), None)
 
 
 @lru_cache(maxsize=2)
-def _branches(world: World) -> tuple[Branch, ...]:
+def _branches(world: World) -> tuple[ExecutorBranch, ...]:
     return branches(world.checkout.paddle or world.checkout.tree)
 
 

@@ -7,7 +7,7 @@ from autoreg.infer.dimensions import formulas, wording
 from autoreg.infer.dimensions.flow import UNSET, Effects, Failure, Mishap
 from autoreg.infer.dimensions.formulas import Formula, Symbolic, every, make, negated, parts
 from autoreg.infer.dimensions.reading import concerns_tensors
-from autoreg.infer.dimensions.satisfying import Example, example
+from autoreg.infer.dimensions.satisfying import Witness, example
 from autoreg.model.places import Evidence
 
 _THROWING = (Mishap.CHECK, Mishap.ABSENT_INPUT, Mishap.UNREAD)
@@ -67,7 +67,7 @@ def _case(condition: Symbolic, premise: Symbolic) -> str | None:
     return None if found is None else wording.when(_deciding(condition, found))
 
 
-def _deciding(condition: Symbolic, found: Example) -> tuple[Symbolic, ...]:
+def _deciding(condition: Symbolic, found: Witness) -> tuple[Symbolic, ...]:
     for count, test in enumerate(found.tests):
         if not isinstance(condition, Formula):
             return found.tests[:count]

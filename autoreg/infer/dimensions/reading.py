@@ -33,7 +33,7 @@ def effects_of(
     this_class: str = "",
 ) -> Effects:
     """`this_class` is that of the object whose method runs. Raises UnreadableError."""
-    reader = _Reader(Flow(function.place), callees, this_class)
+    reader = _Statements(Flow(function.place), callees, this_class)
     try:
         reader.run(function, [reader.flow.variable(each) for each in arguments])
     except DamagedError as error:
@@ -45,7 +45,7 @@ def effects_of(
     return Effects(function.place, tuple(reader.flow.failures), outputs)
 
 
-class _Reader(Expressions):
+class _Statements(Expressions):
     def __init__(self, flow: Flow, callees: Callees, this_class: str) -> None:
         super().__init__(flow, this_class)
         self._callees = callees

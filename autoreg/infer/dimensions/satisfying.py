@@ -8,14 +8,14 @@ _MOST_TRIALS = 3_000
 
 
 @dataclass(frozen=True, slots=True)
-class Example:
+class Witness:
     """The tests under which a condition holds. It `is_exact` if all of them were worked out."""
 
     tests: tuple[Symbolic, ...]
     is_exact: bool
 
 
-def example(condition: Symbolic) -> Example | None:
+def example(condition: Symbolic) -> Witness | None:
     """None only if the condition is shown never to hold."""
     pending: list[tuple[Symbolic, tuple[Symbolic, ...]]] = [(condition, ())]
     for _ in range(_MOST_TRIALS):
@@ -30,8 +30,8 @@ def example(condition: Symbolic) -> Example | None:
                     more = () if taken in tests else (taken,)
                     pending.append((substituted(rest, known), (*tests, *more)))
         elif rest != 0:
-            return Example(tests, all(isinstance(t, Formula) and t.is_exact for t in tests))
-    return Example((), False)
+            return Witness(tests, all(isinstance(t, Formula) and t.is_exact for t in tests))
+    return Witness((), False)
 
 
 def _first_test(condition: Formula) -> Formula:

@@ -28,7 +28,7 @@ _BODY = re.compile(r"\s*(\{)|[^;{}]*;")
 
 
 @dataclass(frozen=True, slots=True)
-class Branch:
+class ExecutorBranch:
     """`tests` has the span of each `op_type == "..."`, and `body` assigns to `variable`.
 
     The condition of a `plain` branch is nothing but those tests, joined by `||`. `start` is the
@@ -60,7 +60,7 @@ def helpers(tree: Tree) -> frozenset[str]:
     return frozenset(_HELPER.findall(blank_literals(decode(tree.read(path)))) if path else ())
 
 
-def branches(tree: Tree) -> tuple[Branch, ...]:
+def branches(tree: Tree) -> tuple[ExecutorBranch, ...]:
     """In source order. Before `static_build.cc` existed, there were none."""
     path = executor_file(tree)
     if path is None:
@@ -74,7 +74,7 @@ def branches(tree: Tree) -> tuple[Branch, ...]:
     return ()
 
 
-def _chain(path: str, text: str, position: int, variable: str) -> Iterator[Branch]:
+def _chain(path: str, text: str, position: int, variable: str) -> Iterator[ExecutorBranch]:
     while head := _IF.match(text, position):
         close = closing(text, head.end() - 1)
         start, position = _body_after(text, close)
@@ -82,7 +82,7 @@ def _chain(path: str, text: str, position: int, variable: str) -> Iterator[Branc
             return
         tests = list(_TEST.finditer(text, head.end(), close))
         rest = _TEST.sub("", text[head.end() : close])
-        yield Branch(
+        yield ExecutorBranch(
             tests={test[1]: Span(path, *test.span()) for test in tests},
             plain=not rest.replace("||", "").strip(" \t\r\n()"),
             start=head.start(1),

@@ -15,20 +15,20 @@ from autoreg.infer.runtime.world import World
 from autoreg.model.edits import Edit
 from autoreg.model.places import Span
 from autoreg.model.verdicts import Verdict
-from autoreg.paddle.executor.branches import Branch, branches, helpers
+from autoreg.paddle.executor.branches import ExecutorBranch, branches, helpers
 from autoreg.plan.edits import expressions
 from autoreg.plan.executor.needs import Need
 from autoreg.plan.executor.old_spellers import BranchSpeller, candidates
 
 
-def branch_to_join(world: World, op_type: str, needs: Sequence[Need]) -> Branch | None:
+def branch_to_join(world: World, op_type: str, needs: Sequence[Need]) -> ExecutorBranch | None:
     """A branch throws on an argument that the operator lacks, even one that decides nothing."""
     names = set.intersection(*(set(need.output.old_names(world, op_type)) for need in needs))
     usable = (b for b in branches(world.checkout.tree) if b.plain and names.issuperset(b.strings))
     return next((each for each in usable if _suits(world, each, op_type, needs)), None)
 
 
-def joining(branch: Branch, op_type: str) -> Edit:
+def joining(branch: ExecutorBranch, op_type: str) -> Edit:
     """The test goes after the last one that sorts before it."""
     test = f'op_type == "{op_type}"'
     earlier = [span for name, span in branch.tests.items() if name < op_type]
@@ -54,11 +54,15 @@ def new_branch(world: World, op_type: str, needs: Sequence[Need]) -> Edit:
 
 
 def _suits(
-    world: World, branch: Branch, op_type: str, needs: Sequence[Need], code: str | None = None
+    world: World,
+    branch: ExecutorBranch,
+    op_type: str,
+    needs: Sequence[Need],
+    code: str | None = None,
 ) -> bool:
     use = BranchUse(branch, op_type, code, is_new=True)
     return all(need.output.by_branch(world, use).verdict is Verdict.AGREES for need in needs)
 
 
-def _insertion(branch: Branch, offset: int, text: str) -> Edit:
+def _insertion(branch: ExecutorBranch, offset: int, text: str) -> Edit:
     return Edit(Span(branch.body.file, offset, offset), text.encode())

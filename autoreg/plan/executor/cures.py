@@ -11,7 +11,7 @@ from autoreg.model.errors import UserError
 from autoreg.model.operators import Shaper
 from autoreg.model.plans import Alteration, Subject
 from autoreg.model.rules import OfAttribute
-from autoreg.paddle.executor.branches import Branch, branches, executor_file
+from autoreg.paddle.executor.branches import ExecutorBranch, branches, executor_file
 from autoreg.plan.cases import Case, ends_undefined
 from autoreg.plan.edits import includes
 from autoreg.plan.edits.draft import Draft
@@ -159,6 +159,6 @@ class Treatment:
         return f"the dtype of {phrases.listing(names)}"
 
 
-def _some_of(branch: Branch) -> str:
+def _some_of(branch: ExecutorBranch) -> str:
     first, *others = branch.tests
     return f"`{first}`" + " and others" * bool(others)
