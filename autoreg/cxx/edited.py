@@ -12,7 +12,7 @@ from autoreg.cxx.program import Program, Sources
 from autoreg.model.places import Evidence, Guard
 
 _Result = TypeVar("_Result")
-_Reader = Callable[[Declaration, Build], _Result]
+_ForBuild = Callable[[Declaration, Build], _Result]
 
 
 class EditedProgram(Program):
@@ -44,7 +44,11 @@ class EditedProgram(Program):
         return self.base.declared_in(path) if self._is_alike(path) else super().declared_in(path)
 
     def _read(
-        self, base: _Reader[_Result], own: _Reader[_Result], declaration: Declaration, build: Build
+        self,
+        base: _ForBuild[_Result],
+        own: _ForBuild[_Result],
+        declaration: Declaration,
+        build: Build,
     ) -> _Result:
         return (base if self._is_alike(declaration.file) else own)(declaration, build)
 

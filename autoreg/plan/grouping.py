@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
+from autoreg.model.edits import Change
 from autoreg.plan.edits.hunks import touched_rows
 from autoreg.plan.patching import Work
 
@@ -33,6 +35,12 @@ def entangled(works: Sequence[Work]) -> list[list[int]]:
     return sorted(groups)
 
 
+@lru_cache(maxsize=1024)
+def _touched_rows(change: Change) -> list[tuple[int, int]]:
+    """Most plans come through every round of grouping unchanged."""
+    return touched_rows(change)
+
+
 def _footprint(work: Work) -> _Footprint:
     changes = work.draft.changes
     names = {("entry", name) for case in work.cases if case.delists for name in case.target.listed}
@@ -40,4 +48,4 @@ def _footprint(work: Work) -> _Footprint:
         names |= {("function", name) for name in case.functions}
         names |= {("kernel", name) for name in case.target.kernels}
         names |= {("operator", name) for name in case.target.operators}
-    return _Footprint(frozenset(names), {change.file: touched_rows(change) for change in changes})
+    return _Footprint(frozenset(names), {change.file: _touched_rows(change) for change in changes})

@@ -15,7 +15,7 @@ from autoreg.plan.edits.expressions import Choice, arms
 from autoreg.plan.edits.speller import Rules, UnwritableError, rules_of
 from autoreg.plan.repair.binding import Binding
 from autoreg.plan.repair.setters import DtypeSetter
-from autoreg.plan.repair.spelling import InferMetaSpeller, gist
+from autoreg.plan.repair.spelling import InferMetaSpeller, gist, presence_first
 from autoreg.plan.repair.uses import Standing, Use
 
 _MOST_ARMS = 5  # nobody could review a longer choice
@@ -90,7 +90,10 @@ class Candidates:
     def _after(self, lead: Served) -> Iterator[Candidate]:
         """The rule is spelled with the names of the kernel of `lead`."""
         answers = self._merged(lead)
-        table = rules_of(answers)
+        optional = [
+            each.name for each in lead.binding.kernel.entry.having("input") if each.optional
+        ]
+        table = {d: presence_first(rule, optional) for d, rule in rules_of(answers).items()}
         selector = lead.binding.labelled(lead.standing.judgement.selector)
         is_own = all(rule == rules.Fixed(dtype) for dtype, rule in table.items())
         for name in _models(lead):
@@ -127,7 +130,7 @@ class Candidates:
         except UnwritableError as error:
             self.obstacles += [] if is_guess else [str(error)]
             return
-        guards = (*speller.needs, *spared)
+        guards = (*speller.needs(expression), *spared)
         meaning = f"`{expression}`" if isinstance(expression, str) else meaning
         whole = DtypeSetter(output.name, output.many, expression, guards, gist(table), meaning)
         faulty = {d for each in self._served for d in each.standing.judgement.faulty_dtypes}

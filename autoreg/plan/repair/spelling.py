@@ -1,14 +1,18 @@
 """The words that an InferMeta has for a kernel's arguments, and for a rule in its own name."""
 
-from collections.abc import Collection
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import replace
 
 from autoreg.infer.kernels.entry import Formal
 from autoreg.model import dtypes, rules
 from autoreg.model.dtypes import DType
+from autoreg.plan.edits.expressions import Choice, Expression
 from autoreg.plan.edits.includes import CONVERSION
 from autoreg.plan.edits.speller import Rules, Speller, UnwritableError, function_for
 from autoreg.plan.repair.binding import Binding
 
+_READ = re.compile(r"(\w+)\.dtype\(\)")
 _CONVERTED_ON_USE = ("Scalar", "IntArray")
 _FAMILIES = {
     "Int": {"int32", "int64"},
@@ -24,13 +28,11 @@ class InferMetaSpeller(Speller):
     def __init__(self, binding: Binding, selector: str | None) -> None:
         self._passed = binding.passed
         self._selector = selector
-        self._read: set[str] = set()
-        self._tested: set[str] = set()
 
-    @property
-    def needs(self) -> tuple[str, ...]:
-        """The optional inputs that have to be there for what was spelled so far."""
-        return tuple(sorted(self._read - self._tested))
+    def needs(self, expression: Expression | None) -> tuple[str, ...]:
+        """The optional inputs that an expression reads with no test of them before."""
+        optional = {each.parameter.name for each in self._passed.values() if each.may_be_absent}
+        return tuple(sorted(optional & _untested_reads(expression)))
 
     def own_dtype(self) -> str:
         if self._selector is None:
@@ -44,15 +46,12 @@ class InferMetaSpeller(Speller):
         if formal.type.name == "vector" and name == self._selector:
             return f"{formal.name}[0]->dtype()"
         _require_single(formal)
-        if self._passed[name].may_be_absent:
-            self._read.add(formal.name)
         return f"{formal.name}.dtype()"
 
     def argument(self, name: str) -> str:
         formal, source = self._parameter(name), self._passed[name].source
         if formal.role == "input":
             _require_single(formal)
-            self._tested.add(formal.name)
         elif formal.role == "attribute":
             is_alike = source is not None and formal.type == source.type
             if not is_alike or any(each in formal.spelling for each in _CONVERTED_ON_USE):
@@ -63,6 +62,52 @@ class InferMetaSpeller(Speller):
         if name not in self._passed:
             raise UnwritableError(f"it has no parameter for `{name}`")
         return self._passed[name].parameter
+
+
+def _untested_reads(expression: Expression | None) -> set[str]:
+    if not isinstance(expression, Choice):
+        return set(_READ.findall(expression or ""))
+    test = expression.test
+    found: set[str] = set()
+    present: set[str] = set()
+    for part in [test] if "||" in test else test.split(" && "):
+        found |= set(_READ.findall(part)) - present
+        present.add(part)
+    otherwise = _untested_reads(expression.otherwise) - {test[1:] if test[0] == "!" else ""}
+    return found | (_untested_reads(expression.then) - present) | otherwise
+
+
+def presence_first(rule: rules.Rule, optional: Collection[str]) -> rules.Rule:
+    """The same rule, but asking whether an input is there before it asks for its dtype."""
+    for name in optional:
+        asking = next(
+            (each for each in _conditions(rule) if name in _READ.findall(each.text)), None
+        )
+        if asking and _given(rule, name, True) != rule:
+            test = rules.Condition(name, (name,), asking.location, exact=True)
+            rule = rules.Either(test, _given(rule, name, True), _given(rule, name, False))
+    return rule
+
+
+def _conditions(rule: rules.Rule) -> Iterator[rules.Condition]:
+    if isinstance(rule, rules.Either):
+        yield rule.condition
+        yield from _conditions(rule.then)
+        yield from _conditions(rule.otherwise)
+
+
+def _given(rule: rules.Rule, name: str, is_there: bool) -> rules.Rule:
+    """What is left of a rule once that is settled. An absent input has no dtype to compare."""
+    if not isinstance(rule, rules.Either):
+        return rule
+    then, otherwise = (_given(arm, name, is_there) for arm in (rule.then, rule.otherwise))
+    text = rule.condition.text
+    parts = [text] if "||" in text else text.split(" && ")
+    holds, fails = (name, f"!{name}") if is_there else (f"!{name}", name)
+    if then == otherwise or fails in parts or (not is_there and name in _READ.findall(text)):
+        return otherwise
+    left = " && ".join(each for each in parts if each != holds)
+    return rules.Either(replace(rule.condition, text=left), then, otherwise) if left else then
 
 
 def gist(table: Rules, chosen: Collection[DType] = ()) -> str:

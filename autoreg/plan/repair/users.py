@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from autoreg.cxx import lexer
 from autoreg.cxx.outline import Declaration, Kind
-from autoreg.infer.kernels import infer_meta_runs
+from autoreg.infer.kernels.infer_meta_lookup import FOLDER
 from autoreg.infer.runtime.world import World
 from autoreg.model.places import Span
 from autoreg.model.registrations import Registration
@@ -19,7 +19,7 @@ class TooManyUsersError(Exception):
 
 def infer_meta_files(world: World) -> list[str]:
     tree = world.checkout.tree
-    files = [path for path in tree.files(infer_meta_runs.FOLDER) if path.endswith((".cc", ".h"))]
+    files = [path for path in tree.files(FOLDER) if path.endswith((".cc", ".h"))]
     tree.prefetch(files)
     return files
 

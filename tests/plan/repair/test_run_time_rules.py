@@ -1,5 +1,10 @@
+import re
+
 import pytest
 
+from autoreg.model.places import Location
+from autoreg.model.rules import Condition, Either, Fixed
+from autoreg.plan.repair.spelling import presence_first
 from tests.infer.declared import trees
 from tests.infer.declared.trees import (
     BY_ATTRIBUTE,
@@ -206,3 +211,30 @@ def test_a_fault_that_the_edit_does_not_touch_is_no_obstacle(tmp_path):
     done = Patched(tmp_path, pick(BY_FLAG, meta) | always_int64[0])
     assert done.status == "ready"
     assert INFER_META in done.changed
+
+
+@pytest.mark.parametrize(
+    "kernel",
+    [
+        "auto narrow = extra && extra->dtype() == DataType::INT8;"
+        "if (narrow) { ALLOC<int>(index); } else if (extra) { ALLOC<double>(index); }"
+        "else { ALLOC<int64_t>(index); }",
+        "if (!extra) { ALLOC<int64_t>(index); }"
+        "else if (extra->dtype() == DataType::INT8) { ALLOC<int>(index); }"
+        "else { ALLOC<double>(index); }",
+    ],
+)
+def test_an_optional_input_is_tested_before_its_dtype(tmp_path, kernel):
+    done = Patched(tmp_path, pick(kernel.replace("ALLOC", "dev_ctx.template Alloc")))
+    before, read, _ = done.code(INFER_META).partition("extra.dtype()")
+    assert (done.status, read) == ("ready", "extra.dtype()")
+    assert re.search(r"\(!?extra\)|extra &&", before)
+
+
+def test_a_dtype_test_outside_the_presence_test_is_moved_inside():
+    def either(text, then, otherwise):
+        return Either(Condition(text, ("w",), Location("k.cc", 1), True), then, otherwise)
+
+    narrow, wide, none = map(Fixed, ("float32", "float64", "int64"))
+    rule = either("w.dtype() == F", either("w", narrow, none), either("w", wide, none))
+    assert presence_first(rule, ["w"]) == either("w", either("w.dtype() == F", narrow, wide), none)
