@@ -28,7 +28,7 @@ class State(StrEnum):
 
 
 @dataclass(frozen=True)
-class Branch:
+class GitBranch:
     """What became of a branch. `reason` says why it was kept, or failed."""
 
     name: str
@@ -70,7 +70,7 @@ class Brancher:
         if NAMESPACE in self.existing:
             raise UserError(f"the branch `{NAMESPACE}` is in the way of {NAMESPACE}/*; rename it")
 
-    def make(self, commits: Sequence[Commit]) -> list[Branch]:
+    def make(self, commits: Sequence[Commit]) -> list[GitBranch]:
         """Every object is stored before any branch moves, so a branch is whole or absent."""
         if not commits:
             return []
@@ -117,7 +117,7 @@ class Brancher:
         message = commit.message.strip().encode(errors="backslashreplace")
         return stamp.stamped(b"%s\n%s\n" % (head, message))
 
-    def _settle(self, name: str, raw: bytes, new: str, tip: str | None, busy: bool) -> Branch:
+    def _settle(self, name: str, raw: bytes, new: str, tip: str | None, busy: bool) -> GitBranch:
         if left := self._left_alone(name, raw, tip, busy):
             return left
         try:
@@ -125,15 +125,19 @@ class Brancher:
         except UserError as error:
             # Another run, or a person, may have moved it in the meantime.
             tip = self._repository.branches(name).get(name)
-            return self._left_alone(name, raw, tip, busy) or Branch(name, State.FAILED, str(error))
-        return Branch(name, State.REBUILT if tip else State.CREATED)
+            return self._left_alone(name, raw, tip, busy) or GitBranch(
+                name, State.FAILED, str(error)
+            )
+        return GitBranch(name, State.REBUILT if tip else State.CREATED)
 
-    def _left_alone(self, name: str, raw: bytes, tip: str | None, busy: bool) -> Branch | None:
+    def _left_alone(self, name: str, raw: bytes, tip: str | None, busy: bool) -> GitBranch | None:
         """The outcome if the branch, now at `tip`, must not or need not move."""
         if tip:
             current = self._objects.read(tip) or b""
             if not stamp.is_untouched(current):
-                return Branch(name, State.KEPT, "a person has amended it, added to it or made it")
+                return GitBranch(
+                    name, State.KEPT, "a person has amended it, added to it or made it"
+                )
             if stamp.substance(current) == stamp.substance(raw):
-                return Branch(name, State.UNCHANGED)
-        return Branch(name, State.KEPT, "it is checked out") if busy else None
+                return GitBranch(name, State.UNCHANGED)
+        return GitBranch(name, State.KEPT, "it is checked out") if busy else None

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 
-from autoreg.deliver.branches import Branch, State, branch_names
+from autoreg.deliver.branches import GitBranch, State, branch_names
 from autoreg.deliver.proposals import Proposal
 from autoreg.model.plans import Entry, Patch, Progress, Target
 
@@ -15,7 +15,7 @@ class Outcome:
     proposal: Proposal | None = None
 
     @property
-    def branch(self) -> Branch | None:
+    def branch(self) -> GitBranch | None:
         """The branch that holds this entry's work, or would."""
         branch = self.proposal.branch if self.proposal else None
         return None if branch and branch.state is State.FAILED else branch
@@ -51,7 +51,7 @@ def result_of(
     return Result([_noting_unused(outcome, unused) for outcome in outcomes], proposals)
 
 
-def branch_trouble(branch: Branch) -> str:
+def branch_trouble(branch: GitBranch) -> str:
     if branch.state is State.FAILED:
         return f"`{branch.name}` could not be made: {branch.reason}"
     return (
@@ -60,14 +60,14 @@ def branch_trouble(branch: Branch) -> str:
     )
 
 
-def _reliant_on(entry: Entry, own: Proposal, proposals: Sequence[Proposal]) -> list[Branch]:
+def _reliant_on(entry: Entry, own: Proposal, proposals: Sequence[Proposal]) -> list[GitBranch]:
     """The entry's own branch and, if that doesn't delist it, the one that does."""
     listed = set(entry.target.listed if entry.delisted else ()) - set(own.patch.delists)
     others = [each for each in proposals if listed.intersection(each.patch.delists)]
     return [each.branch for each in (own, *others) if each.branch]
 
 
-def _set_back(entry: Entry, branch: Branch) -> Entry:
+def _set_back(entry: Entry, branch: GitBranch) -> Entry:
     """An entry isn't ready if a branch that it relies on doesn't hold its patch."""
     if not branch.reason:
         return entry

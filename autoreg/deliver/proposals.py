@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from autoreg.deliver.branches import NAMESPACE, Branch, Brancher, Commit, State, branch_names
+from autoreg.deliver.branches import NAMESPACE, Brancher, Commit, GitBranch, State, branch_names
 from autoreg.deliver.diff import unified_diff
 from autoreg.model.plans import Entry, Patch, Progress
 from autoreg.source.git import repository_prefix
@@ -27,7 +27,7 @@ class Proposal:
     stem: str
     message: str = ""
     pull_request: str | None = None
-    branch: Branch | None = None
+    branch: GitBranch | None = None
 
     @property
     def title(self) -> str:
@@ -75,7 +75,7 @@ def with_texts(proposals: Sequence[Proposal], texts: Texts, with_pr: bool) -> li
 def with_branches(proposals: Sequence[Proposal], brancher: Brancher | None) -> list[Proposal]:
     """Without a brancher, the branches are only planned."""
     commits = [Commit(each.branch_name, each.message, each.patch.changes) for each in proposals]
-    planned = [Branch(commit.branch, State.PLANNED) for commit in commits]
+    planned = [GitBranch(commit.branch, State.PLANNED) for commit in commits]
     branches = brancher.make(commits) if brancher else planned
     return [replace(each, branch=branch) for each, branch in zip(proposals, branches, strict=True)]
 

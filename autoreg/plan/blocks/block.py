@@ -42,7 +42,7 @@ class Setter:
 
 
 @dataclass(frozen=True, slots=True)
-class Branch:
+class GuardedBody:
     """`if (...) { ... }` with no `else`. `when` is empty unless it only tests for kernel dtypes."""
 
     start: int
@@ -96,7 +96,7 @@ class Block:
         return found
 
     @cached_property
-    def branches(self) -> list[Branch]:
+    def branches(self) -> list[GuardedBody]:
         found = []
         for match in _IF.finditer(self.code):
             test_end = lexer.closing(self.code, match.end() - 1) or len(self.code)
@@ -105,7 +105,7 @@ class Block:
             begins_statement = self._statement_start(match.start()) == match.start()
             if close and begins_statement and not re.match(r"\s*else\b", self.code[close + 1 :]):
                 when = _tested_dtypes(self.code[match.end() : test_end])
-                found.append(Branch(match.start(), test_end, (opening, close), when))
+                found.append(GuardedBody(match.start(), test_end, (opening, close), when))
         return found
 
     def setters_in(self, body: tuple[int, int]) -> list[Setter]:
@@ -117,7 +117,7 @@ class Block:
             and self.code.count("{", start, body[1]) == self.code.count("}", start, body[1])
         ]
 
-    def only_sets_outputs(self, branch: Branch) -> bool:
+    def only_sets_outputs(self, branch: GuardedBody) -> bool:
         alone = [setter for setter in self.setters_in(branch.body) if setter.alone]
         return len(alone) == self.code.count(";", *branch.body)
 
@@ -129,7 +129,7 @@ class Block:
         inside = "".join(_COMMENT.findall(self.text, start, end))
         return self.replaced(start, max(start, end), inside + argument)
 
-    def widened(self, branch: Branch, more: Iterable[DType]) -> Block:
+    def widened(self, branch: GuardedBody, more: Iterable[DType]) -> Block:
         return self.replaced(branch.test_end, branch.test_end, f" || {condition(more)}")
 
     def guarded(self, setter: Setter, when: Iterable[DType]) -> Block:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from autoreg.model.answers import Declared
 from autoreg.model.dtypes import DType, to_enum
-from autoreg.plan.blocks.block import Block, Branch, Setter
+from autoreg.plan.blocks.block import Block, GuardedBody, Setter
 from autoreg.plan.blocks.goals import Cell, Goal, lines_of
 from autoreg.plan.blocks.lines import Line, argument_for, simplest
 from autoreg.plan.blocks.removal import without
@@ -91,7 +91,7 @@ class Rewriter:
             return _in_place(block, setter, simplest(index, wanted, unusual)[0], cells & faults)
         return without(block, setter)
 
-    def _widen(self, block: Block, branch: Branch) -> Block:
+    def _widen(self, block: Block, branch: GuardedBody) -> Block:
         """Add a dtype to an existing guard, if everything under it is right for that dtype too."""
         faults = self._faults(block)
         if not faults or not branch.when or not block.only_sets_outputs(branch):
