@@ -67,18 +67,19 @@ class Sceptic:
         return len(found.made.dtypes) > 1 and any(each.deps & chosen for each in unknowns)
 
     def _may_be_skipped_by_both(self, found: Example) -> bool:
-        """Where a declaration leaves out an output for an attribute's sake, the kernel likely does.
+        """Where a declaration leaves an output out for a reason, the kernel likely does too.
 
         So it must be shown to write the output there, by conditions that can all be evaluated.
         """
-        is_conditional = any(isinstance(e, Held) and e.written for e in terms.leaves(self.declared))
-        by_attribute = any(each.op == "attr" for each in found.choices)
-        return found.declared.unset and found.made.unset and is_conditional and by_attribute
+        ends = terms.leaves(self.declared)
+        is_conditional = any(isinstance(each, Held) and each.written for each in ends)
+        return found.declared.unset and found.made.unset and is_conditional
 
     def _is_a_programs_choice(self, variable: Term) -> bool:
-        """Whether a value is computed from inputs and attributes alone, as a rank is.
+        """Whether a value is computed from the arguments alone, and from no dtype, as a rank is.
 
         Such a value may also be what leaves a vector of outputs empty.
         """
         names = terms.names_in(variable.deps)
-        return bool(names) and self.facts.arguments.issuperset(names) and not self.output.many
+        is_free = bool(names) and self.facts.arguments.issuperset(names)
+        return is_free and not terms.inputs_in(variable.deps) and not self.output.many

@@ -80,7 +80,7 @@ def _row(pairing: Pairing, dtype: DType, found: Example, is_fault: bool) -> Row:
         (dtype,),
         pairing.words(found),
         _dtypes(found.made) or UNWRITTEN,
-        _dtypes(found.declared),
+        UNKNOWN if len(found.declared.dtypes) > 1 else _dtypes(found.declared),
         is_fault,
         said.location if said else None,
         _first_write(found.made),

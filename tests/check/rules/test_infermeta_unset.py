@@ -69,9 +69,12 @@ def test_a_path_that_no_program_takes_to_a_written_output_is_no_fault(tmp_path, 
     assert len(notes(tmp_path, demo(body + ALLOC_T, DIMS, FLAGGED))) == 1
 
 
-def test_an_output_that_both_sides_may_leave_out_for_one_reason_is_no_fault(tmp_path):
-    body = f"if (Unseen(flag)) {{ {ALLOC_T} }}"
-    assert notes(tmp_path, demo(body, f"if (flag) {{ {LIKE_X} }}", FLAGGED)) == []
+@pytest.mark.parametrize(
+    ("ours", "theirs"), [("Unseen(flag)", "flag"), ("x.dims().size() > 1", "x.dims().size() > 1")]
+)
+def test_an_output_that_both_may_leave_out_for_one_reason_is_no_fault(tmp_path, ours, theirs):
+    body = f"if ({ours}) {{ {ALLOC_T} }}"
+    assert notes(tmp_path, demo(body, f"if ({theirs}) {{ {LIKE_X} }}", FLAGGED)) == []
     assert len(notes(tmp_path, demo(body, DIMS, FLAGGED))) == 1
 
 

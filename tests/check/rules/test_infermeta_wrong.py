@@ -138,6 +138,12 @@ def test_an_attribute_that_the_kernel_reads_unseen_makes_no_case(tmp_path):
     assert notes(tmp_path, demo(body, meta, "Tensor x, str mode")) == []
 
 
+@pytest.mark.parametrize(("test", "count"), [("IsWide(x.dtype())", 0), ("x.dims().size() > 2", 1)])
+def test_a_program_chooses_a_rank_but_not_what_follows_from_a_dtype(tmp_path, test, count):
+    meta = f"if ({test}) {{ {set_to('FLOAT64')} }} else {{ {LIKE_X} }}"
+    assert len(notes(tmp_path, demo(ALLOC_T, meta))) == count
+
+
 def test_a_case_in_which_the_kernel_throws_is_no_fault(tmp_path):
     body = f"""if (dtype == DataType::INT32) {{ {alloc("int")} }}
       else if (dtype == DataType::INT64) {{ {alloc("int64_t")} }} else {{ PADDLE_THROW("no"); }}"""
