@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from autoreg.check.cache.ledger import OPERATORS, SHAPERS, UNRESOLVED, WRAPPERS, Ledger
 from autoreg.cxx.linker import Linker
-from autoreg.infer.kernels import infer_meta_runs
+from autoreg.infer.kernels import infer_meta_lookup
 from autoreg.infer.kernels.forward_operator import kernel_need
 from autoreg.infer.runtime.world import World
 from autoreg.model.errors import UserError
@@ -24,7 +24,7 @@ from autoreg.source.revision import RevisionTree
 _FOLDERS = (
     *((OPERATORS, folder, (".yaml",)) for folder in op_yaml.FOLDERS),
     *((OPERATORS, folder, (".cc",)) for folder in signatures.FOLDERS),
-    (OPERATORS, infer_meta_runs.FOLDER, (".h",)),
+    (OPERATORS, infer_meta_lookup.FOLDER, (".h",)),
     *((OPERATORS, path, (".cc",)) for path in readers.FILES),
     *((SHAPERS, path, (".cc", ".h")) for path in placeholders.FILES),
     (SHAPERS, fluid_ops.FOLDER, (".cc", *HEADERS)),

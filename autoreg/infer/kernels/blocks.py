@@ -4,7 +4,7 @@ from autoreg.cxx import preprocess
 from autoreg.cxx.buffer import Buffer
 from autoreg.cxx.lexer import blank_literals
 from autoreg.cxx.statements import read_body
-from autoreg.infer.domain import terms
+from autoreg.infer.domain import logic, terms
 from autoreg.infer.domain.state import PathState
 from autoreg.infer.domain.terms import Term, Value
 from autoreg.infer.domain.values import Cell, Pointer
@@ -20,18 +20,22 @@ from autoreg.model.registrations import Registration
 
 
 class _Definition(NativeObject):
-    """What `OutputAt(i)` or `InputAt(i)` returns."""
+    """What `OutputAt(i)` or `InputAt(i)` returns. Its field `dtype` starts as the kernel's."""
 
     followed = True
 
     def __init__(self) -> None:
-        self.cell = Cell(None)
-        self.cell.serial = -1  # older than any branch, though made on first use
+        self.dtype, self.is_set = Cell(terms.KERNEL), Cell(False)
+        self.dtype.serial = self.is_set.serial = -1  # older than any branch, though made on use
 
     def call(self, m: Machine, site: CallSite) -> Value:
         if site.word == "SetDataType" and site.values:
-            m.write(self.cell, tensor_dtypes.as_dtype(m, site.values[0]))
+            m.write(self.dtype, tensor_dtypes.as_dtype(m, site.values[0]))
+            m.write(self.is_set, True)
         return self
+
+    def field(self, m: Machine, word: str) -> Value:
+        return self.dtype if word == "dtype" else super().field(m, word)
 
 
 class _Kernel(NativeObject):
@@ -66,7 +70,7 @@ def read_block(m: Machine, registration: Registration) -> Declared:
         return Declared({}, {}, m.evidence("this block always throws"))
     tables: dict[str, dict[int, dict[DType, str]]] = {"OutputAt": {}, "InputAt": {}}
     for (side, index), definition in sorted(kernel.definitions.items()):
-        cells = {each: _cell(m.read(definition.cell), each) for each in registration.dtypes}
+        cells = {each: _cell(m, definition, each) for each in registration.dtypes}
         tables[side][index] = {dtype: value for dtype, value in cells.items() if value}
     return Declared(tables["OutputAt"], tables["InputAt"])
 
@@ -79,11 +83,12 @@ def _run(m: Machine, registration: Registration) -> None:
     m.catching("return", lambda: statements.execute(m, body))
 
 
-def _cell(value: Value, dtype: DType) -> str | None:
+def _cell(m: Machine, definition: _Definition, dtype: DType) -> str | None:
     state = PathState(frozenset([dtype]), {}, {})
-    value = state.constant(state.narrow(value))
-    if value is None:
-        return None
+    value = state.narrow(m.read(definition.dtype))
+    if value is terms.KERNEL:
+        return None if state.decide(logic.truth(m.read(definition.is_set))) is False else dtype
+    value = state.constant(value)
     if value is terms.UNDEFINED:
         return DYNAMIC
     return value.args[0] if isinstance(value, Term) and value.op == "dtype" else UNKNOWN

@@ -17,10 +17,12 @@ from autoreg.infer.kernels.outcomes import Outcome
 from autoreg.infer.kernels.output_paths import Fork, Leaf, endings, leaves
 from autoreg.model import rules
 from autoreg.model.answers import DYNAMIC, UNKNOWN, UNWRITTEN, Answer, EmptyPath, Table
+from autoreg.model.causes import Cause
 from autoreg.model.dtypes import DType
 from autoreg.model.places import Evidence, Location
 
 _MOST_WRITES_SHOWN = 4
+_TOO_MANY = "chosen by more conditions than the limit: about 50 branches, or 20 tests in one"
 _STATED = ("dtype", "attr", "from_proto")  # dtypes that the code or the caller names
 
 
@@ -157,9 +159,11 @@ def _rule(outcome: Outcome, tree: Leaf | Fork, output: Formal) -> rules.Rule:
                 return rules.Derived(tuple(sorted(names)))  # dynamic either way
             condition = condition_of(m.conditions, atom, output.place)
             note = f"is {then} or {otherwise} depending on `{condition.text}`, "
-            note += "which can't be evaluated"
+            why = Evidence(condition.location, note + "which can't be evaluated")
+            if terms.TOO_LARGE in atom.deps:
+                why = Evidence(why.location, f"is {then} or {otherwise}, {_TOO_MANY}", Cause.LIMIT)
             writes = [leaf.held.why for leaf in found[:_MOST_WRITES_SHOWN] if leaf.held.why]
-            raise _UnknownError(Evidence(condition.location, note), *dict.fromkeys(writes))
+            raise _UnknownError(why, *dict.fromkeys(writes))
     return _either(condition_of(m.conditions, tree.condition, output.place), then, otherwise)
 
 

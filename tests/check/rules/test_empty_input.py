@@ -42,6 +42,12 @@ def blamed(root, output):
         "x.numel() < 1",
         "x.numel() == 0 || y.numel() == 0",
         "flag && x.numel() == 0",
+        "out->numel() == 0",
+        "x.dims()[0] == 0",
+        "common::product(x.dims()) == 0",
+        "static_cast<int>(x.numel()) == 0",
+        "x.data<T>() == nullptr",
+        "!x.initialized()",
     ],
 )
 def test_spellings_of_emptiness(tmp_path, test):

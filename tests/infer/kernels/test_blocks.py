@@ -13,6 +13,12 @@ BLOCKS = {
     "own_dtype": (f"{SET}(kernel_key.dtype());", "float32 float16 complex64"),
     "to_real": (f"{SET}(phi::dtype::ToReal(kernel_key.dtype()));", "float32 float16 float32"),
     "to_complex": (f"{SET}(dtype::ToComplex(kernel_key.dtype()));", "complex64 float16 complex64"),
+    "like_an_input": (f"{SET}(kernel->InputAt(0).dtype);", "float32 float16 complex64"),
+    "like_a_set_input": (
+        f"kernel->InputAt(0).SetDataType(DataType::BOOL); {SET}(kernel->InputAt(0).dtype);",
+        "bool bool bool",
+    ),
+    "assigned": ("kernel->OutputAt(0).dtype = DataType::BOOL;", "bool bool bool"),
     "from_a_type": (f"{SET}(phi::CppTypeToDataType<int>::Type());", "int32 int32 int32"),
     "last_wins": (f"{SET}(DataType::BOOL); {SET}(DataType::INT8);", "int8 int8 int8"),
     "comment": (f"// {SET}(DataType::BOOL);", "- - -"),
