@@ -11,8 +11,8 @@ from autoreg.check.cache.ledger_file import folder_needs
 from autoreg.cxx.files import SourceFile
 from autoreg.cxx.lexer import words_in
 from autoreg.cxx.outline import Declaration, Kind
-from autoreg.cxx.text_search import TextSearch
-from autoreg.cxx.users import UnboundedError, Users, text_of
+from autoreg.cxx.usage.text_search import TextSearch
+from autoreg.cxx.usage.users import UnboundedError, Users, text_of
 from autoreg.infer.runtime.world import World
 from autoreg.paddle.checkout import DATA_TYPE_HEADER, Checkout
 from autoreg.paddle.kernels.layout import HEADERS

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from autoreg.cxx.lexer import words_in
 from autoreg.cxx.outline import Declaration, Kind
-from autoreg.cxx.pasting import Pasting
 from autoreg.cxx.program import Program
-from autoreg.cxx.text_search import TextSearch
+from autoreg.cxx.usage.pasting import Pasting
+from autoreg.cxx.usage.text_search import TextSearch
 
 _OPERATOR = re.compile(r"operator\W.*")
 _AS_NO_MEMBER = r"{0}\b(?<![\w.]{0})(?<!->{0})"

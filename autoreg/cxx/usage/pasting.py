@@ -7,7 +7,7 @@ from functools import cached_property
 from autoreg.cxx.directives import Macro
 from autoreg.cxx.lexer import WORD, closing
 from autoreg.cxx.program import Program
-from autoreg.cxx.text_search import TextSearch
+from autoreg.cxx.usage.text_search import TextSearch
 
 _PASTED = re.compile(r"\b\w++(?:\s*+##\s*+\w++)+")
 
