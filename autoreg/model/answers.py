@@ -51,7 +51,7 @@ Table = Mapping[DType, Answer]
 
 
 @dataclass(frozen=True, slots=True)
-class Parameter:
+class KernelParameter:
     """A parameter of a kernel function, the device context aside. `type` is as spelled."""
 
     name: str
@@ -74,7 +74,7 @@ class Inference:
     """
 
     outputs: tuple[Output, ...] = ()
-    parameters: tuple[Parameter, ...] = ()
+    parameters: tuple[KernelParameter, ...] = ()
     definition: Location | None = None
     problem: Evidence | None = None
 

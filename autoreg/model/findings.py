@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from autoreg.model.answers import DYNAMIC, Parameter, Table
+from autoreg.model.answers import DYNAMIC, KernelParameter, Table
 from autoreg.model.causes import Cause
 from autoreg.model.drift import Drift
 from autoreg.model.dtypes import DType
@@ -72,7 +72,7 @@ class Checked:
 
     registration: Registration
     findings: tuple[Finding, ...]
-    parameters: tuple[Parameter, ...] = ()
+    parameters: tuple[KernelParameter, ...] = ()
     problem: Evidence | None = None
     drift: Drift | None = None
 

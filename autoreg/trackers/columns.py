@@ -4,7 +4,7 @@ import re
 
 from autoreg.model.errors import UserError
 from autoreg.trackers.cells import read_names, says_done, says_open, visible
-from autoreg.trackers.listing import Item, Known, Row, Table
+from autoreg.trackers.listing import Item, Known, Table, TrackerRow
 
 _NAME_TITLE = re.compile(
     r"(?:(?:phi|paddle)[ _-]?)?(?:op|operator|kernel|api)s?(?:[ _-]?(?:name|type|list)s?)?"
@@ -30,7 +30,7 @@ def is_title(text: str, known: Known) -> bool:
     return bool(is_heading) and not known(text.lower())
 
 
-def has_name_title(row: Row) -> bool:
+def has_name_title(row: TrackerRow) -> bool:
     return any(_NAME_TITLE.fullmatch(visible(cell)) for cell in row.cells)
 
 
@@ -82,7 +82,7 @@ def describe_columns(table: Table) -> list[str]:
     return [describe_column(table, index) for index in range(_width(table))]
 
 
-def with_status(items: tuple[Item, ...], table: Table, row: Row, column: int) -> list[Item]:
+def with_status(items: tuple[Item, ...], table: Table, row: TrackerRow, column: int) -> list[Item]:
     """`items`, finished if the rest of their row says so. A status column has the last word."""
     titles = dict(enumerate(_titles(table, row)))
     others = [index for index in titles if index != column]
@@ -96,7 +96,7 @@ def _is_done(cell: str, title: str) -> bool:
     return says_done(cell) or bool(_YES_OR_NO_TITLE.search(title) and _YES.fullmatch(cell))
 
 
-def _titles(table: Table, row: Row | None = None) -> list[str]:
+def _titles(table: Table, row: TrackerRow | None = None) -> list[str]:
     """A heading, or "", for each cell of `row`, or of the table's widest row."""
     width = len(row.cells) if row else _width(table)
     return [visible(table.header.cell(index)) if table.header else "" for index in range(width)]

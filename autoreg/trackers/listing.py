@@ -11,7 +11,7 @@ STRUCK, END_STRUCK, IMAGE, END_IMAGE = "\x01", "\x02", "\x03", "\x04"
 
 
 @dataclass(frozen=True)
-class Row:
+class TrackerRow:
     """A table's row or a list's item. Cells are plain text, but for the brackets above."""
 
     line: int
@@ -23,8 +23,8 @@ class Row:
 
 @dataclass(frozen=True)
 class Table:
-    header: Row | None
-    rows: tuple[Row, ...]
+    header: TrackerRow | None
+    rows: tuple[TrackerRow, ...]
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Listing:
     def items(self) -> list[Item]:
         return [Item(name, done) for name, done in self._done.items()]
 
-    def add(self, row: Row, items: Iterable[Item]) -> None:
+    def add(self, row: TrackerRow, items: Iterable[Item]) -> None:
         for item in items:
             if item.name in self._done:
                 same = self._done[item.name] == item.done
@@ -52,5 +52,5 @@ class Listing:
                 self.note(row, f"{item.name!r} is listed more than once{verdict}")
             self._done[item.name] = item.done and self._done.get(item.name, True)
 
-    def note(self, row: Row, text: str) -> None:
+    def note(self, row: TrackerRow, text: str) -> None:
         self.notes.append(f"line {row.line}: {text}")

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 from markdown_it import MarkdownIt
 
-from autoreg.trackers.listing import END_IMAGE, END_STRUCK, IMAGE, STRUCK, Row, Table
+from autoreg.trackers.listing import END_IMAGE, END_STRUCK, IMAGE, STRUCK, Table, TrackerRow
 
 _MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 _RULER = re.compile(r"(?=.*\|)(?=.*-)[\s|:-]+")
@@ -22,8 +22,8 @@ class Document:
     """`tasks` holds the items of each list that has a checkbox, and `prose` all other lines."""
 
     tables: list[Table] = field(default_factory=list)
-    tasks: list[Row] = field(default_factory=list)
-    prose: list[Row] = field(default_factory=list)
+    tasks: list[TrackerRow] = field(default_factory=list)
+    prose: list[TrackerRow] = field(default_factory=list)
 
 
 def read_markdown(text: str) -> Document:
@@ -88,12 +88,12 @@ class _Reader(HTMLParser):
         self._document = Document()
         self._text: list[str] = []
         self._text_line = 1
-        self._rows: list[Row] | None = None
+        self._rows: list[TrackerRow] | None = None
         self._has_header = False
         self._cells: list[str] | None = None
         self._row_line = 1
         self._in_cell = False
-        self._lists: list[list[Row]] = []
+        self._lists: list[list[TrackerRow]] = []
 
     def finish(self) -> Document:
         self.close()
@@ -158,13 +158,13 @@ class _Reader(HTMLParser):
             self._cells.append(text)
         else:
             lines = enumerate(text.split("\n"), self._text_line)
-            rows = [Row(number, (line,)) for number, line in lines if line.strip()]
+            rows = [TrackerRow(number, (line,)) for number, line in lines if line.strip()]
             (self._lists[-1] if self._lists else self._document.prose).extend(rows)
         self._in_cell = False
 
     def _end_row(self) -> None:
         if self._rows is not None and self._cells:
-            self._rows.append(Row(self._row_line, tuple(self._cells)))
+            self._rows.append(TrackerRow(self._row_line, tuple(self._cells)))
         self._cells = None
 
     def _end_table(self) -> None:

@@ -8,7 +8,7 @@ from autoreg.model.errors import UserError
 from autoreg.trackers import columns
 from autoreg.trackers.cells import read_names, visible
 from autoreg.trackers.decoding import tracker_text
-from autoreg.trackers.listing import Item, Known, Listing, Row, Table
+from autoreg.trackers.listing import Item, Known, Listing, Table, TrackerRow
 from autoreg.trackers.markup import plain_text, read_markdown
 from autoreg.trackers.sheets import find_header, read_sheet
 
@@ -63,14 +63,14 @@ class _Reader:
             self._read_table(table)
             return
         for number, line in enumerate(text.split("\n"), 1):
-            row = Row(number, (plain_text(line),))
+            row = TrackerRow(number, (plain_text(line),))
             is_heading = not self.listing.items and columns.is_title(row.cell(0), self.known)
             if is_heading and self.column in ("1", row.cell(0)):
                 self.found_column = True
             if re.search(r"\w", line) and not is_heading and not _COMMENT.match(line):
                 self._read_line(row)
 
-    def _read_line(self, row: Row) -> None:
+    def _read_line(self, row: TrackerRow) -> None:
         """A line stands alone, so it may be a sentence that happens to start with a name."""
         names = read_names(row.cell(0), self.known)
         found = [item.name for item in names.items]
@@ -105,7 +105,7 @@ class _Reader:
             raise columns.ambiguity(table, candidates)
         return candidates[0] if candidates else None
 
-    def _read_row(self, table: Table, row: Row, index: int) -> None:
+    def _read_row(self, table: Table, row: TrackerRow, index: int) -> None:
         if len(row.cells) == 1:
             self._read_line(row)
             return
@@ -118,20 +118,20 @@ class _Reader:
         else:
             self._skip(row)
 
-    def _add(self, row: Row, items: Sequence[Item], rest: Sequence[str]) -> None:
+    def _add(self, row: TrackerRow, items: Sequence[Item], rest: Sequence[str]) -> None:
         self.listing.add(row, items)
         if rest:
             self.listing.note(row, f"{' '.join(rest)[:_MAX_QUOTE]!r} was not taken for a name")
 
-    def _skip(self, row: Row) -> None:
+    def _skip(self, row: TrackerRow) -> None:
         self.listing.note(row, f"no operator was read from {_quote(row)}")
 
 
-def _is_whole(row: Row, table: Table) -> bool:
+def _is_whole(row: TrackerRow, table: Table) -> bool:
     """Whether it is a row like the others, rather than a sentence that follows the table."""
     width = len((table.header or table.rows[0]).cells)
     return len(row.cells) >= width and sum(map(bool, row.cells)) > 1
 
 
-def _quote(row: Row) -> str:
+def _quote(row: TrackerRow) -> str:
     return repr(" | ".join(filter(None, map(visible, row.cells)))[:_MAX_QUOTE])

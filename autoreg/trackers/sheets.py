@@ -6,7 +6,7 @@ from io import StringIO
 
 from autoreg.model.errors import UserError
 from autoreg.trackers.columns import has_name_title, is_title, known_names
-from autoreg.trackers.listing import Known, Row, Table
+from autoreg.trackers.listing import Known, Table, TrackerRow
 from autoreg.trackers.markup import plain_text
 
 _DELIMITERS = "\t,;|，"
@@ -22,7 +22,7 @@ def read_sheet(text: str, known: Known, column: str | None) -> Table | None:
     return table if table.header or column or not _is_flat(rows, known) else None
 
 
-def find_header(rows: Sequence[Row], known: Known, column: str | None) -> Table:
+def find_header(rows: Sequence[TrackerRow], known: Known, column: str | None) -> Table:
     """Take the likeliest row above the first known name for the header. Titles stand above it."""
 
     def likelihood(index: int) -> tuple[bool, int, bool, int]:
@@ -51,27 +51,27 @@ def find_header(rows: Sequence[Row], known: Known, column: str | None) -> Table:
     return Table(rows[header], tuple(rows[header + 1 :]))
 
 
-def _is_numbered(row: Row) -> bool:
+def _is_numbered(row: TrackerRow) -> bool:
     return any(cell.isdecimal() for cell in row.cells)
 
 
-def _is_wordy(rows: Sequence[Row], index: int) -> bool:
+def _is_wordy(rows: Sequence[TrackerRow], index: int) -> bool:
     """A first row with a word in every cell, as a header of unfamiliar headings has."""
     cells = rows[index].cells
     return index == 0 and len(cells) > 1 and all(cell and "_" not in cell for cell in cells)
 
 
-def _names_something(row: Row, known: Known) -> bool:
+def _names_something(row: TrackerRow, known: Known) -> bool:
     return any(known_names(cell, known) for cell in row.cells)
 
 
-def _fit(rows: Sequence[Row], known: Known) -> tuple[int, int]:
+def _fit(rows: Sequence[TrackerRow], known: Known) -> tuple[int, int]:
     """How well a delimiter does: the rows that it splits into a header, and into names."""
     split = [row for row in rows if len(row.cells) > 1]
     return any(map(has_name_title, split)), sum(_names_something(row, known) for row in split)
 
 
-def _is_flat(rows: Sequence[Row], known: Known) -> bool:
+def _is_flat(rows: Sequence[TrackerRow], known: Known) -> bool:
     """`abs, angle, top_k`: commas between names, not between columns."""
     split = [row for row in rows if len(row.cells) > 1]
     crowded = [row for row in split if sum(bool(known_names(c, known)) for c in row.cells) > 1]
@@ -80,7 +80,7 @@ def _is_flat(rows: Sequence[Row], known: Known) -> bool:
     return len(split) == 1 or 2 * len(crowded) >= len(split)
 
 
-def _split(text: str, delimiter: str) -> list[Row]:
+def _split(text: str, delimiter: str) -> list[TrackerRow]:
     """A quote that never closes would swallow the rows after it, so then quotes are plain text."""
     try:
         return _rows(text, delimiter, quoted=True)
@@ -91,7 +91,7 @@ def _split(text: str, delimiter: str) -> list[Row]:
             raise UserError(f"it is no table: {error}") from None
 
 
-def _rows(text: str, delimiter: str, quoted: bool) -> list[Row]:
+def _rows(text: str, delimiter: str, quoted: bool) -> list[TrackerRow]:
     reader = csv.reader(
         StringIO(text),
         delimiter=delimiter,
@@ -99,5 +99,5 @@ def _rows(text: str, delimiter: str, quoted: bool) -> list[Row]:
         strict=True,
         skipinitialspace=True,
     )
-    rows = [Row(reader.line_num, tuple(map(plain_text, cells))) for cells in reader]
+    rows = [TrackerRow(reader.line_num, tuple(map(plain_text, cells))) for cells in reader]
     return [row for row in rows if any(row.cells) and not row.cell(0).startswith(("# ", "//"))]

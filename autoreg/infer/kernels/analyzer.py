@@ -27,8 +27,8 @@ from autoreg.model.answers import (
     Answer,
     Declared,
     Inference,
+    KernelParameter,
     Output,
-    Parameter,
     Table,
 )
 from autoreg.model.causes import Cause
@@ -239,7 +239,9 @@ class Analyzer:
         inference = Inference(
             tuple(Output(at, formal.name, tables[at]) for at, formal in enumerate(formals)),
             tuple(
-                Parameter(f.name, f.spelling, f.role) for f in entry.formals if f.role != "context"
+                KernelParameter(f.name, f.spelling, f.role)
+                for f in entry.formals
+                if f.role != "context"
             ),
             entry.place,
         )
