@@ -82,9 +82,10 @@ def main():
         ]
         failed = False
         for file in files:
-            old, new = (errors(root, file, given) for root in (before, after))
+            new = errors(after, file, given)
+            old = errors(before, file, given) if new else new
             stopped = [message for _, message in new if message.startswith("fatal")]
-            print(f"{file}: {old.total()} errors before, {(new - old).total()} new", *stopped)
+            print(f"{file}: {(old & new).total()} old errors, {(new - old).total()} new", *stopped)
             for place, message in new - old:
                 print(f"  {place}: {message}")
             failed |= bool(new - old or stopped)

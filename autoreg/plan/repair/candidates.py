@@ -139,7 +139,10 @@ class Candidates:
         if isinstance(expression, Choice) and is_set and set() < faulty < table.keys():
             with suppress(UnwritableError):
                 only = speller.only(table, faulty)
-                setters.insert(0, replace(whole, expression=only, gist=gist(table, faulty)))
+                own = (*speller.needs(only), *spared)
+                setters.insert(
+                    0, replace(whole, expression=only, guards=own, gist=gist(table, faulty))
+                )
         for setter in setters:
             if arms(setter.expression) <= _MOST_ARMS:
                 yield Candidate(setter, whole if arms(expression) <= _MOST_ARMS else None)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from autoreg.infer.kernels.entry import Formal
 from autoreg.model import dtypes, rules
 from autoreg.model.dtypes import DType
-from autoreg.plan.edits.expressions import Choice, Expression
+from autoreg.plan.edits.expressions import Choice, Expression, choice
 from autoreg.plan.edits.includes import CONVERSION
 from autoreg.plan.edits.speller import Rules, Speller, UnwritableError, function_for
 from autoreg.plan.repair.binding import Binding
@@ -33,6 +33,16 @@ class InferMetaSpeller(Speller):
         """The optional inputs that an expression reads with no test of them before."""
         optional = {each.parameter.name for each in self._passed.values() if each.may_be_absent}
         return tuple(sorted(optional & _untested_reads(expression)))
+
+    def whole(self, table: Rules) -> Expression:
+        """An optional selector tells the kernel's dtype only where it is there."""
+        name = self._selector or ""
+        there, absent = (
+            {d: _given(r, name, is_so) for d, r in table.items()} for is_so in (True, False)
+        )
+        if name not in self._passed or not self._passed[name].may_be_absent or there == table:
+            return super().whole(table)
+        return choice(self.argument(name), super().whole(there), super().whole(absent))
 
     def own_dtype(self) -> str:
         if self._selector is None:

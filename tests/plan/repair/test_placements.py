@@ -188,3 +188,14 @@ def test_a_backend_that_keeps_infer_metas_dtype_follows_the_repair(tmp_path):
     done = Patched(tmp_path, files)
     assert done.status == "ready"
     assert "INT64" in done.code("paddle/phi/kernels/gpu/pick_kernel.cu")
+
+
+def test_an_optional_input_tells_the_kernels_dtype_only_where_it_is_there(tmp_path):
+    inputs = "const DenseTensor& x, const paddle::optional<DenseTensor>& w, DenseTensor* out"
+    kernel = f"x.data<int>(); if (w) {{ w->data<T>(); {TO_FLOAT} }} else {{ {WIDE} }}"
+    files = kernel_file("pick", kernel, parameters=inputs, dtypes="float, double, int")
+    files[YAML] = entry("pick", "PickInferMeta", "Tensor x, Tensor w", more="  optional : w\n")
+    parameters = "const MetaTensor& x, const MetaTensor& w, MetaTensor* out"
+    done = Patched(tmp_path, files | infer_metas(parameters, PickInferMeta=COPY))
+    assert done.status == "ready"
+    assert "out) { if (w) { out->set_dtype(w.dtype() == phi::DataType::INT32" in done.code(SOURCE)
