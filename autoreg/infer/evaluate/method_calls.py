@@ -5,7 +5,7 @@ from functools import partial
 
 from autoreg.cxx import syntax
 from autoreg.infer.domain import terms
-from autoreg.infer.domain.terms import Reach, Term, Value
+from autoreg.infer.domain.terms import NO_DEPS, Reach, Term, Value
 from autoreg.infer.domain.values import (
     SHARING_METHODS,
     Argument,
@@ -218,9 +218,8 @@ def of_instance(m: Machine, site: CallSite, instance: Instance, note: str | None
             found.explicit = found.explicit if explicit is None else explicit
             return functions.call(m, given, found, instance, note, static and static.const)
         name = f"{instance.type.name}::{site.word}"
-        return havoc.unresolved(
-            m, name, site.arguments, True, instance.type.deps, Argument(instance)
-        )
+        deps = instance.type.deps | (NO_DEPS if instance.is_exact else instance.deps)
+        return havoc.unresolved(m, name, site.arguments, True, deps, Argument(instance))
 
     return m.by_cases(dispatch)
 

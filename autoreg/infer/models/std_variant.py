@@ -6,7 +6,7 @@ from functools import partial
 from autoreg.infer.domain import logic, terms
 from autoreg.infer.domain.terms import Predicate, Reach, Term, Value
 from autoreg.infer.domain.values import Argument, Cell, Instance, Pack, Pointer, Type
-from autoreg.infer.evaluate import conversions, exceptions, havoc, objects
+from autoreg.infer.evaluate import conversions, exceptions, objects
 from autoreg.infer.models import std_functional, std_tuple
 from autoreg.infer.resolve import names, static_types, type_algebra
 from autoreg.infer.runtime import places
@@ -148,12 +148,17 @@ def _holds(m: Machine, site: CallSite) -> Modelled:
 
 @standard("visit")
 def _visit(m: Machine, site: CallSite) -> Modelled:
-    if len(site.values) != 2 or not _is_variant(site.values[1]):
+    if len(site.values) != 2:
         return DECLINED
+
+    def visit_any() -> Value:
+        held = terms.opaque(terms.deps_of(site.values[1:]), None, Reach(site.values[1:]))
+        return std_functional.invoke(m, site, site.arguments[0], [Argument(held)])
 
     def visit(_: int, cell: Cell) -> Value:
         return std_functional.invoke(m, site, site.arguments[0], [places.as_argument(m, cell)])
 
-    return _with_alternative(
-        m, site.values[1], visit, lambda: havoc.unresolved(m, site.word, site.arguments, False)
-    )
+    def visit_whole(whole: Value) -> Value:
+        return _with_alternative(m, whole, visit, visit_any) if _is_variant(whole) else visit_any()
+
+    return m.each(site.values[1], visit_whole)

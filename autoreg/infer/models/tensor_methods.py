@@ -86,7 +86,13 @@ _KEEPING = (  # they leave the dtype alone
         "SetKmaps",
     ),
     *("GetKmapCache", "SetKmapCache", "ClearKmaps", "reserve", "resize", "pop", "type_info"),
-    *("storage_properties", "storage_properties_initialized", "set_storage_properties"),
+    *(
+        "Get",
+        "GetMutable",
+        "storage_properties",
+        "storage_properties_initialized",
+        "set_storage_properties",
+    ),
 )
 harmless(*_KEEPING, "dtype", "type", "place", "initialized", "IsInitialized", "data<", "data")
 HARMLESS_USES.add("Resize;")  # it returns the tensor

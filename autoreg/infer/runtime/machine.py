@@ -15,6 +15,7 @@ from autoreg.infer.domain.scopes import Scope
 from autoreg.infer.domain.state import PathState, join, separating
 from autoreg.infer.domain.terms import Predicate, Term, Value
 from autoreg.infer.domain.values import Cell, Instance, Tensor, Trail, serials
+from autoreg.infer.runtime.build_target import BuildTarget
 from autoreg.infer.runtime.deduction import Deduction
 from autoreg.infer.runtime.evaluator import Evaluator
 from autoreg.infer.runtime.focus import Focus
@@ -27,7 +28,7 @@ from autoreg.infer.runtime.signals import (
     SubstitutionFailure,
     Undetermined,
 )
-from autoreg.infer.runtime.world import BuildTarget, World
+from autoreg.infer.runtime.world import World
 from autoreg.model.causes import Cause
 from autoreg.model.places import Evidence, Location
 

@@ -13,15 +13,12 @@ from autoreg.cxx.program import Program
 from autoreg.cxx.units import Unit
 from autoreg.infer.domain.scopes import Scope
 from autoreg.infer.runtime import link_order
-from autoreg.infer.runtime.build_target import BuildTarget
 from autoreg.model.causes import Cause
 from autoreg.model.places import Evidence, Location
 from autoreg.model.registrations import PluginBuild
 from autoreg.paddle.checkout import Checkout
 from autoreg.paddle.plugins.backends import Backend
 from autoreg.source.tree import Overlay
-
-__all__ = ["BuildTarget", "World"]
 
 _LIBRARY = "paddle/utils/"  # Paddle's stand-ins for `std::optional`, `std::variant` and the like
 # Where a backend's build makes these one type, it is known here by the GPU's name.
