@@ -23,9 +23,10 @@ _OPERAND = re.compile(
     )""",
     re.VERBOSE,
 )
-_STEPPED = re.compile(r"\b(\w++)\ ?(?:\+\+|--|[-+*/%]=|<<=|>>=)|(?:\+\+|--)\ ?(\w++)")
+_STEPPED = re.compile(r"\b(\w++)\ ?(?:\+\+|--|[-+*/%]=|<<=|>>=|(=)(?!=))|(?:\+\+|--)\ ?(\w++)")
 _METHOD = re.compile(r"((?>\[[\w +*-]*\])*+)(?:->|\.)(?:template )?(\w++)(?:(<)|\()")
 _DISCARDED = re.compile(r"(?>[^();]++|\((?>[^();]++|\([^();]*+\))*+\))*+\);")
+_VIEWER = re.compile(r"\b(\w++)<[^;()]*>::\w+\( ?\*?\Z")
 _NULL_TEST = re.compile(r" [!=]= nullptr")
 
 
@@ -51,15 +52,17 @@ class Mentions:
             self._touched = self.words.intersection(words_in(_OPERAND.sub("", self.text)))
         return self._touched
 
-    def stepped(self) -> set[str]:
+    def stepped(self, or_assigned: bool = False) -> set[str]:
         """The names that seem to be counters. This is only a hint."""
-        return {before or after for before, after in _STEPPED.findall(self.text)}
+        found = _STEPPED.findall(self.text)
+        return {before or after for before, plain, after in found if or_assigned or not plain}
 
     def uses(self, word: str) -> tuple[str, ...]:
         """What each occurrence of a name is: TESTED, ANYHOW, or the method that is called on it.
 
         A method starts with "[" if it is called on an item. It ends in "<" if it has template
-        arguments, and else in ";" if its result is discarded.
+        arguments, and else in ";" if its result is discarded. The first argument of
+        `Class<X>::f` has the use "Class::".
         """
         if self._uses is None:
             self._uses = {}
@@ -87,5 +90,7 @@ def _uses(text: str, word: str) -> Iterator[str]:
             after == ")" and text.endswith(("if (", "if (!"), 0, start)
         ):
             yield TESTED
+        elif after in ",)" and (viewer := _VIEWER.search(text, max(start - 100, 0), start)):
+            yield intern(f"{viewer[1]}::")
         else:
             yield ANYHOW

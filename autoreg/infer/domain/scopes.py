@@ -63,6 +63,7 @@ class LocalAlias:
     type: syntax.TypeName
     scope: Scope
     meanings: dict[frozenset[DType], Value] = field(default_factory=dict)  # by the kernel's dtypes
+    block: Scope | None = None  # where a using-declaration stands
 
 
 @final

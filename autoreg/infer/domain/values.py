@@ -204,10 +204,6 @@ class Vector:
         self.kind = kind
         self.listed: Sequence[Argument] = ()
 
-    @property
-    def items(self) -> Sequence[Argument]:
-        return self.listed
-
 
 @final
 @dataclass(frozen=True, slots=True)

@@ -32,6 +32,7 @@ from autoreg.model.places import Evidence
 
 _MOST_COUNTED = 16
 _MOST_UNCERTAIN = 3  # turns that only some paths take
+_SHORT = 4
 _COUNTED_STEPS = 600
 _BUSY_RUN = 3000  # steps, after which no loop is counted
 
@@ -58,12 +59,7 @@ def _turns(m: Machine, form: syntax.Loop) -> None:
         if m.focus.unrolls and form.update and m.state.decide(condition) is None:
             raise GiveUp(Evidence(form.place, "the turns of this loop can't be counted"))
         _leave_unless(m, form, condition, deps)
-        can_afford = (
-            count < _MOST_COUNTED
-            and uncertain < _MOST_UNCERTAIN
-            and m.steps < min(start + _COUNTED_STEPS, _BUSY_RUN)
-        )
-        is_counted = is_exact and can_afford and m.focus.thorough and not m.tracer
+        is_counted = is_exact and uncertain < _MOST_UNCERTAIN and _can_count(m, form, count, start)
         if not (is_once or is_counted or (m.focus.unrolls and form.update)):
             break
         _turn(m, form)
@@ -74,6 +70,16 @@ def _turns(m: Machine, form: syntax.Loop) -> None:
         m, turn, lambda: _leave_unless(m, form, _test(m, form), deps), _counters(m, form), deps
     )
     raise PathEnds
+
+
+def _can_count(m: Machine, form: syntax.Loop, count: int, start: int) -> bool:
+    """Outside the kernel's own file, only a loop up to a small literal is worth it."""
+    if not m.focus.thorough or m.tracer or m.steps > min(start + _COUNTED_STEPS, _BUSY_RUN):
+        return False
+    if form.place.file == m.inputs.home:
+        return count < _MOST_COUNTED
+    bound = getattr(getattr(form.test and form.test.value, "right", None), "value", None)
+    return isinstance(bound, int) and max(bound, count) <= _SHORT
 
 
 def _is_exact(m: Machine, form: syntax.Loop, condition: Predicate) -> bool:
@@ -133,8 +139,9 @@ def _counters(m: Machine, form: syntax.Loop) -> Iterator[Cell]:
             ):
                 continue
             value = m.read(cell)
-            if type(value) is int:
-                stepped = code.stepped() if stepped is None else stepped
+            if type(value) in (int, float):
+                is_away = form.place.file != m.inputs.home
+                stepped = code.stepped(or_assigned=is_away) if stepped is None else stepped
                 if word in stepped:
                     yield cell.referent
             elif terms.is_op(value, "opaque"):

@@ -105,7 +105,9 @@ def _import(m: Machine, form: syntax.Import) -> None:
     if form.whole_namespace:
         m.scope.opened += (tuple(part.word for part in form.name.parts),)
     else:
-        m.scope.names[form.name.word] = LocalAlias(syntax.TypeName(form.name), m.scope.child())
+        m.scope.names[form.name.word] = LocalAlias(
+            syntax.TypeName(form.name), m.scope.child(), block=m.scope
+        )
 
 
 def _namespace_alias(m: Machine, form: syntax.NamespaceAlias) -> None:

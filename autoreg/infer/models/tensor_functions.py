@@ -8,7 +8,17 @@ from autoreg.infer.models import tensor_methods
 from autoreg.infer.runtime import tensor_dtypes
 from autoreg.infer.runtime.call_sites import CallSite
 from autoreg.infer.runtime.machine import Machine
-from autoreg.infer.runtime.model_table import DECLINED, Modelled, function, stand_in, static_methods
+from autoreg.infer.runtime.model_table import (
+    DECLINED,
+    Modelled,
+    function,
+    harmless,
+    stand_in,
+    static_methods,
+)
+
+_EIGEN_VIEWS = ("EigenVector", "EigenMatrix", "EigenTensor", "EigenScalar")
+harmless(*(f"{each}::" for each in _EIGEN_VIEWS))
 
 
 @static_methods("CppTypeToDataType")
@@ -16,7 +26,7 @@ def _data_type_of(m: Machine, site: CallSite) -> Value:
     return tensor_methods.type_argument(m, site)
 
 
-@static_methods("EigenVector", "EigenMatrix", "EigenTensor", "EigenScalar")
+@static_methods(*_EIGEN_VIEWS)
 def _eigen_view(m: Machine, site: CallSite) -> Modelled:
     """`EigenVector<X>::Flatten(tensor)` is a typed read."""
     if not (site.part.arguments or site.explicit) or not site.values:

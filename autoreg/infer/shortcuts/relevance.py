@@ -26,7 +26,7 @@ from autoreg.infer.runtime import forgetting, places, reachability
 from autoreg.infer.runtime.focus import variable_mark
 from autoreg.infer.runtime.machine import Machine
 
-_TYPED_READS = frozenset(["data", "From", "Flatten", "dtype"])
+_TYPED_READS = frozenset(["data", "From", "Flatten", "Reshape", "dtype"])
 _DECISIVE_TYPES = TENSOR_TYPES | {"DataType", "Type", "bool", "optional"}
 
 

@@ -94,9 +94,7 @@ def _declare_unknown(
     }
     if kind.word == "auto" or kind.word[-1] == "T" or kind.reference:  # it may be anything
         tensors = (each for each in named.items() if type(each[1]) in (Tensor, Pointer))
-        if not _is_view(statement) and not all(
-            reachability.is_only_read(statement, *each) for each in tensors
-        ):
+        if not all(reachability.is_only_read(statement, *each) for each in tensors):
             return False  # it may be another name of a tensor
         if "<" in statement.text and all(map(is_context, named.values())):
             return False  # `auto blas = GetBlas<T>(ctx);` may be an object that is given tensors
@@ -111,10 +109,6 @@ def _declare_unknown(
     if not is_plain and not kind.pointers and not kind.reference:
         m.frame.owned.append(cell)
     return True
-
-
-def _is_view(statement: Statement) -> bool:
-    return "Flatten" in statement.words or "From" in statement.words
 
 
 def is_idle(m: Machine, statement: Statement, own: int) -> bool:
