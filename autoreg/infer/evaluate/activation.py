@@ -1,6 +1,7 @@
 """Running the body of a function, a constructor or a lambda, once it is chosen."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from autoreg.cxx import syntax
@@ -27,6 +28,7 @@ from autoreg.infer.runtime.call_sites import CallSite
 from autoreg.infer.runtime.frames import Frame
 from autoreg.infer.runtime.machine import Machine
 from autoreg.infer.runtime.model_table import DECLINED, Modelled
+from autoreg.infer.shortcuts import deferred_calls, summaries
 from autoreg.model.causes import Cause
 from autoreg.model.places import Evidence
 
@@ -62,7 +64,23 @@ def run(
             if scope.owner and declaration.name.rpartition(":")[2] == scope.owner.name:
                 constructors.run_initializers(m, scope.this, bound.scope, head.initializers)
 
-    return m.activate(frame, scope, note, partial(_run_body, m, head.parameters, build, start))
+    activate = partial(
+        m.activate, frame, scope, note, partial(_run_body, m, head.parameters, build, start)
+    )
+    if site is None or unneeded is None or site.needed or m.tracer or not m.skips_statements:
+        return activate()
+    owner = bound.scope.owner
+    given = deferred_calls.as_received(m, replace(site, arguments=arguments), head.parameters)
+    values = [
+        *(
+            each if type(each) is Cell else own.value
+            for each, own in zip(given, arguments, strict=True)
+        ),
+        this,
+        *key[1],
+        owner,
+    ]
+    return summaries.remembered(m, declaration, values, unneeded, activate)
 
 
 def run_closure(

@@ -103,7 +103,10 @@ def _rests_on_attributes(m: Machine, form: syntax.Loop, condition: Term) -> bool
 def _leave_unless(m: Machine, form: syntax.Loop, condition: Predicate, deps: Deps) -> None:
     if type(condition) is Term and m.state.decide(condition) is None:
         if not _is_exact(m, form, condition):
-            condition = terms.opaque(deps | terms.without_names(condition.deps))
+            rests_on = terms.without_names(condition.deps)
+            if form.place.file != m.inputs.home:  # where no closer look would count its turns
+                rests_on -= m.focus.unfollowed(rests_on)
+            condition = terms.opaque(deps | rests_on)
         assert form.test is not None
         m.conditions.note(condition, form.test)
     m.branch(condition, lambda: None, lambda: m.leave("break"))

@@ -5,7 +5,7 @@ from functools import partial
 
 from autoreg.cxx import syntax
 from autoreg.infer.domain import terms
-from autoreg.infer.domain.terms import NO_DEPS, Reach, Term, Value
+from autoreg.infer.domain.terms import NO_DEPS, Deps, Reach, Term, Value
 from autoreg.infer.domain.values import (
     SHARING_METHODS,
     Argument,
@@ -32,6 +32,7 @@ from autoreg.infer.evaluate import (
 from autoreg.infer.resolve import classes, names, static_types, type_algebra
 from autoreg.infer.runtime import forgetting, places, reachability, tensor_dtypes
 from autoreg.infer.runtime.call_sites import CallSite, NativeObject, implicit_site
+from autoreg.infer.runtime.focus import variable_mark
 from autoreg.infer.runtime.machine import Machine
 from autoreg.infer.runtime.model_table import (
     CONTEXT_METHODS,
@@ -262,7 +263,13 @@ def _of_unknown(m: Machine, site: CallSite, owner: Argument, arrow: bool) -> Val
         else site.arguments
     )
     receiver = Argument(value) if arrow and all(map(is_scalar, site.values)) else owner
-    return havoc.unresolved(m, word, arguments, True, terms.deps_of([value]), receiver)
+    return havoc.unresolved(m, word, arguments, True, _origin(m, owner), receiver)
+
+
+def _origin(m: Machine, owner: Argument) -> Deps:
+    """To tell what a variable is, its own statements come first."""
+    deps, own = terms.deps_of([owner.value]), variable_mark(getattr(owner.node, "word", ""))
+    return own if own <= m.focus.unfollowed(deps) else deps
 
 
 def _read(m: Machine, site: CallSite, owner: Argument) -> Value:
@@ -300,10 +307,11 @@ def _of_known_class(m: Machine, site: CallSite, owner: Argument, kind: Type, arr
     cell = owner.cell
     declared = cell.declared[0] if cell and cell.declared and not cell.via else None
     is_whole = declared is not None and not (arrow or declared.reference or declared.pointers)
-    rest = Cell(terms.derived(owner.value, terms.opaque(frozenset(kind.declarations[:1]))))
+    deps = _origin(m, owner)
+    rest = Cell(terms.opaque(deps.union(kind.declarations[:1]), None, terms.reach_of(owner.value)))
     instance = Instance(
         type_algebra.decayed(kind.pointer(-kind.pointers)),
-        deps=terms.deps_of([owner.value]),
+        deps=deps,
         rest=rest,
         is_built=False,
     )

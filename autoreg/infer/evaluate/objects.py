@@ -79,9 +79,9 @@ def construct(
         constructors.build(m, instance, arguments, braced or (not given and not is_default))
     else:
         instance.is_built = False
-        instance.rest = Cell(
-            deferred_calls.unknown_effects(m, site, frozenset(kind.declarations[:1]))
-        )
+        mark = frozenset(kind.declarations[:1])
+        reach = terms.reach_of(deferred_calls.unknown_effects(m, site, mark))
+        instance.rest = Cell(terms.opaque(mark, None, reach))
     return instance
 
 

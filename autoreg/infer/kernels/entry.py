@@ -25,6 +25,7 @@ from autoreg.infer.domain.values import (
     element,
 )
 from autoreg.infer.resolve import linking, names, overloads, templates
+from autoreg.infer.runtime.call_summaries import Summaries
 from autoreg.infer.runtime.input_observations import Observations
 from autoreg.infer.runtime.machine import Machine
 from autoreg.infer.runtime.signals import GiveUp
@@ -56,6 +57,7 @@ class EntryPoint:
     functions: Functions
     formals: tuple[Formal, ...]
     place: Location
+    summaries: Summaries = field(default_factory=dict, compare=False)
 
     def having(self, role: str) -> list[Formal]:
         return [each for each in self.formals if each.role == role]
@@ -162,7 +164,7 @@ def enter(m: Machine, entry: EntryPoint, given: Given) -> tuple[list[Argument], 
         elif formal.type.dtype is terms.dtype("bool") and type(value) is terms.Term:
             inputs.flags.add(value)
     inputs.attributes.update(each.name for each in entry.having("attribute"))
-    m.begin(inputs)
+    m.begin(inputs, entry.summaries)
     return arguments, outputs
 
 

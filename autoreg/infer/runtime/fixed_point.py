@@ -28,7 +28,7 @@ from autoreg.infer.runtime.machine import Machine
 from autoreg.infer.runtime.signals import GiveUp, PathEnds
 
 _EXACT_TURNS = 2
-_PATIENCE = 7  # after so many turns, what still changes is given up
+_PATIENCE = 6  # after so many turns, what still changes is given up
 _MOST_TURNS = 12
 _UNSETTLED = "what this loop does to its variables doesn't settle"
 
@@ -70,17 +70,18 @@ def repeat(
         unknowns = [cell for cell, (_, now) in moved.items() if terms.is_op(now, "opaque")]
         vague.update(unknowns)
         may_leave()
-        if loose.issuperset(moved) and all(
-            _kinds(m, now, start) <= _kinds(m, old, start) for old, now in moved.values()
-        ):
+        unsettled = [
+            cell
+            for cell, (old, now) in moved.items()
+            if cell not in loose or not _kinds(m, now, start) <= _kinds(m, old, start)
+        ]
+        if not unsettled or (count > _PATIENCE and all(cell.serial > start for cell in unsettled)):
             return
         _blur(m, unknowns, deps)
         if count >= _PATIENCE:
-            if count > _PATIENCE and all(cell.serial > start for cell in moved):
-                return
-            _abandon(m, moved, deps)
-            loose.difference_update(moved)
-            continue
+            _abandon(m, unsettled, deps)
+            moved = {cell: pair for cell, pair in moved.items() if not cell.via}
+            loose.difference_update(unsettled)
         if count >= _EXACT_TURNS:
             loose.update(moved)
             for cell in loose:

@@ -16,6 +16,7 @@ from autoreg.infer.domain.state import PathState, join, separating
 from autoreg.infer.domain.terms import Predicate, Term, Value
 from autoreg.infer.domain.values import Cell, Instance, Tensor, Trail, serials
 from autoreg.infer.runtime.build_target import BuildTarget
+from autoreg.infer.runtime.call_summaries import Summaries
 from autoreg.infer.runtime.deduction import Deduction
 from autoreg.infer.runtime.evaluator import Evaluator
 from autoreg.infer.runtime.focus import Focus
@@ -71,12 +72,13 @@ class Machine:
         self.inputs = Observations()
         self.conditions = ConditionsSeen()
         self.recursion: Evidence | None = None
+        self.summaries: Summaries = {}
         self.mortals: list[Instance] = []  # the objects that have a destructor to run
         self.deferred: dict[Term, tuple[CallSite, Scope, Build]] = {}  # by their results
 
-    def begin(self, inputs: Observations) -> None:
+    def begin(self, inputs: Observations, summaries: Summaries) -> None:
         """Take over what is settled before a kernel runs."""
-        self.inputs = inputs
+        self.inputs, self.summaries = inputs, summaries
 
     def move_to(self, place: Location) -> None:
         self.place = place

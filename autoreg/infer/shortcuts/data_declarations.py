@@ -43,7 +43,8 @@ def declared(statement: Statement, body: Statement) -> tuple[TypeName, str] | No
         return None
     kind, name = found
     if _PLAIN_TYPE.fullmatch(kind.word):
-        return found if kind.const or not kind.reference else None
+        is_called = kind.word == "auto" and kind.pointers > 0 and name in _called_in(body)
+        return found if (kind.const or not kind.reference) and not is_called else None
     is_object = not kind.reference and kind.word != "bool"
     is_variable = _NO_VARIABLE.isdisjoint(statement.words)
     return found if is_object and is_variable and name not in _called_in(body) else None
