@@ -3,6 +3,7 @@
 import pytest
 
 from autoreg.cxx import limits
+from autoreg.infer.kernels import runs
 from autoreg.model.answers import UNKNOWN
 from tests.infer.cases import KERNELS, Case, Unknown, in_phi
 
@@ -100,10 +101,12 @@ def test_calls_just_inside_the_limit():
     Case("Make(ctx, out);", "int32", call_chain(limits.CALL_DEPTH - 3)).check()
 
 
-def test_calls_that_double_at_each_level_end_at_the_limit(monkeypatch):
+def test_calls_that_double_at_each_level_are_remembered(monkeypatch):
     monkeypatch.setattr(limits, "STEPS", 2000)
-    Case("Make(ctx, out);", "int32", call_chain(4, calls=2)).check()
-    Case("Make(ctx, out);", Unknown("steps"), call_chain(40, calls=2)).check()
+    monkeypatch.setattr(runs, "_EXHAUSTIVE_STEPS", 2000)
+    chain = call_chain(40, calls=2)
+    Case("Make(ctx, out);", "int32", chain).check_with(shortcuts=True)
+    Case("Make(ctx, out);", Unknown("steps"), chain).check_with(shortcuts=False)
 
 
 def test_an_include_cycle_is_harmless():
