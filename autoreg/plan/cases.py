@@ -8,6 +8,7 @@ from autoreg.model import phrases
 from autoreg.model.answers import DYNAMIC, UNKNOWN
 from autoreg.model.errors import UserError
 from autoreg.model.findings import Checked, Finding, Status
+from autoreg.model.places import Evidence
 from autoreg.model.plans import Alteration, Entry, Progress, Target
 from autoreg.model.registrations import Form, Registration
 from autoreg.paddle.kernels.suppressions import suppression_of
@@ -132,9 +133,11 @@ def _obstacles(checked: Checked) -> Iterator[str]:
     for finding in checked.findings:
         if lost := [dtype for dtype, status in finding.cells.items() if status is Status.UNKNOWN]:
             which = "" if len(lost) == len(finding.cells) else f" for {phrases.listing(lost)}"
+            why = _why_unknown(finding, lost)
             yield (
-                f"{about(registration, finding)} is unknown{which}, so check its dtype by hand"
-                + _why_unknown(finding, lost)
+                f"{why.location if why else registration.location}: {phrases.title(registration)} "
+                f"output {finding.index} `{finding.name}` is unknown{which}, so check it by hand"
+                + (f": {why.note}" if why else "")
             )
         if registration.form is Form.C_API and finding.status.fails:
             yield (
@@ -143,10 +146,10 @@ def _obstacles(checked: Checked) -> Iterator[str]:
             )
 
 
-def _why_unknown(finding: Finding, lost: Iterable[str]) -> str:
+def _why_unknown(finding: Finding, lost: Iterable[str]) -> Evidence | None:
     answers = (finding.inferred[dtype] for dtype in lost)
     own = [piece for answer in answers if answer.value == UNKNOWN for piece in answer.evidence]
-    return "".join(f": {piece}" for piece in (own or finding.evidence)[:1])
+    return next(iter(own or finding.evidence), None)
 
 
 def _fault(finding: Finding) -> str:

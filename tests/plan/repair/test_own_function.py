@@ -152,3 +152,14 @@ def test_patches_that_were_made_apart_merge_in_any_order(tmp_path, order):
         git(root, "merge", "--no-edit", f"autoreg/{name}")
     assert (root / SOURCE).read_text().count(NEW) == 1
     assert faults(root, "exp", "log", "sin") == []
+
+
+def test_files_saved_on_windows_get_the_same_function(tmp_path):
+    def saved(data):
+        return b"\xef\xbb\xbf" + data.replace(b"\n", b"\r\n")
+
+    plain, windows = tmp_path / "plain", tmp_path / "windows"
+    Patched(plain, tree(), ["exp"])
+    Patched(windows, {path: saved(text.encode()) for path, text in tree().items()}, ["exp"])
+    for path in (SOURCE, HEADER, YAML):
+        assert (windows / path).read_bytes() == saved((plain / path).read_bytes())
