@@ -14,6 +14,7 @@ from autoreg.infer.declared.doubts import Example, Sceptic
 from autoreg.infer.declared.operator_facts import OperatorFacts
 from autoreg.infer.declared.possible_inputs import PossibleInputs
 from autoreg.infer.declared.reruns import in_case, pinned, without_outputs
+from autoreg.infer.domain import terms
 from autoreg.infer.domain.terms import KERNEL, Term, Value
 from autoreg.infer.kernels.entry import Given
 from autoreg.infer.kernels.outcomes import Outcome
@@ -176,7 +177,8 @@ class Pairing:
             return True
         if not self._can_rerun:
             return None
-        if (ends := self._rerun(case, start)) and test(case, *ends):
+        ends = self._rerun(case, start)
+        if ends and test(case, *ends) and not _contradict(ends[0], found.made):
             self._confirmed.add(key)
         return key in self._confirmed
 
@@ -194,6 +196,12 @@ class Pairing:
         made, steps = in_case(self.kernel, self.index, own) if declared else (None, 0)
         self._steps += max(steps, _RERUN_STEPS // _MOST_TRIED)
         return (self._cases.ends(made, case), self._cases.ends(declared, case)) if made else None
+
+
+def _contradict(one: Ends, other: Ends) -> bool:
+    """Whether two runs give different dtypes, as when one got by only on a path for no elements."""
+    are_known = all(map(terms.is_constant, (*one.dtypes, *other.dtypes)))
+    return are_known and bool(one.dtypes and other.dtypes) and not one.dtypes.keys() & other.dtypes
 
 
 def _pins(case: ArgumentCase, start: ArgumentCase) -> ArgumentCase:

@@ -7,7 +7,7 @@
 
 import re
 
-from autoreg.paddle.operators.op_yaml import Entry, entries, mapping, yaml_files
+from autoreg.paddle.operators.op_yaml import YamlEntry, entries, mapping, yaml_files
 from autoreg.source.tree import Tree
 
 _OPERATORS = re.compile(r"^(?:- +op| +backward) *:(.*(?:,\s*\n.*)*)", re.MULTILINE)
@@ -18,7 +18,7 @@ class Compat:
     def __init__(self, tree: Tree) -> None:
         self.files = [path for path in yaml_files(tree) if path.endswith("/op_compat.yaml")]
         self.modern: dict[str, str] = {}
-        self._entries: dict[str, Entry] = {}
+        self._entries: dict[str, YamlEntry] = {}
         for entry in (entry for path in self.files for entry in entries(tree, path)):
             for line in _OPERATORS.findall(entry.text):
                 for name, legacy in _NAME.findall(line.partition("#")[0]):

@@ -28,7 +28,7 @@ _FAMILIES = ("sparse_", "strings_")
 
 
 @dataclass(frozen=True)
-class Entry:
+class YamlEntry:
     """The text of one `- op : name` item."""
 
     name: str
@@ -47,13 +47,13 @@ class Entry:
         return mapping(items[0]) if isinstance(items, list) else {}
 
 
-def entries(tree: Tree, path: str) -> Iterator[Entry]:
+def entries(tree: Tree, path: str) -> Iterator[YamlEntry]:
     text = tree.read(path).decode("utf-8-sig", "replace")
     heads = list(_HEAD.finditer(text))
     line = 1 + text.count("\n", 0, heads[0].start()) if heads else 1
     for head, end in zip(heads, [*(head.start() for head in heads[1:]), len(text)], strict=False):
         item = text[head.start() : end]
-        yield Entry(head[1], item, Location(path, line))
+        yield YamlEntry(head[1], item, Location(path, line))
         line += item.count("\n")
 
 
@@ -74,9 +74,9 @@ class Definitions:
 
     def __init__(self, tree: Tree) -> None:
         self.files = [path for path in yaml_files(tree) if not path.endswith(_NO_DEFINITIONS)]
-        self._by_name: dict[str, list[Entry]] = defaultdict(list)
-        self._by_word: dict[str, list[Entry]] = defaultdict(list)
-        self._by_forward: dict[str, list[Entry]] = defaultdict(list)
+        self._by_name: dict[str, list[YamlEntry]] = defaultdict(list)
+        self._by_word: dict[str, list[YamlEntry]] = defaultdict(list)
+        self._by_forward: dict[str, list[YamlEntry]] = defaultdict(list)
         self._parsed: dict[Location, Operator] = {}
         tree.prefetch(self.files)
         for path in sorted(self.files, key=_mode):
@@ -101,7 +101,7 @@ class Definitions:
         """The definitions that may have `function` as a kernel or as their InferMeta."""
         return [self._operator(entry) for entry in self._by_word.get(function, ())]
 
-    def _operator(self, entry: Entry) -> Operator:
+    def _operator(self, entry: YamlEntry) -> Operator:
         if entry.location not in self._parsed:
             self._parsed[entry.location] = _parse(entry)
         return self._parsed[entry.location]
@@ -119,7 +119,7 @@ def _mode(path: str) -> Mode:
     return Mode.STATIC if basename(path).startswith("static_") else Mode.BOTH
 
 
-def _parse(entry: Entry) -> Operator:
+def _parse(entry: YamlEntry) -> Operator:
     fields, path = entry.fields, entry.location.file
     kernel, meta = mapping(fields.get("kernel")), mapping(fields.get("infer_meta"))
     arguments = _arguments(str(fields.get("args", "")))

@@ -84,6 +84,7 @@ def demo(body, meta, args="Tensor x", outputs="out", *, yaml=None, **options):
 def faults(root, files, *arguments):
     """The faults of InferMeta, each with its `kernel`, `backend` and `output`."""
     report = autoreg("check", *arguments, "--format", "json", repo=write_tree(root, files)).json
+    assert "the analysis failed" not in str(report)
     return [
         {**fault, "kernel": site["kernel"], "backend": site["backend"], "output": output["name"]}
         for site in report["registrations"]

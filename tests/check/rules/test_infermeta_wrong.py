@@ -151,6 +151,13 @@ def test_a_case_in_which_the_kernel_throws_is_no_fault(tmp_path):
     assert notes(tmp_path, files) == []
 
 
+def test_nor_is_one_that_only_an_empty_tensor_gets_through(tmp_path):
+    body = f"""if (x.numel() == 0) {{ {ALLOC_T} return; }}
+      if (flag) {{ PADDLE_THROW("no"); }} {alloc("int64_t")}"""
+    meta = "out->set_dtype(flag ? DataType::INT32 : DataType::INT64);"
+    assert notes(tmp_path, demo(body, meta, "Tensor x, bool flag")) == []
+
+
 def test_a_pointer_that_is_null_just_when_an_input_is_absent(tmp_path):
     body = "const T* p = w ? w->data<T>() : nullptr;" + BY_FLAG.replace("flag", "p")
     meta = "out->set_dtype(w ? DataType::INT32 : DataType::INT64);"
