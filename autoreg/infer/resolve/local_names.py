@@ -61,7 +61,7 @@ def _imported(alias: LocalAlias, word: str) -> Name | None:
 
 
 def _import(m: Machine, alias: LocalAlias, name: Name) -> Value:
-    """A name that starts with an imported one. Functions imported under one name are overloads."""
+    """A name that starts with an imported one. Functions that one block imports are overloads."""
     first, source = name.parts[0], _imported(alias, name.parts[0].word)
     assert source is not None
     whole = Name(source.parts[:-1] + name.parts, name.word, source.rooted)
@@ -71,6 +71,7 @@ def _import(m: Machine, alias: LocalAlias, name: Name) -> Value:
         type(found) is Functions
         and isinstance(earlier, LocalAlias)
         and _imported(earlier, first.word)
+        and earlier.block is alias.block
     ):
         others = _import(m, earlier, name)
         if type(others) is Functions:
