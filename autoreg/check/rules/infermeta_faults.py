@@ -1,11 +1,12 @@
 """What the rules about InferMeta share: the fault for a judgement, and who meets it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 
 from autoreg.infer.declared import infer_meta
 from autoreg.infer.kernels.analyzer import Analyzer
-from autoreg.model.answers import DYNAMIC
+from autoreg.model.answers import DYNAMIC, Answer
+from autoreg.model.causes import Cause
 from autoreg.model.dtypes import DType
 from autoreg.model.faults import Code, Fault, Impact
 from autoreg.model.findings import Checked, Finding
@@ -26,12 +27,23 @@ def of_output(
     by_function: dict[str | None, list[Fault]] = {}
     for judgement in _judgements(analyzer, checked.registration):
         is_unset = code is Code.INFERMETA_UNSET
-        rows = [row for row in judgement.faults if (row.declared is None) == is_unset]
-        if rows and judgement.index == finding.index:
-            fault = _fault(analyzer, finding, judgement, rows, code)
+        rows = judgement.faults if judgement.index == finding.index else ()
+        by_dtype = {
+            dtype: row
+            for row in rows
+            for dtype in row.dtypes
+            if (row.declared is None) == is_unset and not _differs_by_build(finding.inferred[dtype])
+        }
+        if by_dtype:
+            fault = _fault(analyzer, finding, judgement, by_dtype, code)
             by_function.setdefault(fault.function, []).append(fault)
     worst = (min(each, key=lambda fault: fault.impact.rank) for each in by_function.values())
     yield from sorted(worst, key=lambda fault: fault.impact.rank)
+
+
+def _differs_by_build(answer: Answer) -> bool:
+    """The side of an `#if` that is at fault may be one that nobody builds."""
+    return any(piece.cause is Cause.BUILDS_DIFFER for piece in answer.evidence)
 
 
 @lru_cache(maxsize=1)
@@ -41,9 +53,12 @@ def _judgements(analyzer: Analyzer, registration: Registration) -> tuple[Judgeme
 
 
 def _fault(
-    analyzer: Analyzer, finding: Finding, judgement: Judgement, rows: Sequence[Row], code: Code
+    analyzer: Analyzer,
+    finding: Finding,
+    judgement: Judgement,
+    by_dtype: Mapping[DType, Row],
+    code: Code,
 ) -> Fault:
-    by_dtype = {dtype: row for row in rows for dtype in row.dtypes}
     dtypes = tuple(dtype for dtype in finding.inferred if dtype in by_dtype)
     against_both = [each for each in dtypes if finding.registered[each] == by_dtype[each].declared]
     example = min(against_both or dtypes, key=_familiarity)

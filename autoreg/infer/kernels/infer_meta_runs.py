@@ -12,7 +12,7 @@ from autoreg.infer.domain.values import Held
 from autoreg.infer.kernels import runs
 from autoreg.infer.kernels.entry import EntryPoint, Given
 from autoreg.infer.kernels.infer_meta_arguments import Passed, passed_to
-from autoreg.infer.kernels.infer_meta_lookup import ANY_BACKEND, FOLDER, find
+from autoreg.infer.kernels.infer_meta_lookup import ANY_BACKEND, find
 from autoreg.infer.kernels.infer_meta_memory import remembered
 from autoreg.infer.kernels.inputs import in_place
 from autoreg.infer.kernels.outcomes import Outcome
@@ -22,8 +22,6 @@ from autoreg.infer.runtime.signals import GiveUp
 from autoreg.infer.runtime.world import World
 from autoreg.model.operators import Operator, Shaper
 from autoreg.model.places import Evidence
-
-__all__ = ["FOLDER", "Bound", "bind", "find", "held_after", "initial_contents", "to_code"]
 
 _BY_BACKEND = re.compile(r"#\s*if|InferMeta\s*\(")  # in the body, or in another that it calls
 

@@ -158,6 +158,11 @@ def test_nor_is_one_that_only_an_empty_tensor_gets_through(tmp_path):
     assert notes(tmp_path, demo(body, meta, "Tensor x, bool flag")) == []
 
 
+def test_nor_is_what_only_one_side_of_an_open_if_gives(tmp_path):
+    body = f"\n#ifdef WIDE\n{alloc('int64_t')}\n#else\n{alloc('int')}\n#endif\n"
+    assert notes(tmp_path, demo(body, set_to("INT64"))) == []
+
+
 def test_a_pointer_that_is_null_just_when_an_input_is_absent(tmp_path):
     body = "const T* p = w ? w->data<T>() : nullptr;" + BY_FLAG.replace("flag", "p")
     meta = "out->set_dtype(w ? DataType::INT32 : DataType::INT64);"
