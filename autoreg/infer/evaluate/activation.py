@@ -67,7 +67,14 @@ def run(
     activate = partial(
         m.activate, frame, scope, note, partial(_run_body, m, head.parameters, build, start)
     )
-    if site is None or unneeded is None or site.needed or m.tracer or not m.skips_statements:
+    if (
+        site is None
+        or unneeded is None
+        or site.needed
+        or m.tracer
+        or m.focus.eager
+        or m.enters_every_call
+    ):
         return activate()
     owner = bound.scope.owner
     given = deferred_calls.as_received(m, replace(site, arguments=arguments), head.parameters)

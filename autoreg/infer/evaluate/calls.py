@@ -145,7 +145,9 @@ def is_worth_entering(m: Machine, site: CallSite, this: Value = None) -> bool:
             and value.target.role == "output"
         ):
             return True
-    if m.focus.thorough and any(map(relevance.is_known_variable, site.arguments)):
+    if relevance.is_known_object(m, this) or (
+        m.focus.thorough and any(map(relevance.is_known_variable, site.arguments))
+    ):
         return True
     return relevance.reaches_tracked(m, [*site.values, this], m.place.file)
 

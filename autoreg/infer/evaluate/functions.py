@@ -12,6 +12,8 @@ from autoreg.infer.runtime.call_sites import CallSite, implicit_site
 from autoreg.infer.runtime.machine import Machine
 from autoreg.infer.shortcuts import deferred_calls, relevance
 
+_SHORT_METHOD = 400  # characters; to run one costs less than to forget its object
+
 
 def call(
     m: Machine,
@@ -67,6 +69,12 @@ def _is_telling(
         or m.enters_every_call
         or (m.frame.eager and result and result.word in activation.TELLING_RESULTS)
         or (m.tracer and m.tracer.follows_any(m, [*site.values, this]))
+    ):
+        return True
+    declaration = bound.declaration
+    if (
+        relevance.is_known_object(m, this)
+        and 0 <= declaration.body > declaration.end - _SHORT_METHOD
     ):
         return True
     given = deferred_calls.as_received(m, site, bound.head.parameters)

@@ -146,6 +146,8 @@ def unary(m: Machine, node: syntax.Unary) -> Value:
         raise PathEnds
     if symbol == "&" and (word := _field_named(m, node.operand)):
         return Term("member", (word,))
+    if symbol == "new" and isinstance(node.operand, syntax.Call) and not node.operand.arguments:
+        return objects.on_heap(m.evaluator.needed_call(m, node.operand))  # which costs little
     if symbol == "new":
         return objects.on_heap(m.evaluator.evaluate(m, node.operand))
     operand = m.evaluator.argument(m, node.operand)

@@ -78,6 +78,7 @@ class Given:
     wanted: frozenset[object] = frozenset()
     facts: Mapping[object, Value] = field(default_factory=dict)
     in_place: Mapping[str, str] = field(default_factory=dict)
+    every_statement: bool = False  # whether none may be skipped
 
 
 def kernel_entry(m: Machine, registration: Registration) -> EntryPoint:

@@ -71,7 +71,13 @@ def run_once(
 ) -> Outcome:
     home = Scope({}, entry.functions.scope.unit, entry.functions.scope.namespace)
     m = Machine(
-        world, target, home, interpreter, Focus(given.wanted, bool(tracer)), tracer, most_steps
+        world,
+        target,
+        home,
+        interpreter,
+        Focus(given.wanted, bool(tracer), every_statement=given.every_statement),
+        tracer,
+        most_steps,
     )
     arguments, outputs = enter(m, entry, given)
     node = syntax.Call(syntax.Literal(0), (), entry.place)

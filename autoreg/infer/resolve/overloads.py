@@ -262,6 +262,8 @@ def _weigh(
         if wanted.name == UNKNOWN and _takes_anything(head, at, explicit):
             bound.fits[at] = None, conversions.Fit(conversions.EXACT, conversions.EXACT)
             continue
+        if wanted.declarations:
+            m.deduction.looked_into([wanted.name])
         found = conversions.fit(m, wanted, typed[at])
         if found.best == conversions.IMPOSSIBLE or type_algebra.is_ill_formed(wanted):
             raise SubstitutionFailure

@@ -3,16 +3,27 @@
 from dataclasses import dataclass
 
 from autoreg.infer.domain.terms import Value
+from autoreg.model.dtypes import DType
+
+
+@dataclass(slots=True)
+class Idle:
+    """The kernel dtypes for which a call changes nothing, and what showing that took."""
+
+    dtypes: frozenset[DType]
+    consulted: set[str]
+    classes: list[str]
 
 
 @dataclass(slots=True)
 class Summary:
-    """What a call left in the tensors that it was given, by position.
+    """What a call left in the tensors that it was given, by position, and what it consulted.
 
     If `facts` may have steered it, that holds only under them, and for the same `subjects`.
     """
 
     changes: list[tuple[int, Value]]
+    consulted: frozenset[str]
     facts: dict[object, Value]
     subjects: object
 

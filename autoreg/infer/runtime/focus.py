@@ -34,7 +34,15 @@ class Focus:
     `deps` of the values that it affects, so that another run can want it if an answer rests on it.
     """
 
-    __slots__ = ("eager", "exhaustive", "followed", "thorough", "unrolls", "wanted")
+    __slots__ = (
+        "eager",
+        "every_statement",
+        "exhaustive",
+        "followed",
+        "thorough",
+        "unrolls",
+        "wanted",
+    )
 
     def __init__(
         self,
@@ -42,10 +50,12 @@ class Focus:
         thorough: bool = False,
         eager: bool = False,
         unrolls: bool = False,
+        every_statement: bool = False,
     ) -> None:
         self.wanted = wanted
         self.thorough = thorough or bool(wanted)
         self.exhaustive = EXHAUSTIVE in wanted
+        self.every_statement = every_statement or eager
         self.eager = eager  # whether the code that the run starts in has all its calls entered
         self.unrolls = unrolls  # whether counted loops run turn by turn
         self.followed = [terms.argument("input", name) for name in terms.inputs_in(wanted)]

@@ -142,7 +142,7 @@ class Machine:
 
     @property
     def skips_statements(self) -> bool:
-        return self.world.shortcuts and not self.focus.eager and not self.frame.is_trying
+        return self.world.shortcuts and not self.focus.every_statement and not self.frame.is_trying
 
     @property
     def enters_every_call(self) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from autoreg.cxx.edited import EditedLinker, EditedProgram
@@ -13,6 +14,7 @@ from autoreg.cxx.program import Program
 from autoreg.cxx.units import Unit
 from autoreg.infer.domain.scopes import Scope
 from autoreg.infer.runtime import link_order
+from autoreg.infer.runtime.call_summaries import Idle
 from autoreg.model.causes import Cause
 from autoreg.model.places import Evidence, Location
 from autoreg.model.registrations import PluginBuild
@@ -74,6 +76,7 @@ class World:
         self.shortcuts = shortcuts  # the one switch for all of `infer.shortcuts`
         self._shared, self.linker, self.exists = shared, shared.linker, shared.exists
         self.class_scopes: dict[Hashable, tuple[Scope, set[str]]] = {}  # see `classes.scope_of`
+        self.idle_calls: dict[Hashable, Idle] = {}
         self._units: dict[str, Unit] = {}
         self._of_backends: dict[PluginBuild, World] = {}
 
@@ -117,6 +120,16 @@ class World:
 
     def consult(self, more: Iterable[str]) -> None:
         self.consulted.update(more)
+
+    @contextmanager
+    def recording(self, consulted: set[str]) -> Iterator[None]:
+        """Gather in `consulted`, too, what is consulted meanwhile."""
+        outer, self.consulted = self.consulted, consulted
+        try:
+            yield
+        finally:
+            outer |= consulted
+            self.consulted = outer
 
     def sources(self) -> list[str]:
         return link_order.linked_sources(self.checkout)

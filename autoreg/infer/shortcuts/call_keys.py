@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Mapping
 
+from autoreg.cxx.outline import Kind
 from autoreg.infer.domain import terms
 from autoreg.infer.domain.terms import Term, Value
 from autoreg.infer.domain.values import (
@@ -28,12 +29,18 @@ class UnsuitableError(Exception):
 
 
 class CallShape:
-    """All about a call that can matter to the callee, apart from what its tensors hold."""
+    """All about a call that can matter to the callee, apart from what its tensors hold.
+
+    `key` leaves out which classes are involved: those are in `classes`.
+    """
 
     def __init__(self, m: Machine, values: list[Value]) -> None:
         self._m = m
         self._values = values
         self.tensors: list[Tensor] = []
+        self.classes: list[Type] = []
+        self.has_named_dtype = False  # whether a dtype among the values rests on an argument
+        self._inputs: list[Value] = []
         self.unknowns: list[Term] = []
         self.can_change = False  # whether a callee could change `key`
         self._positions: dict[Cell, int] = {}
@@ -47,6 +54,9 @@ class CallShape:
         if type(value) is Term:
             return self._of_term(value, depth)
         if type(value) is Type:
+            if value.declarations and value.declarations[0].kind is Kind.CLASS:
+                self.classes.append(value)
+                return value.pointers, value.const, value.reference
             inner = value.arguments and self._all(value.arguments, depth)
             return (
                 value.name,
@@ -96,6 +106,7 @@ class CallShape:
         if op == "lost":
             return op, self._twin(term)
         is_dtype = term in m.inputs.dtype_attributes
+        self.has_named_dtype |= is_dtype or op in ("input", "initial")
         if op in ("attr", ".") and not is_dtype:
             self.unknowns.append(term)
             return None, None, self._twin(term)
@@ -115,7 +126,7 @@ class CallShape:
             now = CallShape(self._m, self._values)
         except UnsuitableError:
             return True
-        return now.key != self.key or now._numbers != self._numbers
+        return now.key != self.key or now.classes != self.classes or now._numbers != self._numbers
 
     def deciding(self, facts: Mapping[object, Value]) -> dict[object, Value]:
         """Those of a path's facts that may decide a test in the callee."""
@@ -143,6 +154,19 @@ class CallShape:
         if value.op == "opaque":
             return value.args[0] in self._numbers
         return any(map(self._is_in, value.args))
+
+    def anonymous(self, content: Value) -> Hashable:
+        """A tensor's content with inputs numbered, not named. None if it rests on anything else."""
+        if type(content) is Term:
+            arms = tuple(map(self.anonymous, content.args[1:]))
+            return None if content.args[0].op != "in" or None in arms else (content.args[0], arms)
+        assert isinstance(content, Held) and type(content.dtype) is Term
+        if content.dtype.op == "input":
+            self._inputs.append(content.dtype)
+            return content.written, self._inputs.index(content.dtype)
+        if content.dtype.op not in ("dtype", "kernel", "lost"):
+            return None
+        return bare(content), bool(content.source or content.caveat)  # evidence may move
 
     def _all(self, values: Iterable[Value], depth: int) -> Hashable:
         return tuple([self._of(each, depth - 1) for each in values])

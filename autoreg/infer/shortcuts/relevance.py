@@ -62,6 +62,11 @@ def reaches_tracked(m: Machine, values: Iterable[Value], file: str) -> bool:
     )
 
 
+def is_known_object(m: Machine, this: Value) -> bool:
+    """Whether a closer look would lose something if a method of it were taken to change it."""
+    return m.focus.thorough and type(this) is Instance and this.is_built and bool(this.fields)
+
+
 def is_known_variable(argument: Argument) -> bool:
     """Whether something would be lost if a callee were taken to assign to it."""
     value, cell = argument[:2]
@@ -90,6 +95,8 @@ def stake(m: Machine, statement: Statement, word: str, bound: Binding) -> Stake:
             return Stake.NONE
         return Stake.RUN if _is_worth_keeping(m, word, bound, value) else Stake.FORGET
     target = value.target if type(value) is Pointer else value
+    if type(target) is Functions:
+        return Stake.RUN  # what is handed a function may keep it, and call it later
     if type(target) is Tensor:
         return _of_tensor(m, statement, word, bound, value, target)
     if type(target) is Instance and target.type.is_context:
