@@ -146,9 +146,9 @@ class Runner:
     def _covered(self, kernels: set[str] | None) -> Iterable[Registration]:
         return filter(self.settings.covers, self.checkout.registrations(kernels))
 
-    def edited(self, checkout: Checkout, settings: Settings | None = None) -> Runner:
+    def edited(self, checkout: Checkout) -> Runner:
         """A runner for an edited form of this checkout. It stays in this process, uncached."""
-        other = Runner(checkout, jobs=1, cache=False, settings=settings or self.settings)
-        other.analyzer = self.analyzer.edited(checkout, other.settings.shortcuts)
+        other = Runner(checkout, jobs=1, cache=False, settings=self.settings)
+        other.analyzer = self.analyzer.edited(checkout)
         other._is_inner = True
         return other

@@ -4,18 +4,19 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from autoreg.check.runner import Runner
+from autoreg.check.statuses import against
 from autoreg.cxx import lexer, masks
 from autoreg.cxx.parser import count_errors
 from autoreg.infer.models import DIALECT
 from autoreg.model import phrases
 from autoreg.model.answers import UNKNOWN
-from autoreg.model.causes import Cause
 from autoreg.model.dtypes import DType
 from autoreg.model.findings import Checked
 from autoreg.model.plans import Subject
 from autoreg.model.registrations import Registration
 from autoreg.plan.blocks.goals import Goal, corrected, lines_of
 from autoreg.plan.cases import Case
+from autoreg.plan.confirmation import contradiction
 from autoreg.plan.edits.draft import Draft, successors
 from autoreg.plan.regressions import gains_a_fault
 
@@ -43,10 +44,11 @@ def verify(
     acting = [case for case in cases if case.alterations or case.delists]
     subjects = {each.subject for case in acting for each in case.alterations}
     only_blocks = subjects <= {Subject.REGISTRATION}
-    codes = frozenset() if only_blocks else runner.settings.codes
-    careful = runner.edited(draft.checkout, replace(runner.settings, codes=codes, shortcuts=False))
-    own = [*met, *(each.registration for case in acting for each in case.checked)]
-    after = {each: _read_again(runner, draft, careful, each) for each in dict.fromkeys(own)}
+    own = dict.fromkeys([*met, *(each.registration for case in acting for each in case.checked)])
+    for checked in runner.check(own):
+        if contradicted := contradiction(runner, checked):
+            raise _failure(checked.registration, contradicted)
+    after = {each: _read_again(runner, draft, each, only_blocks) for each in own}
     for registration, edited in after.items():
         (before,) = runner.check([registration])
         for checked in edited:
@@ -73,14 +75,15 @@ def _successors(draft: Draft, registration: Registration) -> list[Registration]:
 
 
 def _read_again(
-    runner: Runner, draft: Draft, careful: Runner, registration: Registration
+    runner: Runner, draft: Draft, registration: Registration, only_blocks: bool
 ) -> list[Checked]:
-    """Without shortcuts, unless the kernel is too large to be run that way."""
+    """Blocks have no say in what a kernel produces, but an InferMeta may have."""
     edited = _successors(draft, registration)
-    found = careful.check(edited)
-    if any(finding.cause is Cause.LIMIT for each in found for finding in each.findings):
+    if not only_blocks:
         return draft.runner(runner).check(edited)
-    return found
+    (before,) = runner.check([registration])
+    read = runner.analyzer.read_block
+    return [replace(against(before, read(each)), registration=each) for each in edited]
 
 
 def _check_own(
@@ -96,7 +99,7 @@ def _check_own(
     if lost := _unknown(after) - _unknown(before):
         finding = after.findings[min(lost)[0]]
         why = "".join(f" ({each})" for each in finding.evidence[:1])
-        raise _failure(registration, f"has `{finding.name}` unknown when it is read in full{why}")
+        raise _failure(registration, f"has `{finding.name}` unknown after the edit{why}")
     left_undone = corrected(before, tighten).changes - (goal.changes if goal else set())
     if corrected(after, tighten).changes - left_undone:
         raise _failure(registration, "would be changed again by a second run")

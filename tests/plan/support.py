@@ -30,8 +30,11 @@ class Told(Analyzer):
         super().__init__(checkout)
         self.tables = tables
 
-    def edited(self, checkout, shortcuts=None):
+    def edited(self, checkout):
         return Told(checkout, self.tables)
+
+    def confirm(self, registration):
+        return self.infer(registration)
 
     def infer(self, registration):
         outputs = self.tables[registration.kernel]

@@ -56,9 +56,9 @@ class Analyzer:
         earlier = self._earlier.world if self._earlier else None
         return World(self.checkout, models.DIALECT, earlier, self.shortcuts)
 
-    def edited(self, checkout: Checkout, shortcuts: bool | None = None) -> Analyzer:
+    def edited(self, checkout: Checkout) -> Analyzer:
         """An Analyzer for an edited form of this checkout."""
-        return Analyzer(checkout, self, self.shortcuts if shortcuts is None else shortcuts)
+        return Analyzer(checkout, self, self.shortcuts)
 
     def infer(self, registration: Registration) -> Inference:
         infer = partial(self._infer, registration, set())
@@ -79,6 +79,21 @@ class Analyzer:
         outcomes = self._run_builds(registration)
         self._outcomes.append((registration, outcomes))
         return outcomes
+
+    def confirm(self, registration: Registration) -> Inference:
+        """As `infer`, but the kernel's last run is repeated with no statement skipped."""
+
+        def again(outcome: Outcome) -> Outcome:
+            m, given = outcome.machine, replace(outcome.given, every_statement=True)
+            closer = runs.run(m.world, replace(m.target, forks=False), outcome.entry, given)
+            for name in m.inputs.inspected:
+                closer.machine.inputs.inspect(terms.argument("input", name))
+            return closer
+
+        outcomes = self.outcomes(registration)
+        running = [each for each in outcomes if each.state] or outcomes
+        builds = [(each.machine.target, _concluded(again(each))) for each in running]
+        return _across_builds(registration, builds)
 
     def forward_dtypes(
         self, registration: Registration, entry: EntryPoint, names: Collection[str]
@@ -228,24 +243,26 @@ class Analyzer:
             entry = self.entry(registration, target)
         except GiveUp as error:
             return Inference(problem=error.evidence), None
-        formals, dtypes = entry.having("output"), registration.dtypes
-        tables: list[Table]
-        outcome = None
         try:
             outcome = self._run(registration, target, entry, wanted)
-            tables = [conclusions.table(outcome, index) for index in range(len(formals))]
+            return _concluded(outcome), outcome
         except GiveUp as error:
-            tables = [dict.fromkeys(dtypes, Answer(UNKNOWN, (error.evidence,)))] * len(formals)
-        inference = Inference(
-            tuple(Output(at, formal.name, tables[at]) for at, formal in enumerate(formals)),
-            tuple(
-                KernelParameter(f.name, f.spelling, f.role)
-                for f in entry.formals
-                if f.role != "context"
-            ),
-            entry.place,
-        )
-        return inference, outcome
+            table = dict.fromkeys(registration.dtypes, Answer(UNKNOWN, (error.evidence,)))
+            return _inference(entry, lambda _: table), None
+
+
+def _concluded(outcome: Outcome) -> Inference:
+    return _inference(outcome.entry, partial(conclusions.table, outcome))
+
+
+def _inference(entry: EntryPoint, table_of: Callable[[int], Table]) -> Inference:
+    outputs = enumerate(entry.having("output"))
+    parameters = (each for each in entry.formals if each.role != "context")
+    return Inference(
+        tuple(Output(at, formal.name, table_of(at)) for at, formal in outputs),
+        tuple(KernelParameter(each.name, each.spelling, each.role) for each in parameters),
+        entry.place,
+    )
 
 
 def _across_builds(
