@@ -10,7 +10,7 @@ from autoreg.model.plans import Entry, Patch, Progress, Target
 
 
 @dataclass(frozen=True)
-class Outcome:
+class EntryOutcome:
     entry: Entry
     proposal: Proposal | None = None
 
@@ -23,7 +23,7 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Result:
-    outcomes: Sequence[Outcome]
+    outcomes: Sequence[EntryOutcome]
     proposals: Sequence[Proposal]
 
     @property
@@ -41,12 +41,14 @@ def result_of(
     old_branches: Collection[str] = (),
 ) -> Result:
     """An outcome for each of `listed`: the targets that were planned, and entries that weren't."""
-    planned = {entry.target.name: Outcome(entry) for patch in patches for entry in patch.entries}
+    planned = {
+        entry.target.name: EntryOutcome(entry) for patch in patches for entry in patch.entries
+    }
     for proposal in proposals:
         for entry in proposal.patch.entries:
             reliant = _reliant_on(entry, proposal, proposals)
-            planned[entry.target.name] = Outcome(reduce(_set_back, reliant, entry), proposal)
-    outcomes = [planned[e.name] if isinstance(e, Target) else Outcome(e) for e in listed]
+            planned[entry.target.name] = EntryOutcome(reduce(_set_back, reliant, entry), proposal)
+    outcomes = [planned[e.name] if isinstance(e, Target) else EntryOutcome(e) for e in listed]
     unused = set(old_branches) - {proposal.branch_name for proposal in proposals}
     return Result([_noting_unused(outcome, unused) for outcome in outcomes], proposals)
 
@@ -78,7 +80,7 @@ def _set_back(entry: Entry, branch: GitBranch) -> Entry:
     return replace(entry, todo=todo, status=status)
 
 
-def _noting_unused(outcome: Outcome, unused: Collection[str]) -> Outcome:
+def _noting_unused(outcome: EntryOutcome, unused: Collection[str]) -> EntryOutcome:
     entry = outcome.entry
     (name,) = branch_names([entry.target.name])
     if name not in unused:

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from autoreg.cxx import lexer
 from autoreg.model.edits import Edit
 from autoreg.model.places import Span
-from autoreg.paddle.executor.blacklist import Blacklist, Item
+from autoreg.paddle.executor.blacklist import Blacklist, Listed
 from autoreg.plan.edits.draft import Draft
 
 
@@ -20,7 +20,7 @@ def delist(draft: Draft, names: Collection[str]) -> None:
         draft.apply([edit], format=False)
 
 
-def _removal(text: str, blacklist: Blacklist, item: Item) -> tuple[int, int, str]:
+def _removal(text: str, blacklist: Blacklist, item: Listed) -> tuple[int, int, str]:
     """The span to replace, and with what."""
     opening, close = blacklist.braces.start, blacklist.braces.end - 1
     code = " " * opening + lexer.blank_literals(text[opening:])

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from autoreg.check.runner import Runner
 from autoreg.check.statuses import against
@@ -62,6 +63,7 @@ def verify(
     return {} if only_blocks else after
 
 
+@lru_cache(maxsize=16)  # many patches edit the same few large files
 def _parse_errors(data: bytes) -> int:
     """Each `PADDLE_API void f();` would count as one."""
     return count_errors(masks.attributes(lexer.decode(data), DIALECT.attributes).encode("latin-1"))

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from autoreg.deliver.outcomes import Outcome, Result
+from autoreg.deliver.outcomes import EntryOutcome, Result
 from autoreg.deliver.proposals import Proposal
 from autoreg.model.phrases import count
 from autoreg.model.plans import Entry, Progress, Subject
@@ -57,7 +57,7 @@ def totals(result: Result) -> str:
     return f"{line} Branches: {branches}." if states else line
 
 
-def _row(outcome: Outcome) -> tuple[str, str, str, str, str]:
+def _row(outcome: EntryOutcome) -> tuple[str, str, str, str, str]:
     entry, branch = outcome.entry, outcome.branch
     return (
         printable(entry.target.name),
@@ -78,7 +78,7 @@ def _remarks(entry: Entry) -> Iterator[str]:
     yield from (f"  todo: {todo}" for todo in entry.todo)
 
 
-def _entry(outcome: Outcome) -> dict[str, Any]:
+def _entry(outcome: EntryOutcome) -> dict[str, Any]:
     entry, branch = outcome.entry, outcome.branch
     return {
         "name": entry.target.name,

@@ -37,7 +37,7 @@ from autoreg.model.reads import Read
 from autoreg.model.registrations import Registration
 from autoreg.paddle.checkout import Checkout
 
-_KEPT_OUTCOMES = 16  # registrations: those of one operator
+_KEPT_OUTCOMES = 48  # registrations: those of the operators that share an InferMeta
 
 
 class Analyzer:

@@ -27,8 +27,8 @@ from autoreg.model.rules import Either, OfAttribute, Rule
 
 # Runs a kernel in each of its builds, and follows the typed reads of the inputs that it is given.
 RunKernel = Callable[[Registration, Callable[[EntryPoint], Collection[str]]], list[Outcome]]
-Row = Mapping[str, str]  # for one forward kernel, what is sure of its operator's tensors
-ANY = "any"  # in a Row: an attribute chooses the dtype freely
+_Sure = Mapping[str, str]  # for one forward kernel, what is sure of its operator's tensors
+ANY = "any"  # in a row: an attribute chooses the dtype freely
 _GRADIENT = "_grad"
 
 
@@ -126,14 +126,14 @@ def _forward_kernels(world: World, backward: Registration, forward: Operator) ->
 
 def _rows(
     run: RunKernel, registration: Registration, forward: Operator, tensors: Collection[str]
-) -> list[tuple[DType, Row]]:
+) -> list[tuple[DType, _Sure]]:
     """A row for each build and dtype of a forward kernel."""
 
     def followed(entry: EntryPoint) -> dict[str, str]:
         formals = inputs.by_operator_name(entry, forward)
         return {formals[name].name: name for name in tensors if name in formals}
 
-    rows: list[tuple[DType, Row]] = []
+    rows: list[tuple[DType, _Sure]] = []
     for outcome in run(registration, followed):
         names = followed(outcome.entry)
         known = {**inputs.known_from_reads(outcome, names), **outcome.given.contents}
@@ -166,7 +166,7 @@ def _is_free(rule: Rule) -> bool:
 
 
 def _possible(
-    rows: Sequence[tuple[DType, Row]], dtype: DType, selectors: Sequence[str], tensor: str
+    rows: Sequence[tuple[DType, _Sure]], dtype: DType, selectors: Sequence[str], tensor: str
 ) -> set[str | None]:
     """What `tensor` is where one of `selectors` may be `dtype`. None is for what isn't sure.
 

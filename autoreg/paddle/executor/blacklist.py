@@ -20,7 +20,7 @@ _LITERAL = re.compile(r'"([^"\n]*)"')
 
 
 @dataclass(frozen=True, slots=True)
-class Item:
+class Listed:
     """An entry where it stands, its quotes included."""
 
     name: str
@@ -31,7 +31,7 @@ class Item:
 class Blacklist:
     location: Location
     braces: Span
-    items: tuple[Item, ...]
+    items: tuple[Listed, ...]
 
     @property
     def file(self) -> str:
@@ -60,7 +60,7 @@ def read_blacklist(path: str, data: bytes) -> Blacklist | None:
     if not head or not close:
         return None
     items = tuple(
-        Item(text[match.start(1) : match.end(1)], Span(path, *match.span()))
+        Listed(text[match.start(1) : match.end(1)], Span(path, *match.span()))
         for match in _LITERAL.finditer(code, head.end(), close)
     )
     location = Location(path, lexer.line_of(code, head.start()))
