@@ -46,8 +46,10 @@ def _balanced(bracket: str, depth: int) -> re.Pattern[str]:
 
 
 def decode(data: bytes) -> str:
-    """One character per byte, with a byte order mark blanked."""
+    """One character per byte, with a byte order mark blanked. CR ends lines where no LF does."""
     text = data.decode("latin-1")
+    if "\n" not in text:
+        text = text.replace("\r", "\n")
     return "   " + text[3:] if data.startswith(b"\xef\xbb\xbf") else text
 
 

@@ -49,6 +49,8 @@ class YamlEntry:
 
 def entries(tree: Tree, path: str) -> Iterator[YamlEntry]:
     text = tree.read(path).decode("utf-8-sig", "replace")
+    if "\n" not in text:
+        text = text.replace("\r", "\n")
     heads = list(_HEAD.finditer(text))
     line = 1 + text.count("\n", 0, heads[0].start()) if heads else 1
     for head, end in zip(heads, [*(head.start() for head in heads[1:]), len(text)], strict=False):

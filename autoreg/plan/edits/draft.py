@@ -45,6 +45,8 @@ class Draft:
 
     def trial(self, *edits: Edit) -> Checkout:
         """The checkout as it would be with more edits, which aren't kept."""
+        for edit in edits:
+            require_editable(self.base.tree, edit.span.file)
         after = {
             path: splice(self.checkout.tree.read(path), (e for e in edits if e.span.file == path))
             for path in {edit.span.file for edit in edits}

@@ -22,6 +22,8 @@ def _obstacle(tree: Tree, path: str) -> str | None:
     if not tree.is_source(path):
         return f"{path} is not source: git ignores it, or it is a copy of a tracked file"
     data = tree.read(path)
+    if b"\r" in data and b"\n" not in data:
+        return f"{path} ends its lines with CR alone; save it with LF or CRLF first"
     if marker := _CONFLICT.search(data):
         line = data.count(b"\n", 0, marker.start()) + 1
         return f"{path}:{line} has merge-conflict markers; resolve them first"
