@@ -10,7 +10,7 @@ from autoreg.model.registrations import Registration
 from autoreg.paddle.checkout import Checkout
 from autoreg.plan.edits.formatting import formatted
 from autoreg.plan.edits.hunks import narrowed
-from autoreg.plan.edits.refusals import require_editable
+from autoreg.plan.edits.refusals import require_editable, require_line_feeds
 
 
 class Draft:
@@ -46,7 +46,7 @@ class Draft:
     def trial(self, *edits: Edit) -> Checkout:
         """The checkout as it would be with more edits, which aren't kept."""
         for edit in edits:
-            require_editable(self.base.tree, edit.span.file)
+            require_line_feeds(self.base.tree, edit.span.file)
         after = {
             path: splice(self.checkout.tree.read(path), (e for e in edits if e.span.file == path))
             for path in {edit.span.file for edit in edits}
