@@ -2,7 +2,7 @@
 
 from autoreg.check.runner import Runner
 from autoreg.infer.runtime.signals import GiveUp
-from autoreg.model.answers import UNKNOWN, Answer, Inference
+from autoreg.model.answers import UNKNOWN, UNWRITTEN, Answer, Inference
 from autoreg.model.causes import Cause
 from autoreg.model.findings import Checked
 
@@ -27,11 +27,14 @@ def _difference(checked: Checked, closer: Inference) -> str | None:
     for finding, output in zip(checked.findings, closer.outputs, strict=False):
         for dtype, answer in finding.inferred.items():
             other = output.inferred.get(dtype, answer)
-            if answer.value not in (UNKNOWN, other.value) and not _is_cut_short(other):
+            if answer.value not in (UNKNOWN, other.value) and not _says_nothing(other):
                 why = "".join(f" ({each})" for each in other.evidence[:1])
                 return f"has `{finding.name}` {other.value} when it is read in full{why}"
     return None
 
 
-def _is_cut_short(answer: Answer) -> bool:
+def _says_nothing(answer: Answer) -> bool:
+    """It was cut short, or every path throws for its dtype."""
+    if answer.value == UNWRITTEN:
+        return answer.assumed
     return answer.value == UNKNOWN and any(each.cause is Cause.LIMIT for each in answer.evidence)

@@ -88,7 +88,7 @@ class Analyzer:
             closer = runs.run(m.world, replace(m.target, forks=False), outcome.entry, given)
             for name in m.inputs.inspected:
                 closer.machine.inputs.inspect(terms.argument("input", name))
-            return closer
+            return closer if closer.state else outcome  # a path that throws contradicts nothing
 
         outcomes = self.outcomes(registration)
         running = [each for each in outcomes if each.state] or outcomes
