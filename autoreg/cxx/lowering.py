@@ -179,7 +179,10 @@ def _call(lowering: Lowering, node: Node) -> Expression:
         return call
     if node.child_by_field_name("placement"):
         return lowering.unparsed(node)
-    return syntax.Unary("new[]" if node.child_by_field_name("declarator") else "new", call)
+    if bounds := node.child_by_field_name("declarator"):
+        length = lowering.field(bounds, "length")  # all that tells what a bare buffer is for
+        return syntax.Unary("new[]", call if call.arguments else syntax.Binary(",", call, length))
+    return syntax.Unary("new", call)
 
 
 def _index(lowering: Lowering, node: Node) -> Expression:

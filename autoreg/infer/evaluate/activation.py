@@ -19,6 +19,8 @@ from autoreg.infer.domain.values import (
     Instance,
     Pointer,
     Tensor,
+    Trail,
+    instance_in,
     serials,
 )
 from autoreg.infer.evaluate import constructors, lifetimes, variables
@@ -28,7 +30,7 @@ from autoreg.infer.runtime.call_sites import CallSite
 from autoreg.infer.runtime.frames import Frame
 from autoreg.infer.runtime.machine import Machine
 from autoreg.infer.runtime.model_table import DECLINED, Modelled
-from autoreg.infer.shortcuts import deferred_calls, summaries
+from autoreg.infer.shortcuts import contracts, deferred_calls, summaries
 from autoreg.model.causes import Cause
 from autoreg.model.places import Evidence
 
@@ -59,10 +61,7 @@ def run(
     def start() -> None:
         if site is not None and (frame.eager or site.needed):
             frame.track_the_callers_tensors()
-        if scope.this:
-            scope.names = {**_members(m, bound, scope.this), **scope.names}
-            if scope.owner and declaration.name.rpartition(":")[2] == scope.owner.name:
-                constructors.run_initializers(m, scope.this, bound.scope, head.initializers)
+        _enter_object(m, bound)
 
     activate = partial(
         m.activate, frame, scope, note, partial(_run_body, m, head.parameters, build, start)
@@ -78,6 +77,21 @@ def run(
         return activate()
     owner = bound.scope.owner
     given = deferred_calls.as_received(m, replace(site, arguments=arguments), head.parameters)
+    if (
+        m.skips_statements
+        and declaration.file != m.inputs.home
+        and not any(each.pack for each in head.parameters)
+        and contracts.taken_over(
+            m,
+            site,
+            (declaration, scope.unit),
+            [*key[1], owner],
+            [*given, scope.this],
+            partial(_on_stand_ins, bound, key),
+            Trail(m.place, note, m.frame.trail) if note else m.frame.trail,
+        )
+    ):
+        return unneeded
     values = [
         *(
             each if type(each) is Cell else own.value
@@ -88,6 +102,31 @@ def run(
         owner,
     ]
     return summaries.remembered(m, declaration, values, unneeded, activate)
+
+
+def _on_stand_ins(bound: overloads.Overload, key: object, m: Machine, values: list[Value]) -> Value:
+    """Run a definition as all that a Machine does. The last of `values` is its object."""
+    scope, build = bound.scope.child(), m.target.build_in(bound.scope.unit.file)
+    scope.this = instance_in(values[-1])
+    body = m.program.body(bound.declaration, build)
+    frame = Frame(key, body, bound.head.type, terms.opaque(), [*map(Argument, values[:-1])])
+
+    def start() -> None:
+        if scope.this:
+            constructors.reveal_fields(m, scope.this)
+        _enter_object(m, bound)
+
+    return m.activate(
+        frame, scope, None, partial(_run_body, m, bound.head.parameters, build, start)
+    )
+
+
+def _enter_object(m: Machine, bound: overloads.Overload) -> None:
+    scope = m.scope
+    if scope.this:
+        scope.names = {**_members(m, bound, scope.this), **scope.names}
+        if scope.owner and bound.declaration.name.rpartition(":")[2] == scope.owner.name:
+            constructors.run_initializers(m, scope.this, bound.scope, bound.head.initializers)
 
 
 def run_closure(

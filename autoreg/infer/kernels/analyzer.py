@@ -15,7 +15,7 @@ from autoreg.infer.kernels import blocks, conclusions, infer_meta_runs, inputs, 
 from autoreg.infer.kernels.entry import EntryPoint, Given, kernel_entry
 from autoreg.infer.kernels.forward_operator import Inherited, inherited
 from autoreg.infer.kernels.outcomes import Outcome
-from autoreg.infer.runtime.build_target import BuildTarget
+from autoreg.infer.runtime.build_target import BuildTarget, in_each_build
 from autoreg.infer.runtime.focus import Focus
 from autoreg.infer.runtime.machine import Machine
 from autoreg.infer.runtime.signals import GiveUp
@@ -62,7 +62,7 @@ class Analyzer:
 
     def infer(self, registration: Registration) -> Inference:
         infer = partial(self._infer, registration, set())
-        builds = runs.in_each_build(BuildTarget.of(registration), infer)
+        builds = in_each_build(BuildTarget.of(registration), infer)
         outcomes = [outcome for _, (_, outcome) in builds if outcome]
         if len(outcomes) == len(builds):
             self._outcomes.append((registration, outcomes))
@@ -131,7 +131,7 @@ class Analyzer:
                 tracer.reads.append(Read(error.evidence.location, error.evidence.note, unsure=True))
             return tracer.reads
 
-        builds = runs.in_each_build(BuildTarget.of(registration), trace)
+        builds = in_each_build(BuildTarget.of(registration), trace)
         return tuple(dict.fromkeys(read for _, reads in builds for read in reads))
 
     def machine(
@@ -162,7 +162,7 @@ class Analyzer:
             wanted.update(("input", name) for name in followed(entry) if name not in known)
             return self._run(registration, target, entry, wanted)
 
-        return [outcome for _, outcome in runs.in_each_build(BuildTarget.of(registration), run)]
+        return [outcome for _, outcome in in_each_build(BuildTarget.of(registration), run)]
 
     def _inherited(
         self, registration: Registration, entry: EntryPoint, names: Collection[str]

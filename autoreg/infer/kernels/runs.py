@@ -7,7 +7,6 @@ from dataclasses import replace
 from typing import TypeVar
 
 from autoreg.cxx import limits, syntax
-from autoreg.cxx.conditions import UndecidedError
 from autoreg.cxx.limits import LimitError
 from autoreg.cxx.program import DamagedError
 from autoreg.infer.domain.scopes import Scope
@@ -28,14 +27,13 @@ from autoreg.infer.runtime.signals import (
 from autoreg.infer.runtime.tracing import Tracer
 from autoreg.infer.runtime.world import World
 from autoreg.model.causes import Cause
-from autoreg.model.places import Evidence, Guard
+from autoreg.model.places import Evidence
 
 _Result = TypeVar("_Result")
 _MOST_ROUNDS = 24
 _RERUN_STEPS = 30_000  # a later run may take this many steps,
 _RERUN_GROWTH = 3  # and this many for each step of the first
 _EXHAUSTIVE_STEPS = 20_000  # without shortcuts, a run that needs more may defer calls after all
-_MOST_BUILDS = 8
 _PYTHON_FRAMES = 20_000  # the interpreter takes some dozens of frames per C++ call
 
 
@@ -131,16 +129,3 @@ def run(
         except OutOfSteps:
             break
     return outcome.cut_short()
-
-
-def in_each_build(
-    target: BuildTarget, action: Callable[[BuildTarget], _Result]
-) -> list[tuple[BuildTarget, _Result]]:
-    """Run `action` once, or once per side of each `#if` that it can't do without deciding."""
-    results, pending = [], [target]
-    for each in pending:
-        try:
-            results.append((each, action(replace(each, forks=len(pending) < 2 * _MOST_BUILDS))))
-        except UndecidedError as error:
-            pending += [each.narrowed(Guard(error.guard.condition, side)) for side in (True, False)]
-    return results

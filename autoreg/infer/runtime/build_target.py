@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
+from typing import TypeVar
 
-from autoreg.cxx.conditions import Build, build_of
+from autoreg.cxx.conditions import Build, UndecidedError, build_of
 from autoreg.model.dtypes import DType
 from autoreg.model.places import Guard
 from autoreg.model.registrations import PluginBuild, Registration
 
+_Result = TypeVar("_Result")
+_MOST_BUILDS = 8
 _CONTEXTS = {
     **dict.fromkeys(("CPU", "ALL_BACKEND"), "CPUContext"),
     **dict.fromkeys(("GPU", "GPUDNN", "KPS"), "GPUContext"),
@@ -66,6 +70,19 @@ class BuildTarget:
         return _build(
             self.guards, self.context, file.endswith((".cu", ".kps")), self.forks, self.plugin
         )
+
+
+def in_each_build(
+    target: BuildTarget, action: Callable[[BuildTarget], _Result]
+) -> list[tuple[BuildTarget, _Result]]:
+    """Run `action` once, or once per side of each `#if` that it can't do without deciding."""
+    results, pending = [], [target]
+    for each in pending:
+        try:
+            results.append((each, action(replace(each, forks=len(pending) < 2 * _MOST_BUILDS))))
+        except UndecidedError as error:
+            pending += [each.narrowed(Guard(error.guard.condition, side)) for side in (True, False)]
+    return results
 
 
 @cache

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from autoreg.infer.domain.terms import Value
 from autoreg.model.dtypes import DType
+from autoreg.model.places import Evidence
 
 
 @dataclass(slots=True)
@@ -29,3 +30,20 @@ class Summary:
 
 
 Summaries = dict[object, list[Summary]]
+Reads = list[tuple[frozenset[DType], Value, Evidence]]  # the kernel dtypes, what is read, and where
+
+
+@dataclass(frozen=True, slots=True)
+class Contract:
+    """What a function does to the tensors that it is given, by position.
+
+    It returns for the kernel `dtypes`. It may do anything to the `untracked`: nobody needs those.
+    """
+
+    dtypes: frozenset[DType]
+    changes: dict[int, Value]
+    untracked: list[int]
+    changes_objects: bool
+    reads: dict[int, Reads]
+    inspected: list[int]
+    tests_inputs: bool  # whether what else it changes may tell of a followed input's dtype

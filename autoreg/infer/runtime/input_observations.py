@@ -56,7 +56,7 @@ class Observations:
         key = ("input", input_dtype.args[0])
         if key in terms.deps_of([dtype]):
             return
-        state = PathState(path.dtypes, {}, path.facts.copy())
+        state = PathState(path.dtypes, {}, path.facts.copy(), path.path)
         turns = [each for each in path.path if key in each.deps]
         while turns:
             self._chosen_reads[(key, dtype, *turns)] = state

@@ -57,6 +57,7 @@ class Machine:
         self.world, self.program, self.target = world, world.program, target
         self.evaluator, self.focus, self.tracer = evaluator, focus, tracer
         self._most_steps = most_steps or limits.STEPS
+        self._most_frames = limits.CALL_DEPTH
 
         # Where it stands.
         self.scope, self.build = scope, target.build_in(scope.unit.file)
@@ -75,6 +76,12 @@ class Machine:
         self.summaries: Summaries = {}
         self.mortals: list[Instance] = []  # the objects that have a destructor to run
         self.deferred: dict[Term, tuple[CallSite, Scope, Build]] = {}  # by their results
+
+    def for_callee(self, target: BuildTarget, focus: Focus, most_steps: int) -> Machine:
+        """A Machine to run one call apart. The calls under way here count toward its depth."""
+        apart = Machine(self.world, target, self.scope, self.evaluator, focus, None, most_steps)
+        apart._most_frames = self._most_frames - len(self.frames) + 1
+        return apart
 
     def begin(self, inputs: Observations, summaries: Summaries) -> None:
         """Take over what is settled before a kernel runs."""
@@ -101,7 +108,7 @@ class Machine:
         self, frame: Frame, scope: Scope, note: str | None, body: Callable[[], Value]
     ) -> Value:
         """Run a function's body in its own frame. `note` names the call in the evidence."""
-        if len(self.frames) > limits.CALL_DEPTH:
+        if len(self.frames) > self._most_frames:
             raise GiveUp(self._limit(f"calls nest deeper than the limit of {limits.CALL_DEPTH}"))
         caller, outer, place = self.frame, self.scope, self.place
         frame.inherit(caller, Trail(place, note, caller.trail) if note else None)

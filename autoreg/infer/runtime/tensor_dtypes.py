@@ -128,15 +128,15 @@ def held(m: Machine, dtype: Value, note: Note) -> Value:
 def set_dtype(m: Machine, target: Value, dtype: Value, note: Note) -> None:
     content = held(m, dtype, note)
 
-    def store(tensor: Tensor) -> None:
+    def update(tensor: Tensor) -> None:
         now = m.state.simplified(m.read(tensor.cell))
         if type(now) is Held or not is_stored(now) or _dtype(now) != m.state.simplified(dtype):
-            _store(m, tensor, content)
+            store(m, tensor, content)
 
-    each_tensor(m, target, store)
+    each_tensor(m, target, update)
 
 
-def _store(m: Machine, tensor: Tensor, content: Value) -> None:
+def store(m: Machine, tensor: Tensor, content: Value) -> None:
     """A write that changes nothing leaves the evidence with the line that first named the dtype."""
     now = m.read(tensor.cell)
     if tensor.slot is not None and m.inputs.wrote_slot(tensor.cell, tensor.slot) > 1:
@@ -168,15 +168,15 @@ def copied(m: Machine, source: Value, note: str) -> Value:
 def copy_into(m: Machine, target: Value, source: Value, note: str) -> None:
     content = copied(m, source, note)
 
-    def store(tensor: Tensor) -> None:
+    def fill(tensor: Tensor) -> None:
         learn_from_refill(m, tensor, _dtype(content))
-        _store(m, tensor, content)
-        _store(m, tensor.header, content)
+        store(m, tensor, content)
+        store(m, tensor.header, content)
         if type(source) is Tensor:
             for name, part in source.parts.items():
                 tensor.parts.setdefault(name, new_tensor(m.read(part.cell)))
 
-    each_tensor(m, target, store)
+    each_tensor(m, target, fill)
 
 
 def duplicate(m: Machine, tensor: Tensor) -> Tensor:

@@ -14,7 +14,7 @@ from autoreg.cxx.program import Program
 from autoreg.cxx.units import Unit
 from autoreg.infer.domain.scopes import Scope
 from autoreg.infer.runtime import link_order
-from autoreg.infer.runtime.call_summaries import Idle
+from autoreg.infer.runtime.call_summaries import Contract, Idle
 from autoreg.model.causes import Cause
 from autoreg.model.places import Evidence, Location
 from autoreg.model.registrations import PluginBuild
@@ -77,6 +77,7 @@ class World:
         self._shared, self.linker, self.exists = shared, shared.linker, shared.exists
         self.class_scopes: dict[Hashable, tuple[Scope, set[str]]] = {}  # see `classes.scope_of`
         self.idle_calls: dict[Hashable, Idle] = {}
+        self.contracts: dict[Hashable, tuple[Contract | None, set[str]]] = {}  # with what was read
         self._units: dict[str, Unit] = {}
         self._of_backends: dict[PluginBuild, World] = {}
 

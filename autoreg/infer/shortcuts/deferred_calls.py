@@ -71,7 +71,10 @@ def unknown_effects(
     )
     why = m.evidence(f"passed to `{site.word}`")
     if m.focus.thorough:
-        return terms.opaque(deps, None, forgetting.forget_each(m, found, why, deps, mark))
+        reach = forgetting.forget_each(m, found, why, deps, mark)
+        result = callee and callee.head.type
+        is_number = result and not result.reference and forgetting.holds_only_numbers(result)
+        return terms.opaque(deps, None, None if is_number else reach)
     for each in found:  # cheaper than noting what may lead to them from now on
         forgetting.abandon_one(m, each, why, mark)
     return terms.opaque(deps)
@@ -82,7 +85,11 @@ def as_received(m: Machine, site: CallSite, parameters: tuple[Parameter, ...]) -
     received: list[Value] = []
     for at, (value, cell, *_) in enumerate(site.arguments):
         kind = parameters[min(at, len(parameters) - 1)].type if parameters else None
-        if kind is None or not (kind.reference or kind.pointers or basic_types.is_type(kind.word)):
+        if kind and terms.reach_of(value) and _takes_only_numbers(kind):
+            received.append(terms.opaque(terms.deps_of([value])))
+        elif kind is None or not (
+            kind.reference or kind.pointers or basic_types.is_type(kind.word)
+        ):
             received.append(
                 value
                 if kind is None
@@ -105,6 +112,10 @@ def as_received(m: Machine, site: CallSite, parameters: tuple[Parameter, ...]) -
             is_const_pointer = type(value) is Pointer and not kind.pointers and not value.optional
             received.append(readonly(value) if kind.const and not is_const_pointer else value)
     return received
+
+
+def _takes_only_numbers(kind: syntax.TypeName) -> bool:
+    return (kind.const or not kind.reference) and forgetting.holds_only_numbers(kind)
 
 
 def _may_name_a_reference(m: Machine, kind: syntax.TypeName) -> bool:

@@ -10,7 +10,7 @@ from collections.abc import Callable, Hashable
 from autoreg.cxx.outline import Declaration
 from autoreg.infer.domain import logic, terms
 from autoreg.infer.domain.terms import Term, Value
-from autoreg.infer.domain.values import Held, is_scalar
+from autoreg.infer.domain.values import Held
 from autoreg.infer.runtime.call_summaries import Idle, Summary
 from autoreg.infer.runtime.machine import Machine
 from autoreg.infer.shortcuts import call_keys
@@ -60,7 +60,7 @@ def remembered(
     with m.world.recording(idle.consulted):
         returned = run()
     idle.classes += set(m.deduction.classes[looked_into:])
-    if not _says_nothing(returned):
+    if not says_nothing(returned):
         return returned
     if (
         m.state.dtypes != idle.dtypes
@@ -102,8 +102,10 @@ def _is_unconditional(content: Value) -> bool:
     )
 
 
-def _says_nothing(returned: Value) -> bool:
+def says_nothing(returned: Value) -> bool:
     """A getter that hands out a tensor has to run each time, or what is done to that is missed."""
-    if type(returned) is Term:
-        return returned.op == "opaque" and returned.args[1] is None and is_scalar(returned)
-    return returned is None
+    return all(
+        each is None
+        or (type(each) is Term and each.op == "opaque" and each.args[1:] == (None, None))
+        for each in terms.leaves(returned)
+    )

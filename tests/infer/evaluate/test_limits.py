@@ -104,9 +104,7 @@ def test_calls_just_inside_the_limit():
 def test_calls_that_double_at_each_level_are_remembered(monkeypatch):
     monkeypatch.setattr(limits, "STEPS", 2000)
     monkeypatch.setattr(runs, "_EXHAUSTIVE_STEPS", 2000)
-    chain = call_chain(40, calls=2)
-    Case("Make(ctx, out);", "int32", chain).check_with(shortcuts=True)
-    Case("Make(ctx, out);", Unknown("steps"), chain).check_with(shortcuts=False)
+    Case("Make(ctx, out);", "int32", call_chain(40, calls=2)).check()
 
 
 def test_an_include_cycle_is_harmless():

@@ -1,0 +1,109 @@
+"""A helper from another file is analysed once, and each call still gets its own answer."""
+
+from tests.infer.cases import KERNELS, Case, Unknown, cases, in_phi
+
+TWO_OUTPUTS = "const DenseTensor& x, const DenseTensor& y, bool a, DenseTensor* p, DenseTensor* out"
+CONTEXT = "const CPUContext& c"
+
+
+def calling(helpers, body, expected):
+    files = {f"{KERNELS}/helpers.h": in_phi(helpers)}
+    return Case(body, expected, parameters=TWO_OUTPUTS, files=files)
+
+
+@cases(
+    for_each_type=calling(
+        f"template <typename U> void Make({CONTEXT}, DenseTensor* t) {{ c.Alloc<U>(t); }}",
+        "Make<int>(ctx, p); Make<T>(ctx, out);",
+        ["int32", "T"],
+    ),
+    a_flag_decides=calling(
+        f"void Make({CONTEXT}, bool wide, DenseTensor* t) {{"
+        "  if (wide) c.Alloc<int64_t>(t); else c.Alloc<int>(t); }",
+        "Make(ctx, true, p); Make(ctx, false, out);",
+        ["int64", "int32"],
+    ),
+    a_dtype_decides=calling(
+        f"void Make({CONTEXT}, DataType kind, DenseTensor* t) {{ c.Alloc(t, kind); }}",
+        "Make(ctx, DataType::BOOL, p); Make(ctx, DataType::INT8, out);",
+        ["bool", "int8"],
+    ),
+    one_tensor_twice=calling(
+        f"void Make({CONTEXT}, DenseTensor* s, DenseTensor* t) {{"
+        "  c.Alloc<bool>(t); c.Alloc<int>(s); }",
+        "DenseTensor local; Make(ctx, &local, p); Make(ctx, out, out);",
+        ["bool", "int32"],
+    ),
+    either_of_two_tensors=calling(
+        f"void Make({CONTEXT}, DenseTensor* t) {{ c.Alloc<int>(t); }}",
+        "ctx.Alloc<T>(p); ctx.Alloc<T>(out); Make(ctx, a ? p : out);",
+        ["dynamic", "dynamic"],
+    ),
+    a_local_that_is_needed_later=calling(
+        f"void Make({CONTEXT}, bool wide, DenseTensor* s, DenseTensor* t) {{"
+        "  c.Alloc<bool>(t); if (wide) c.Alloc<int64_t>(s); else c.Alloc<int>(s); }",
+        "DenseTensor local; Make(ctx, true, &local, p); out->ShareDataWith(local);",
+        ["bool", "int64"],
+    ),
+    a_flag_that_it_sets=calling(
+        f"void Make({CONTEXT}, bool* done, DenseTensor* t) {{ c.Alloc<bool>(t); *done = true; }}",
+        "bool done = false; Make(ctx, &done, p);"
+        "if (done) ctx.Alloc<int>(out); else ctx.Alloc<T>(out);",
+        ["bool", "int32"],
+    ),
+    a_tensor_that_it_keeps=calling(
+        "void Keep(std::vector<DenseTensor*>* kept, DenseTensor* t) { kept->push_back(t); }",
+        "std::vector<DenseTensor*> kept; ctx.Alloc<T>(out); Keep(&kept, out);"
+        "ctx.Alloc<int>(kept[0]);",
+        "int32",
+    ),
+    builds_that_differ=calling(
+        f"void Make({CONTEXT}, DenseTensor* t) {{\n#ifdef PADDLE_WITH_MKLML\n"
+        "c.Alloc<int>(t);\n#else\nc.Alloc<bool>(t);\n#endif\n}",
+        "Make(ctx, out);",
+        Unknown(),
+    ),
+    a_typed_read=calling(
+        f"void Use({CONTEXT}, const DenseTensor& s, DenseTensor* t) {{"
+        "  c.Alloc<bool>(t); s.data<int>(); }",
+        "Use(ctx, y, p); out->ShareDataWith(y);",
+        "int32",
+    ),
+    a_typed_read_that_the_call_rules_out=calling(
+        f"void Use({CONTEXT}, const DenseTensor& s, bool reads, DenseTensor* t) {{"
+        "  c.Alloc<bool>(t); if (reads) s.data<int>(); }",
+        "Use(ctx, y, false, p); y.data<int64_t>(); out->ShareDataWith(y);",
+        "int64",
+    ),
+    a_test_of_the_dtype_that_guards_a_later_read=calling(
+        f"void Probe({CONTEXT}, const DenseTensor& s, bool* half, DenseTensor* t) {{"
+        "  c.Alloc<bool>(t); if (s.dtype() == DataType::FLOAT16) *half = true; }",
+        "bool half = false; Probe(ctx, y, &half, p); if (!half) y.data<float>();"
+        "if (y.dtype() == DataType::FLOAT16) ctx.Alloc<int>(out); else ctx.Alloc<bool>(out);",
+        "dynamic",
+    ),
+)
+def test_calls_to_another_file(case):
+    case.check()
+
+
+def test_the_evidence_leads_through_each_call():
+    helpers = f"void Make({CONTEXT}, DenseTensor* t) {{\nc.Alloc<int>(t);\n}}"
+    case = calling(helpers, "Make(ctx, p);\nMake(ctx, out);", None)
+    lines = [[case.line(e.location) for e in each["float32"].evidence] for each in case.tables()]
+    assert lines == [["c.Alloc<int>(t);", "Make(ctx, p);"], ["c.Alloc<int>(t);", "Make(ctx, out);"]]
+
+
+def test_a_buffer_that_is_filled_out_of_sight_rests_on_the_input_that_sizes_it():
+    helpers = """
+        void CopyBytes(void* to, const void* from, int count);
+        void ToVector(const DenseTensor& from, std::vector<bool>* to) {
+          bool* buffer = new bool[from.numel()];
+          to->resize(from.numel());
+          CopyBytes(buffer + 0, from.data<bool>(), from.numel());
+          for (int i = 0; i < from.numel(); ++i) (*to)[i] = buffer[i];
+        }"""
+    body = """
+        std::vector<bool> skips; ToVector(y, &skips);
+        if (skips[0]) ctx.Alloc<int>(out); else ctx.Alloc<T>(out);"""
+    calling(helpers, body, "dynamic").check()
