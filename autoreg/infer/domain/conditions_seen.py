@@ -13,6 +13,7 @@ class ConditionsSeen:
     sources: dict[Term, syntax.Test] = field(default_factory=dict)
     operands: set[Term] = field(default_factory=set)  # keys of `sources` that are a part of theirs
     repeated_operands: dict[Term, list[Value]] = field(default_factory=dict)  # by their atoms
+    turns: set[Term] = field(default_factory=set)  # whether an uncounted loop goes round again
     _repeated: dict[tuple[object, ...], Term] = field(default_factory=dict)
 
     def note(self, condition: Term, test: syntax.Test) -> None:

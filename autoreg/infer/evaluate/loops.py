@@ -107,6 +107,7 @@ def _leave_unless(m: Machine, form: syntax.Loop, condition: Predicate, deps: Dep
             if form.place.file != m.inputs.home:  # where no closer look would count its turns
                 rests_on -= m.focus.unfollowed(rests_on)
             condition = terms.opaque(deps | rests_on)
+            m.conditions.turns.add(condition)
         assert form.test is not None
         m.conditions.note(condition, form.test)
     m.branch(condition, lambda: None, lambda: m.leave("break"))

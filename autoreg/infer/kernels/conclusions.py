@@ -147,6 +147,8 @@ def _rule(outcome: Outcome, tree: Leaf | Fork, output: Formal) -> rules.Rule:
     if then == otherwise:
         return then
     m = outcome.machine
+    if tree.condition in m.conditions.turns and isinstance(then, rules.Either):
+        return rules.Derived(tuple(sorted(rules.names_in(then) | rules.names_in(otherwise))))
     for atom in terms.atoms(tree.condition):
         if atom.op == "build" and m.build.forks and m.build.allows(atom.args) is None:
             raise UndecidedError(atom.args[0])
