@@ -79,7 +79,7 @@ def run(
     given = deferred_calls.as_received(m, replace(site, arguments=arguments), head.parameters)
     if (
         m.skips_statements
-        and declaration.file != m.inputs.home
+        and not declaration.file == m.place.file == m.inputs.home
         and not any(each.pack for each in head.parameters)
         and contracts.taken_over(
             m,
@@ -89,6 +89,7 @@ def run(
             [*given, scope.this],
             partial(_on_stand_ins, bound, key),
             Trail(m.place, note, m.frame.trail) if note else m.frame.trail,
+            declaration.file == m.inputs.home,
         )
     ):
         return unneeded

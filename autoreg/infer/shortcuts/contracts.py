@@ -35,8 +35,12 @@ def taken_over(
     received: list[Value],
     body: Body,
     trail: Trail | None,
+    is_at_home: bool,
 ) -> bool:
-    """Do to what a callee has `received` as its contract says. False if there is none."""
+    """Do to what a callee has `received` as its contract says. False if there is none.
+
+    A callee `is_at_home` in the kernel's own file, whose tests of an input's dtype must be seen.
+    """
     try:
         given = Generalised(m, received)
         key = callee, tuple(map(stand_ins.key_of, types)), given.forms, m.target
@@ -49,7 +53,7 @@ def taken_over(
         return False
     others = [*given.data, *(given.objects if contract.changes_objects else ())]
     found = [*reachability.changeable(m, others), *(given.tensors[at] for at in contract.untracked)]
-    if found and contract.tests_inputs:
+    if contract.tests_inputs and (found or is_at_home):
         return False
     m.assume(m.state.dtypes <= contract.dtypes or terms.among(contract.dtypes))
     _observe(m, contract, given.tensors)

@@ -6,8 +6,8 @@ holds for every call of the same forms.
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable
-from functools import reduce
+from collections.abc import Callable, Hashable, Iterable
+from functools import partial, reduce
 from typing import NamedTuple, TypeAlias, cast
 
 from autoreg.infer.domain import logic, terms
@@ -32,7 +32,7 @@ from autoreg.infer.runtime.machine import Machine
 from autoreg.infer.shortcuts.call_keys import UnsuitableError
 
 _MOST_ITEMS = 8
-_DATA = "numbers or text, in any container"
+_DATA = "numbers, text or tensors that nobody follows, in any container"
 
 
 class TensorForm(NamedTuple):
@@ -88,6 +88,8 @@ class Generalised:
         self._positions: dict[Cell, int] = {}
         self._names: dict[Value, Term] = {}  # for the tensors' dtypes that aren't plain
         self.forms = tuple(map(self._form, values))
+        if any(each.cell in self._positions for each in reachability.tensors(m, self.data)):
+            raise UnsuitableError  # the callee could change one of `tensors` unseen
 
     def _form(self, value: Value) -> Form:
         m = self._m
@@ -121,6 +123,9 @@ class Generalised:
             return ListForm(
                 forms, items.exact, items.filled, content.kind, element, key_of(element)
             )
+        if _is_data(m, [value], is_idle=partial(_is_of_no_interest, m)):
+            self.data.append(value)
+            return _DATA
         raise UnsuitableError
 
     def _of_scalar(self, value: Value) -> Form:
@@ -165,14 +170,22 @@ def _dtype_in(content: Value) -> Value:
     return content.dtype
 
 
-def _is_data(m: Machine, values: Iterable[Value]) -> bool:
-    """Whether values lead to no tensor, no code and no object that has a destructor to run."""
+def _is_of_no_interest(m: Machine, tensor: Tensor) -> bool:
+    return not (m.tracks(tensor) or reachability.is_followed(m, tensor))
+
+
+def _is_data(
+    m: Machine, values: Iterable[Value], is_idle: Callable[[Tensor], bool] = lambda _: False
+) -> bool:
+    """Whether values lead to no code, no destructor to run and no tensor but idle ones."""
     pending, seen = [*values], dict[int, object]()
     while pending:
         if id(value := pending.pop()) in seen:
             continue
         seen[id(value)] = value
-        if isinstance(value, (Tensor, Closure, Functions, Native)):
+        if isinstance(value, (Closure, Functions, Native)):
+            return False
+        if type(value) is Tensor and not is_idle(value):
             return False
         if type(value) is Instance and value.alive:
             return False

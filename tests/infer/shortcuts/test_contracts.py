@@ -57,6 +57,13 @@ def calling(helpers, body, expected):
         "ctx.Alloc<int>(kept[0]);",
         "int32",
     ),
+    a_local_that_it_also_reaches_through_a_long_list=calling(
+        f"void Make({CONTEXT}, std::vector<DenseTensor*> all, DenseTensor* s, DenseTensor* t) {{"
+        "  c.Alloc<int>(all[8]); t->ShareDataWith(*s); }",
+        "DenseTensor l, s; ctx.Alloc<bool>(&s);"
+        "Make(ctx, {&l, &l, &l, &l, &l, &l, &l, &l, &s}, &s, out);",
+        "int32",
+    ),
     builds_that_differ=calling(
         f"void Make({CONTEXT}, DenseTensor* t) {{\n#ifdef PADDLE_WITH_MKLML\n"
         "c.Alloc<int>(t);\n#else\nc.Alloc<bool>(t);\n#endif\n}",
