@@ -80,20 +80,28 @@ class Generalised:
     `data` is what a callee could change unseen, and `objects` what it would be seen to change.
     """
 
-    def __init__(self, m: Machine, values: Iterable[Value]) -> None:
+    def __init__(self, m: Machine, values: list[Value]) -> None:
         self._m = m
+        self._in_data: set[Cell] = set()  # a callee could change these tensors unseen
+        self._describe(values)
+        self._in_data = {each.cell for each in reachability.tensors(m, self.data)}
+        if not self._in_data.isdisjoint(self._positions):
+            self._describe(values)
+
+    def _describe(self, values: list[Value]) -> None:
         self.tensors: list[Tensor] = []
         self.data: list[Value] = []
         self.objects: list[Value] = []
         self._positions: dict[Cell, int] = {}
         self._names: dict[Value, Term] = {}  # for the tensors' dtypes that aren't plain
         self.forms = tuple(map(self._form, values))
-        if any(each.cell in self._positions for each in reachability.tensors(m, self.data)):
-            raise UnsuitableError  # the callee could change one of `tensors` unseen
 
     def _form(self, value: Value) -> Form:
         m = self._m
         value = m.state.narrow(value)
+        if type(value) is Tensor and value.cell in self._in_data:
+            self.data.append(value)
+            return _DATA
         if type(value) is Tensor:
             return self._of_tensor(value)
         if value is None or is_plain_dtype(value):
