@@ -103,11 +103,14 @@ def flattened(choice: Term, deps: terms.Deps) -> Value:
     """A choice's alternatives per kernel dtype, under new tests that rest on `deps`."""
     groups: dict[tuple[int, ...], set[DType]] = {}
     distinct: list[Value] = []
+    positions_of: dict[object, int] = {}
     for together in _told_apart(choice):
         found = set()
         for leaf in _under(together, choice):
-            at = next((at for at, seen in enumerate(distinct) if alike(leaf, seen)), len(distinct))
-            distinct[at : at + 1] = distinct[at : at + 1] or [leaf]
+            identity = (leaf.written, leaf.dtype) if type(leaf) is Held else leaf
+            at = positions_of.setdefault((type(leaf), identity), len(distinct))
+            if at == len(distinct):
+                distinct.append(leaf)
             found.add(at)
         groups.setdefault(tuple(sorted(found)), set()).update(together)
     result: Value = None
@@ -159,11 +162,15 @@ def _pruned(value: Value, condition: Term, holds: bool) -> Value:
 
 def _under(dtypes: frozenset[DType], value: Value) -> list[Value]:
     """The alternatives that are left for kernel dtypes which no test tells apart."""
-    if type(value) is not Term or value.op != "?":
-        return [value]
-    verdict = _verdict(dtypes, value.args[0])
-    arms = value.args[1:] if verdict is None else [value.args[1 if verdict else 2]]
-    return [leaf for arm in arms for leaf in _under(dtypes, arm)]
+    found, pending = [], [value]
+    while pending:
+        if type(each := pending.pop()) is not Term or each.op != "?":
+            found.append(each)
+            continue
+        test, then, otherwise = each.args
+        verdict = _verdict(dtypes, test)
+        pending += (otherwise, then) if verdict is None else (then if verdict else otherwise,)
+    return found
 
 
 def _verdict(dtypes: frozenset[DType], test: Term) -> bool | None:

@@ -218,7 +218,7 @@ def key_of(value: Value) -> Hashable:
         qualifiers = value.pointers, value.const, value.reference
         return value.name, inner, qualifiers, value.declarations, home
     if value is None or (is_scalar(value) and not terms.deps_of([value])):
-        return type(value), cast(Hashable, value)
+        return cast(Hashable, (type(value), value))
     raise UnsuitableError
 
 

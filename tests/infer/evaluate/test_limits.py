@@ -138,3 +138,19 @@ def test_a_file_cut_anywhere_is_never_answered_wrongly():
 def test_a_member_that_is_only_a_template_head():
     before = "struct Make { DenseTensor* t; template <typename I>) void Run() {} };"
     Case("Make make{out}; make.Run<int>();", Unknown("Run"), before).check()
+
+
+def branches(count):
+    """Each has a compound condition of its own, and one of three dtypes."""
+    types = "int", "bool", "int64_t"
+    tests = (f"if (n == {at} && x.numel() > {at})" for at in range(count))
+    arms = (f"{test} ctx.Alloc<{types[at % 3]}>(out);" for at, test in enumerate(tests))
+    return "ctx.Alloc<T>(out);\n" + "\n".join(arms)
+
+
+def test_branches_inside_the_limit():
+    Case(branches(30), "dynamic").check()
+
+
+def test_too_many_branches_name_the_limit():
+    Case(branches(90), Unknown("limit")).check()

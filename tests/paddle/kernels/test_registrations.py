@@ -181,7 +181,7 @@ def test_all_dtype_follows_the_checkouts_enum(tmp_path):
         (PLAIN.replace(", float", ""), "too few arguments"),
         (
             PLAIN.replace("{}", "{\n" + "".join(f"#if A{n}\n#endif\n" for n in range(9)) + "}"),
-            "variants",
+            "more than 256 variants",
         ),
         (
             "#define W0(n) PD_REGISTER_KERNEL(n, CPU, ANY, F, int) {}\n"
