@@ -4,10 +4,11 @@ from dataclasses import replace
 
 from autoreg.infer.domain import terms
 from autoreg.infer.domain.terms import Term, Value
-from autoreg.infer.domain.values import Held, Type, element
+from autoreg.infer.domain.values import Held, Pointer, Type, element
 from autoreg.model.dtypes import ALL_DTYPES, DType
 
 _LARGEST_CHOICE = 300
+_MOST_POINTERS = 8
 
 
 def merge(condition: Term, then: Value, otherwise: Value) -> Value:
@@ -44,8 +45,21 @@ def merge(condition: Term, then: Value, otherwise: Value) -> Value:
     if (joined := _with_shared_arm(condition, then, otherwise)) is not None:
         return joined
     choice = terms.compound("?", condition, then, otherwise)
+    return flattened(choice, terms.given_up(choice.deps)) if _is_too_large(choice) else choice
+
+
+def _is_too_large(choice: Term) -> bool:
+    """Each use of a pointer splits the path, so a choice that repeats a few gets less room."""
+    if choice.size <= 2 * _MOST_POINTERS:
+        return False
+    if choice.size > _LARGEST_CHOICE:
+        return True
+    found = terms.leaves(choice)
+    known = [each for each in found if not terms.is_op(each, "opaque")]
     return (
-        choice if choice.size <= _LARGEST_CHOICE else flattened(choice, terms.given_up(choice.deps))
+        len(found) > _MOST_POINTERS
+        and all(each is None or type(each) is Pointer for each in known)
+        and len(found) > 2 * len(set(known))
     )
 
 
@@ -104,9 +118,11 @@ def flattened(choice: Term, deps: terms.Deps) -> Value:
     groups: dict[tuple[int, ...], set[DType]] = {}
     distinct: list[Value] = []
     positions_of: dict[object, int] = {}
+    unknown = _one_unknown(terms.leaves(choice), deps)
     for together in _told_apart(choice):
         found = set()
-        for leaf in _under(together, choice):
+        for each in _under(together, choice):
+            leaf = unknown if terms.is_op(each, "opaque") else each
             identity = (leaf.written, leaf.dtype) if type(leaf) is Held else leaf
             at = positions_of.setdefault((type(leaf), identity), len(distinct))
             if at == len(distinct):
@@ -121,6 +137,17 @@ def flattened(choice: Term, deps: terms.Deps) -> Value:
         among = terms.among(frozenset(dtypes))
         result = terms.compound("?", among, chain, result) if count else chain
     return result
+
+
+def _one_unknown(alternatives: list[Value], deps: terms.Deps) -> Value:
+    """What stands for all the unknown ones among these."""
+    unknown = (each for each in alternatives if type(each) is Term and each.op == "opaque")
+    found = list(dict.fromkeys(unknown))
+    if len(found) < 2:
+        return found[0] if found else None
+    kind = found[0].args[1]
+    is_common = all(each.args[1] == kind for each in found)
+    return terms.derived(*found, terms.opaque(deps), kind=kind if is_common else None)
 
 
 def _told_apart(choice: Term) -> list[frozenset[DType]]:

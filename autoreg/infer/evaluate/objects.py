@@ -139,9 +139,13 @@ def field(
     """A place, where the field is known. The `static_class` tells apart fields of one name."""
     value = owner.value
     if terms.is_op(value, "?") and not is_scalar(value):
-        return places.joined(
-            m, m.each(value, lambda each: field(m, owner._replace(value=each), word, static_class))
-        )
+
+        def in_one(each: Value) -> Value:
+            return field(m, owner._replace(value=each), word, static_class)
+
+        if all(type(each) is Instance and word in each.fields for each in terms.leaves(value)):
+            return places.joined(m, logic.mapped(m.state.narrow(value), in_one))  # no code is run
+        return places.joined(m, m.each(value, in_one))
     if type(value) is Pointer:
         return field(m, places.as_argument(m, value.target), word, static_class)
     if type(value) is Instance:

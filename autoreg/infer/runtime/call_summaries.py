@@ -47,3 +47,4 @@ class Contract:
     reads: dict[int, Reads]
     inspected: list[int]
     tests_inputs: bool  # whether what else it changes may tell of a followed input's dtype
+    caveat_for_maps: Evidence | None  # the tensors in maps keep their dtypes, if this holds

@@ -1,6 +1,7 @@
 """The shape of a call: what it has in common with the calls that must do the same."""
 
 from collections.abc import Hashable, Iterable, Mapping
+from typing import cast
 
 from autoreg.cxx.outline import Kind
 from autoreg.infer.domain import terms
@@ -16,6 +17,7 @@ from autoreg.infer.domain.values import (
     Tensor,
     Type,
     Vector,
+    is_scalar,
 )
 from autoreg.infer.runtime import reachability
 from autoreg.infer.runtime.machine import Machine
@@ -178,3 +180,18 @@ def bare(content: Value) -> Hashable:
         return content.args[0], bare(content.args[1]), bare(content.args[2])
     assert isinstance(content, Held)
     return content.written, None if terms.is_op(content.dtype, "lost") else content.dtype
+
+
+def key_of(value: Value) -> Hashable:
+    """Tells a type or a template's constant from all others, in any kernel."""
+    if type(value) is Type:
+        outer = value.outer
+        if outer and outer.function:
+            raise UnsuitableError
+        inner = None if value.arguments is None else tuple(map(key_of, value.arguments))
+        home = outer and (outer.unit, key_of(outer.owner))
+        qualifiers = value.pointers, value.const, value.reference
+        return value.name, inner, qualifiers, value.declarations, home
+    if value is None or (is_scalar(value) and not terms.deps_of([value])):
+        return cast(Hashable, (type(value), value))
+    raise UnsuitableError

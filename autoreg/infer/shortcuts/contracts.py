@@ -7,11 +7,12 @@ once, on stand-ins and in every build. If that shows a plain result, all like ca
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 from autoreg.infer.domain import logic, terms
 from autoreg.infer.domain.choices import alike
 from autoreg.infer.domain.terms import Deps, Term, Value
-from autoreg.infer.domain.values import Cell, Held, Tensor, Trail
+from autoreg.infer.domain.values import Cell, Held, Items, Tensor, Trail
 from autoreg.infer.runtime import forgetting, reachability, tensor_dtypes
 from autoreg.infer.runtime.build_target import BuildTarget, in_each_build
 from autoreg.infer.runtime.call_sites import CallSite
@@ -21,10 +22,19 @@ from autoreg.infer.runtime.machine import Machine
 from autoreg.infer.runtime.signals import GiveUp, PathEnds, SubstitutionFailure, Undetermined
 from autoreg.infer.shortcuts import call_keys, stand_ins, summaries
 from autoreg.infer.shortcuts.stand_ins import Form, Generalised, StandIns
+from autoreg.model.dtypes import ALL_DTYPES
+from autoreg.model.places import Evidence
 
 Body = Callable[[Machine, list[Value]], Value]  # runs the callee on stand-ins
-_MOST_ROUNDS = 5
-_MOST_STEPS = 6_000  # for all rounds together
+
+
+class _Effort(NamedTuple):
+    rounds: int
+    steps: int  # for all rounds together
+
+
+_FOR_A_HELPER = _Effort(5, 6_000)
+_FOR_A_RUNNER = _Effort(16, 600_000)  # it takes maps of tensors, and serves a whole backend
 
 
 def taken_over(
@@ -43,10 +53,15 @@ def taken_over(
     """
     try:
         given = Generalised(m, received)
-        key = callee, tuple(map(stand_ins.key_of, types)), given.forms, m.target
+        type_keys = tuple(map(call_keys.key_of, types))
     except call_keys.UnsuitableError:
         return False
-    contract = _remembered(m, key, partial(_in_all_builds, m, given.forms, body))
+    target, effort = m.target, _FOR_A_HELPER
+    if given.in_maps:
+        target, effort = replace(target, dtypes=tuple(ALL_DTYPES)), _FOR_A_RUNNER
+    derive = partial(_derived, m, given.forms, body, set(), effort)
+    key = callee, type_keys, given.forms, target
+    contract = _remembered(m, key, partial(_in_all_builds, target, derive))
     if contract is None or any(
         stand_ins.is_in_doubt(m, given.tensors[at]) for at in contract.reads
     ):
@@ -63,7 +78,16 @@ def taken_over(
     for at, content in contract.changes.items():
         here = logic.mapped(m.state.narrow(content), partial(_called_from, trail))
         tensor_dtypes.store(m, given.tensors[at], here)
+    if contract.caveat_for_maps:
+        for each in given.in_maps:
+            noted = partial(_with_caveat, contract.caveat_for_maps)
+            m.write(each.cell, logic.mapped(m.read(each.cell), noted))
     return True
+
+
+def _with_caveat(caveat: Evidence, content: Value) -> Held:
+    assert type(content) is Held
+    return replace(content, caveat=content.caveat or caveat)
 
 
 def _remembered(
@@ -103,14 +127,12 @@ def _called_from(call: Trail | None, content: Value) -> Held:
     return replace(content, trail=joined(content.trail), source=source)
 
 
-def _in_all_builds(m: Machine, forms: tuple[Form, ...], body: Body) -> Contract | None:
+def _in_all_builds(
+    target: BuildTarget, derive: Callable[[BuildTarget], Contract]
+) -> Contract | None:
     """An `#if` that only the callee meets needn't fork the kernel, if it makes no difference."""
-    wanted: set[object] = {
-        ("input", each.dtype.args[0]) for each in StandIns(forms).tensors if each.is_watched
-    }
-    derive = partial(_derived, m, forms, body, wanted)
     try:
-        builds = in_each_build(m.target, derive) if m.target.forks else [(None, derive(m.target))]
+        builds = in_each_build(target, derive) if target.forks else [(None, derive(target))]
     except _UnclearError:
         return None
     first, *others = (contract for _, contract in builds)
@@ -128,12 +150,22 @@ def _gist(contract: Contract) -> object:
 
 
 def _derived(
-    caller: Machine, forms: tuple[Form, ...], body: Body, wanted: set[object], target: BuildTarget
+    caller: Machine,
+    forms: tuple[Form, ...],
+    body: Body,
+    wanted: set[object],
+    effort: _Effort,
+    target: BuildTarget,
 ) -> Contract:
-    """As for a kernel, a run is repeated while a dtype rests on what it has skipped."""
-    steps = _MOST_STEPS
-    for _ in range(_MOST_ROUNDS):
-        focus, given = Focus(frozenset(wanted)), StandIns(forms)
+    """As for a kernel, a run is repeated while a dtype rests on what it has skipped.
+
+    `wanted` gathers what the runs follow, so that the next build can start with that.
+    """
+    steps = effort.steps
+    for _ in range(effort.rounds):
+        given = StandIns(forms)
+        wanted |= {("input", each.dtype.args[0]) for each in given.tensors if each.is_watched}
+        focus = Focus(frozenset(wanted))
         m = caller.for_callee(target, focus, steps)
         try:
             returned = body(m, given.values)
@@ -144,7 +176,8 @@ def _derived(
         changes = {at: m.read(cell) for at, cell in given.cells.items() if _is_changed(m, cell)}
         tracked = {each.position for each in given.tensors if each.role != "local" or each.readonly}
         unclear = [at for at, content in changes.items() if not _is_plain(content)]
-        if tracked.isdisjoint(unclear):
+        in_doubt = [*(changes[at] for at in tracked.intersection(unclear)), *given.maps.changed(m)]
+        if not in_doubt:
             return Contract(
                 m.state.dtypes,
                 {at: content for at, content in changes.items() if at not in unclear},
@@ -153,8 +186,9 @@ def _derived(
                 _reads(m, given),
                 [at for at in given.cells if f"#{at}" in m.inputs.inspected],
                 m.inputs.inspections > 0 and any(each.is_watched for each in given.tensors),
+                given.maps.caveat(m),
             )
-        if not (marks := _marks(m, [changes[at] for at in tracked.intersection(unclear)])):
+        if not (marks := _marks(m, in_doubt)):
             break
         wanted |= marks | {THOROUGH}
         steps = max(steps - m.steps, 1)
@@ -162,8 +196,14 @@ def _derived(
 
 
 def _marks(m: Machine, contents: list[Value]) -> Deps:
-    held = (each for content in contents for each in terms.leaves(content))
-    return m.focus.unfollowed(terms.deps_of(each.dtype for each in held if type(each) is Held))
+    found = (each for content in contents for each in terms.leaves(content))
+    return m.focus.unfollowed(terms.deps_of(part for each in found for part in _parts(each)))
+
+
+def _parts(content: Value) -> tuple[Value, ...]:
+    if type(content) is Held:
+        return (content.dtype,)
+    return content.values if type(content) is Items else (content,)
 
 
 def _has_escaped(m: Machine, given: StandIns) -> bool:

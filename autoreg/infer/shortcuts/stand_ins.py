@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable
 from functools import partial, reduce
-from typing import NamedTuple, TypeAlias, cast
+from typing import NamedTuple, TypeAlias
 
 from autoreg.infer.domain import logic, terms
 from autoreg.infer.domain.choices import is_stored, merge
@@ -27,9 +27,11 @@ from autoreg.infer.domain.values import (
     Vector,
     is_scalar,
 )
-from autoreg.infer.runtime import reachability
+from autoreg.infer.runtime import reachability, vectors
 from autoreg.infer.runtime.machine import Machine
-from autoreg.infer.shortcuts.call_keys import UnsuitableError
+from autoreg.infer.shortcuts import tensor_maps
+from autoreg.infer.shortcuts.call_keys import UnsuitableError, key_of
+from autoreg.infer.shortcuts.tensor_maps import ContainerForm, StandInMaps
 
 _MOST_ITEMS = 8
 _DATA = "numbers, text or tensors that nobody follows, in any container"
@@ -71,13 +73,15 @@ class ChoiceForm(NamedTuple):
     alternatives: tuple[Form, ...]
 
 
-Form: TypeAlias = TensorForm | PointerForm | ListForm | ObjectForm | ChoiceForm | Term | str | None
+Compound: TypeAlias = PointerForm | ListForm | ContainerForm | ObjectForm | ChoiceForm
+Form: TypeAlias = TensorForm | Compound | Term | str | None
 
 
 class Generalised:
     """The `forms` of a call's arguments, and the `tensors` that those stand for, by position.
 
     `data` is what a callee could change unseen, and `objects` what it would be seen to change.
+    The tensors `in_maps` have no position.
     """
 
     def __init__(self, m: Machine, values: list[Value]) -> None:
@@ -87,9 +91,12 @@ class Generalised:
         self._in_data = {each.cell for each in reachability.tensors(m, self.data)}
         if not self._in_data.isdisjoint(self._positions):
             self._describe(values)
+        if any(each.cell in self._positions for each in self.in_maps):
+            raise UnsuitableError
 
     def _describe(self, values: list[Value]) -> None:
         self.tensors: list[Tensor] = []
+        self.in_maps: list[Tensor] = []
         self.data: list[Value] = []
         self.objects: list[Value] = []
         self._positions: dict[Cell, int] = {}
@@ -125,13 +132,16 @@ class Generalised:
             return _DATA
         if terms.is_op(value, "?"):
             return ChoiceForm(tuple(dict.fromkeys(map(self._form, m.state.alternatives(value)))))
+        is_idle = partial(_is_data, m, [value], partial(_is_of_no_interest, m))
+        if type(content) is Vector and content.kind in vectors.MAPS and not is_idle():
+            return tensor_maps.form_of(m, content, self.in_maps)
         items = m.read(content.cell) if type(content) is Vector else None
         if type(content) is Vector and type(items) is Items and len(items.values) <= _MOST_ITEMS:
             forms, element = tuple(map(self._form, items.values)), content.element
             return ListForm(
                 forms, items.exact, items.filled, content.kind, element, key_of(element)
             )
-        if _is_data(m, [value], is_idle=partial(_is_of_no_interest, m)):
+        if is_idle():
             self.data.append(value)
             return _DATA
         raise UnsuitableError
@@ -207,21 +217,6 @@ def _is_data(
     return True
 
 
-def key_of(value: Value) -> Hashable:
-    """Tells a type or a template's constant from all others, in any kernel."""
-    if type(value) is Type:
-        outer = value.outer
-        if outer and outer.function:
-            raise UnsuitableError
-        inner = None if value.arguments is None else tuple(map(key_of, value.arguments))
-        home = outer and (outer.unit, key_of(outer.owner))
-        qualifiers = value.pointers, value.const, value.reference
-        return value.name, inner, qualifiers, value.declarations, home
-    if value is None or (is_scalar(value) and not terms.deps_of([value])):
-        return cast(Hashable, (type(value), value))
-    raise UnsuitableError
-
-
 def is_plain_dtype(value: Value) -> bool:
     return type(value) is Term and value.op in ("dtype", "kernel")
 
@@ -248,6 +243,7 @@ class StandIns:
         self.cells: dict[int, Cell] = {}
         self.lists: list[Vector] = []
         self.objects: list[Instance] = []
+        self.maps = StandInMaps()
         self.values = list(map(self._value, forms))
 
     def _value(self, form: Form) -> Value:
@@ -263,6 +259,8 @@ class StandIns:
             items = tuple(map(self._value, form.items))
             vector.cell.initial = Items(items, form.exact, form.filled)
             return vector
+        if type(form) is ContainerForm:
+            return self.maps.container(form)
         if type(form) is ChoiceForm:
             return reduce(_either, map(self._value, form.alternatives))
         if type(form) is ObjectForm:

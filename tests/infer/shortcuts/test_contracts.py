@@ -1,5 +1,6 @@
 """A helper from another file is analysed once, and each call still gets its own answer."""
 
+from autoreg.infer.kernels import runs
 from tests.infer.cases import KERNELS, Case, Unknown, cases, in_phi
 
 TWO_OUTPUTS = "const DenseTensor& x, const DenseTensor& y, bool a, DenseTensor* p, DenseTensor* out"
@@ -114,3 +115,63 @@ def test_a_buffer_that_is_filled_out_of_sight_rests_on_the_input_that_sizes_it()
         std::vector<bool> skips; ToVector(y, &skips);
         if (skips[0]) ctx.Alloc<int>(out); else ctx.Alloc<T>(out);"""
     calling(helpers, body, "dynamic").check()
+
+
+TENSOR_MAP = "using Named = std::map<std::string, std::vector<DenseTensor*>>;"
+BOTH_IN_A_MAP = (
+    "ctx.Alloc<int>(p); ctx.Alloc<T>(out);"
+    'Named named; named["P"] = {p}; named["Out"] = {out}; Run(ctx, named);'
+)
+
+
+def running(runner, expected, body=BOTH_IN_A_MAP):
+    return calling(f"{TENSOR_MAP} void Run({CONTEXT}, Named& named) {{ {runner} }}", body, expected)
+
+
+@cases(
+    keeps_each_dtype=running(
+        "for (auto& entry : named) for (auto* t : entry.second) c.Alloc(t, t->dtype());",
+        ["int32", "T"],
+    ),
+    retypes_one_by_its_key=running('c.Alloc<bool>(named.at("P")[0]);', ["bool", "T"]),
+    retypes_all=running(
+        "for (auto& entry : named) c.Alloc<bool>(entry.second[0]);", ["bool", "bool"]
+    ),
+    copies_one_dtype_to_another=running(
+        'c.Alloc(named.at("Out")[0], named.at("P")[0]->dtype());', ["int32", "int32"]
+    ),
+    moves_a_pointer_to_another_key=running(
+        'named.at("Out") = named.at("P");',
+        ["bool", "T"],
+        BOTH_IN_A_MAP + 'ctx.Alloc<bool>(named["Out"][0]);',
+    ),
+    swaps_two_pointers=running(
+        'std::swap(named.at("Out")[0], named.at("P")[0]);',
+        ["bool", "T"],
+        BOTH_IN_A_MAP + 'ctx.Alloc<bool>(named["Out"][0]);',
+    ),
+    adds_a_pointer=running(
+        'named.at("Out").push_back(named.at("P")[0]);',
+        ["bool", "T"],
+        BOTH_IN_A_MAP + 'ctx.Alloc<bool>(named["Out"].back());',
+    ),
+    removes_a_key=running(
+        'named.erase("P");',
+        ["int32", "bool"],
+        BOTH_IN_A_MAP + "for (auto& entry : named) ctx.Alloc<bool>(entry.second[0]);",
+    ),
+    gives_storage_to_one_without=running(
+        'c.Alloc<bool>(named.at("P")[0]);',
+        ["bool", "T"],
+        'ctx.Alloc<T>(out); Named named; named["P"] = {p}; Run(ctx, named);',
+    ),
+)
+def test_a_runner_that_takes_a_map_of_tensors(case):
+    case.check()
+
+
+def test_a_long_runner_costs_the_kernel_no_steps(monkeypatch):
+    monkeypatch.setattr(runs, "_RERUN_STEPS", 300)
+    monkeypatch.setattr(runs, "_RERUN_GROWTH", 0)
+    again = "for (auto& entry : named) for (auto* t : entry.second) c.Alloc(t, t->dtype());"
+    running(again * 40, ["int32", "T"]).check_with(shortcuts=True)
