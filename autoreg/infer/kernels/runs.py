@@ -31,7 +31,7 @@ from autoreg.model.places import Evidence
 
 _Result = TypeVar("_Result")
 _MOST_ROUNDS = 24
-_RERUN_STEPS = 30_000  # a later run may take this many steps,
+_RERUN_STEPS = 60_000  # a later run may take this many steps,
 _RERUN_GROWTH = 3  # and this many for each step of the first
 _EXHAUSTIVE_STEPS = 20_000  # without shortcuts, a run that needs more may defer calls after all
 _PYTHON_FRAMES = 20_000  # the interpreter takes some dozens of frames per C++ call
