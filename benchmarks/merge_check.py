@@ -66,14 +66,16 @@ def merge_all(clone, base, seed):
 
 
 def faults(clone, jobs):
-    """Each fault of the work tree that somebody meets, as (kernel, backend, output, code)."""
-    return {
-        (site["kernel"], site["backend"], output["index"], fault["code"])
+    """The faults of the work tree that somebody meets, and the latent ones."""
+    found = {
+        ((site["kernel"], site["backend"], output["index"], fault["code"]), fault["impact"])
         for site in autoreg(clone, "check", *jobs)["registrations"]
         for output in site["outputs"]
         for fault in output["faults"]
-        if fault["code"] not in HARMLESS and fault["impact"] != "latent"
+        if fault["code"] not in HARMLESS
     }
+    met = {fault for fault, impact in found if impact != "latent"}
+    return met, {fault for fault, _ in found} - met
 
 
 def report(title, items):
@@ -105,7 +107,7 @@ def style_regressions(clone, base, edited):
 
 
 def judge(clone, base, seeds, jobs, out):
-    before = faults(clone, jobs)
+    before, latent = faults(clone, jobs)
     entries = autoreg(clone, "batch", "--blacklist", "separate", *jobs, *out)["entries"]
     statuses = Counter(entry["status"] for entry in entries)
     delisted = sum(entry["delisted"] for entry in entries)
@@ -120,11 +122,12 @@ def judge(clone, base, seeds, jobs, out):
     for file in (file for file in edited if file.endswith(".yaml")):
         yaml.safe_load((clone / file).read_bytes())
 
-    after = faults(clone, jobs)
+    after, _ = faults(clone, jobs)
     promised = {kernel for entry in entries if not entry["todo"] for kernel in entry["kernels"]}
     print(f"{len(before)} faults before the merge, {len(after)} after it")
-    failures += report("are new", after - before)
-    failures += report("remain without a to-do", [f for f in after & before if f[0] in promised])
+    failures += report("are new", after - before - latent)
+    remaining = [each for each in after & (before | latent) if each[0] in promised]
+    failures += report("remain without a to-do", remaining)
     title = f"of {len(edited)} edited files are worse under clang-format or cpplint"
     failures += report(title, style_regressions(clone, base, edited))
     return int(bool(failures))
