@@ -1,6 +1,7 @@
 """Keeps every test away from the user's cache and git settings."""
 
 import os
+import signal
 
 import pytest
 
@@ -40,3 +41,11 @@ def cache_home(tmp_path_factory, monkeypatch):
 def example(tmp_path):
     """A copy of the example tree, committed to a git repository of its own."""
     return git_init(copy_example(tmp_path / "example"))
+
+
+@pytest.fixture
+def ctrl_c_raises():
+    """A shell starts its background jobs with Ctrl-C ignored."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)

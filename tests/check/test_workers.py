@@ -65,6 +65,7 @@ def test_a_dead_worker_is_one_line(root, monkeypatch):
     assert "a worker process died" in autoreg("check", "-j", 2, repo=many_kernels(root)).error
 
 
+@pytest.mark.usefixtures("ctrl_c_raises")
 def test_ctrl_c_stops_the_workers():
     def interrupt(item):
         if item == 1:
@@ -74,11 +75,9 @@ def test_ctrl_c_stops_the_workers():
         return os.getpid()
 
     started, fork = [], os.fork
-    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
     with pytest.MonkeyPatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(os, "fork", lambda: started.append(fork()) or started[-1])
         list(spread(interrupt, range(4), 2))
-    signal.signal(signal.SIGINT, handler)
     assert len(started) == 2
     for pid in started:
         with pytest.raises(ChildProcessError):

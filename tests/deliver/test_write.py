@@ -88,6 +88,7 @@ def test_a_failure_at_the_second_file_spares_the_first(root, monkeypatch, module
     assert contents(root) == BEFORE
 
 
+@pytest.mark.usefixtures("ctrl_c_raises")
 def test_ctrl_c_waits_for_the_last_file(root, monkeypatch):
     on_call(monkeypatch, os, "replace", 2, lambda: signal.raise_signal(signal.SIGINT))
     with pytest.raises(KeyboardInterrupt):
