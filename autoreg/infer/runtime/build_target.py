@@ -23,6 +23,9 @@ _CONTEXTS = {
 _DEVICE_COMPILERS = "__NVCC__ || __CUDACC__ || __HIPCC__ || __xpu__"
 _CUDA = "PADDLE_WITH_CUDA && !PADDLE_WITH_HIP"
 _HIP = "PADDLE_WITH_HIP && !PADDLE_WITH_CUDA"
+_NVCC = "PADDLE_WITH_CUDA && __NVCC__ && __CUDACC__ && !__HIPCC__"
+_HIPCC = "PADDLE_WITH_HIP && __HIPCC__ && !__NVCC__ && !__CUDACC__"
+_BY_A_GPU_COMPILER = Guard(f"({_NVCC}) || ({_HIPCC})", True)
 # Code under one of these flags serves its own device's kernels, and no other's.
 _DEVICE_FLAGS = {
     "PADDLE_WITH_XPU": "XPUContext",
@@ -66,6 +69,12 @@ class BuildTarget:
     def narrowed(self, guard: Guard) -> BuildTarget:
         return replace(self, guards=(*self.guards, guard))
 
+    @property
+    def lacks_a_compiler(self) -> bool:
+        """As when a `.cu` file has ruled out hipcc, and a `.cc` file then asks about HIP."""
+        facts = (Guard(f"({_CUDA}) || ({_HIP})", True), _BY_A_GPU_COMPILER)
+        return self.context == "GPUContext" and build_of(self.guards).allows(facts) is False
+
     def build_in(self, file: str) -> Build:
         return _build(
             self.guards, self.context, file.endswith((".cu", ".kps")), self.forks, self.plugin
@@ -81,7 +90,8 @@ def in_each_build(
         try:
             results.append((each, action(replace(each, forks=len(pending) < 2 * _MOST_BUILDS))))
         except UndecidedError as error:
-            pending += [each.narrowed(Guard(error.guard.condition, side)) for side in (True, False)]
+            sides = [each.narrowed(Guard(error.guard.condition, side)) for side in (True, False)]
+            pending += [side for side in sides if not side.lacks_a_compiler] or sides
     return results
 
 
@@ -112,9 +122,7 @@ def _build(
     if on_device and context == "XPUContext":
         usual.insert(0, Guard("__xpu__ && !__NVCC__ && !__HIPCC__ && !__CUDACC__", True))
     elif on_device and context == "GPUContext":
-        nvcc = "PADDLE_WITH_CUDA && __NVCC__ && __CUDACC__ && !__HIPCC__"
-        hipcc = "PADDLE_WITH_HIP && __HIPCC__ && !__NVCC__ && !__CUDACC__"
-        usual.append(Guard(f"({nvcc}) || ({hipcc})", True))
+        usual.append(_BY_A_GPU_COMPILER)
     elif not on_device:
         usual.append(Guard(_DEVICE_COMPILERS, False))
     for guard in usual:
