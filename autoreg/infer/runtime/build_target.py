@@ -23,6 +23,7 @@ _CONTEXTS = {
 _DEVICE_COMPILERS = "__NVCC__ || __CUDACC__ || __HIPCC__ || __xpu__"
 _CUDA = "PADDLE_WITH_CUDA && !PADDLE_WITH_HIP"
 _HIP = "PADDLE_WITH_HIP && !PADDLE_WITH_CUDA"
+_ON_A_GPU_PLATFORM = Guard(f"({_CUDA}) || ({_HIP})", True)
 _NVCC = "PADDLE_WITH_CUDA && __NVCC__ && __CUDACC__ && !__HIPCC__"
 _HIPCC = "PADDLE_WITH_HIP && __HIPCC__ && !__NVCC__ && !__CUDACC__"
 _BY_A_GPU_COMPILER = Guard(f"({_NVCC}) || ({_HIPCC})", True)
@@ -72,7 +73,7 @@ class BuildTarget:
     @property
     def lacks_a_compiler(self) -> bool:
         """As when a `.cu` file has ruled out hipcc, and a `.cc` file then asks about HIP."""
-        facts = (Guard(f"({_CUDA}) || ({_HIP})", True), _BY_A_GPU_COMPILER)
+        facts = (_ON_A_GPU_PLATFORM, _BY_A_GPU_COMPILER)
         return self.context == "GPUContext" and build_of(self.guards).allows(facts) is False
 
     def build_in(self, file: str) -> Build:
@@ -111,7 +112,7 @@ def _build(
             usual += [Guard("PADDLE_WITH_HIP", False)]
             on_device = True
     if context == "GPUContext":
-        usual.append(Guard(f"({_CUDA}) || ({_HIP})", True))
+        usual.append(_ON_A_GPU_PLATFORM)
     elif context == "XPUContext":
         usual.append(Guard("PADDLE_WITH_CUDA || PADDLE_WITH_HIP", False))
     usual += [

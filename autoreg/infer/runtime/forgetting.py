@@ -166,6 +166,12 @@ def is_left_to_vendor(m: Machine, deps: Deps) -> bool:
     return m.world.trusts_vendors(m.scope.unit) and not m.focus.unfollowed(deps)
 
 
+def with_caveat(caveat: Evidence, content: Value) -> Held:
+    """A tensor's content names the first assumption that it rests on."""
+    assert type(content) is Held
+    return content if content.caveat else replace(content, caveat=caveat)
+
+
 def trust_to_fill(
     m: Machine, values: Sequence[Value], taker: str, why: Evidence, deps: Deps
 ) -> None:
@@ -175,7 +181,7 @@ def trust_to_fill(
     def keep(each: Value) -> Value:
         assert isinstance(each, Held)
         if each.written:
-            return each if each.caveat else replace(each, caveat=caveat)
+            return with_caveat(caveat, each)
         return _lost(m, why, NO_DEPS)
 
     for each in reachability.changeable(m, values):

@@ -23,7 +23,6 @@ from autoreg.infer.runtime.signals import GiveUp, PathEnds, SubstitutionFailure,
 from autoreg.infer.shortcuts import call_keys, stand_ins, summaries
 from autoreg.infer.shortcuts.stand_ins import Form, Generalised, StandIns
 from autoreg.model.dtypes import ALL_DTYPES
-from autoreg.model.places import Evidence
 
 Body = Callable[[Machine, list[Value]], Value]  # runs the callee on stand-ins
 
@@ -79,15 +78,10 @@ def taken_over(
         here = logic.mapped(m.state.narrow(content), partial(_called_from, trail))
         tensor_dtypes.store(m, given.tensors[at], here)
     if contract.caveat_for_maps:
+        noted = partial(forgetting.with_caveat, contract.caveat_for_maps)
         for each in given.in_maps:
-            noted = partial(_with_caveat, contract.caveat_for_maps)
             m.write(each.cell, logic.mapped(m.read(each.cell), noted))
     return True
-
-
-def _with_caveat(caveat: Evidence, content: Value) -> Held:
-    assert type(content) is Held
-    return replace(content, caveat=content.caveat or caveat)
 
 
 def _remembered(
