@@ -53,7 +53,7 @@ def _compare(registration: Registration, output: Output, declared: Declared) -> 
 
 def _status(dtype: DType, answer: Answer, line: str | None) -> Status:
     """`line` is what the block sets for this kernel dtype, if it sets anything."""
-    if answer.value == UNWRITTEN:
+    if answer.value == UNWRITTEN or answer.always_throws:
         return Status.OK
     if UNKNOWN in (answer.value, line):
         return Status.UNKNOWN

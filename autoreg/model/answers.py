@@ -32,7 +32,8 @@ class Answer:
     `value` is a dtype, DYNAMIC (with a `rule`), UNWRITTEN or UNKNOWN. The first piece of `evidence`
     is the deciding line; for UNKNOWN, it says where and why the analysis lost track. An `assumed`
     answer rests on an input being of the kernel's dtype, and never overrides an existing line.
-    `if_empty` is there if the kernel's path for empty tensors gives another dtype.
+    `if_empty` is there if the kernel's path for empty tensors gives another dtype. Where the
+    kernel `always_throws` for this dtype, no line is wrong.
     """
 
     value: str
@@ -40,11 +41,12 @@ class Answer:
     rule: Rule | None = None
     assumed: bool = False
     if_empty: EmptyPath | None = None
+    always_throws: bool = False
 
     @property
     def is_known(self) -> bool:
         """Whether the output is shown to get a dtype, be it a fixed or a dynamic one."""
-        return self.value not in (UNKNOWN, UNWRITTEN)
+        return self.value not in (UNKNOWN, UNWRITTEN) and not self.always_throws
 
 
 Table = Mapping[DType, Answer]

@@ -2,7 +2,7 @@
 
 from autoreg.check.runner import Runner
 from autoreg.infer.runtime.signals import GiveUp
-from autoreg.model.answers import UNKNOWN, UNWRITTEN, Answer, Inference
+from autoreg.model.answers import UNKNOWN, Answer, Inference
 from autoreg.model.causes import Cause
 from autoreg.model.findings import Checked
 
@@ -35,6 +35,5 @@ def _difference(checked: Checked, closer: Inference) -> str | None:
 
 def _says_nothing(answer: Answer) -> bool:
     """It was cut short, or every path throws for its dtype."""
-    if answer.value == UNWRITTEN:
-        return answer.assumed
-    return answer.value == UNKNOWN and any(each.cause is Cause.LIMIT for each in answer.evidence)
+    is_cut_short = any(each.cause is Cause.LIMIT for each in answer.evidence)
+    return answer.always_throws or (answer.value == UNKNOWN and is_cut_short)

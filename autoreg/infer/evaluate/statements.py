@@ -167,9 +167,9 @@ def _if(m: Machine, form: syntax.If) -> None:
 
 def _switch(m: Machine, form: syntax.Switch) -> None:
     subject = m.evaluator.evaluate(m, form.subject.value)
+    m.move_to(form.subject.place)
     m.inputs.inspect(subject, m.place.file)
     if m.tracer:
-        m.move_to(form.subject.place)
         m.tracer.used(m, [subject], "tested")
     labelled = [(at, case.label) for at, case in enumerate(form.cases) if case.label]
     default = next((at for at, case in enumerate(form.cases) if not case.label), len(form.cases))

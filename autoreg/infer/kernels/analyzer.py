@@ -286,6 +286,8 @@ def _across_builds(
 
 
 def _agreed(registration: Registration, target: BuildTarget, one: Answer, other: Answer) -> Answer:
+    if one.always_throws or other.always_throws:
+        return other if one.always_throws and other.value != UNWRITTEN else one
     if one.value == other.value and other.if_empty:
         return other
     if one.value in (other.value, UNKNOWN) or other.value == UNWRITTEN:

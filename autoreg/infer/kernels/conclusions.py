@@ -12,7 +12,7 @@ from autoreg.infer.domain.phrasing import condition_of, joined
 from autoreg.infer.domain.state import PathState
 from autoreg.infer.domain.terms import Term, Value
 from autoreg.infer.domain.values import Held
-from autoreg.infer.kernels.entry import Formal
+from autoreg.infer.kernels.entry import Formal, is_unused
 from autoreg.infer.kernels.outcomes import Outcome
 from autoreg.infer.kernels.output_paths import Fork, Leaf, endings, leaves
 from autoreg.model import rules
@@ -47,12 +47,14 @@ def table(outcome: Outcome, index: int) -> Table:
 
 
 def answer(outcome: Outcome, index: int, dtype: DType) -> Answer:
+    formal = outcome.entry.having("output")[index]
+    if outcome.state is None and is_unused(outcome.machine, outcome.entry, formal):
+        return _never_written(formal)
     if outcome.state is None:
         return Answer(UNKNOWN, (Evidence(outcome.entry.place, "every path seems to throw"),))
     if dtype not in outcome.state.dtypes:
-        note = f"assumed that the kernel can't be used for {dtype}, for which every path throws"
-        return Answer(UNWRITTEN, (Evidence(outcome.entry.place, note),), assumed=True)
-    present = terms.argument("given", outcome.entry.having("output")[index].name)
+        return _where_it_throws(outcome, outcome.contents[index], dtype)
+    present = terms.argument("given", formal.name)
     state = PathState(frozenset([dtype]), {}, {**outcome.state.facts, present: True})
     usual = _usual_answer(outcome, index, dtype, state)
     if not usual.is_known:
@@ -66,13 +68,29 @@ def answer(outcome: Outcome, index: int, dtype: DType) -> Answer:
     return usual
 
 
+def _never_written(output: Formal) -> Answer:
+    return Answer(UNWRITTEN, (Evidence(output.place, f"`{output.name}` is never written"),))
+
+
+def _where_it_throws(outcome: Outcome, content: Value, dtype: DType) -> Answer:
+    """What one write gives the other kernel dtypes, so it doesn't matter if the throw is seen."""
+    note = f"assumed that the kernel can't be used for {dtype}, for which every path throws"
+    evidence, value = [Evidence(outcome.entry.place, note)], UNWRITTEN
+    written = [each for each in terms.leaves(content) if isinstance(each, Held) and each.written]
+    if len({each.dtype for each in written}) == 1:
+        own = PathState(frozenset([dtype]), {}, {}).constant(written[0].dtype)
+        if isinstance(own, Term) and own.op == "dtype":
+            evidence, value = [*_story(written[0]), *evidence], own.args[0]
+    return Answer(value, tuple(evidence), assumed=True, always_throws=True)
+
+
 def _usual_answer(outcome: Outcome, index: int, dtype: DType, state: PathState) -> Answer:
     formal = outcome.entry.having("output")[index]
     tree = endings(outcome, outcome.contents[index], state)
     if tree is None and outcome.machine.recursion:
         return Answer(UNKNOWN, (outcome.machine.recursion,))
     if tree is None:
-        return Answer(UNWRITTEN, (Evidence(formal.place, f"`{formal.name}` is never written"),))
+        return _never_written(formal)
     found = list(leaves(tree))
     try:
         rule = _rule(outcome, tree, formal)

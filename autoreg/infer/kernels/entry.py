@@ -149,6 +149,17 @@ def _formal(m: Machine, parameter: Parameter, position: int, buffer: Buffer) -> 
     return replace(formal, role=role, kind=inner.name, many=many, optional=optional)
 
 
+def is_unused(m: Machine, entry: EntryPoint, formal: Formal) -> bool:
+    """Whether the function has a definition here, and none names this parameter."""
+    at, build = entry.formals.index(formal), replace(m.target, forks=False).build_in(m.scope.unit.file)
+    defined = [each for each in entry.functions.declarations if each.body >= 0]
+    return bool(defined) and not any(
+        parameter.name in m.program.body(each, build).words
+        for each in defined
+        for parameter in m.program.head(each, build).parameters[at : at + 1]
+    )
+
+
 def enter(m: Machine, entry: EntryPoint, given: Given) -> tuple[list[Argument], list[Tensor]]:
     """Put a new Machine before the call. Gives its arguments, and the outputs among them."""
     m.move_to(entry.place)

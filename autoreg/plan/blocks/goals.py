@@ -61,7 +61,7 @@ def as_it_is(checked: Checked) -> Goal:
         (finding.index, dtype)
         for finding in checked.findings
         for dtype, answer in finding.inferred.items()
-        if answer.value == UNWRITTEN
+        if answer.value == UNWRITTEN or answer.always_throws
     )
     return Goal(checked.registration, cells, unwritten=unwritten)
 

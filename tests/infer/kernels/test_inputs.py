@@ -219,8 +219,9 @@ def test_an_attribute_that_selects_the_kernel_is_t(case):
     ),
     for_one_dtype=Case(
         'if (std::is_same<T, double>::value) PADDLE_THROW("no"); else ctx.Alloc<int>(out);',
-        {"float32": "int32", "float64": "unwritten?"},
+        {"float32": "int32", "float64": "int32?"},
     ),
+    output_never_named=Case('PADDLE_THROW("not on this backend");', "unwritten"),
 )
 def test_a_kernel_that_only_throws(case):
     case.check()
