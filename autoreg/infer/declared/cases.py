@@ -103,8 +103,10 @@ class Cases:
             inner = self.truth(args[0], case)
             return None if inner is None else not inner
         if op == "&&":
-            parts = [self.truth(each, case) for each in args]
-            return False if False in parts else (None if None in parts else True)
+            if (first := self.truth(args[0], case)) is False:
+                return False
+            second = self.truth(args[1], case)
+            return first if second else second
         if op in ("==", "<"):
             left, right = (self._value(each, case) for each in args)
             if op == "<":
@@ -115,17 +117,29 @@ class Cases:
 
     def _choice(self, choice: Term, case: ArgumentCase, held: Held | None) -> Ends:
         condition, *arms = choice.args
-        if (verdict := self.truth(condition, case)) is not None:
+        verdict, own = self._judged(condition, case)
+        if verdict is not None:
             return self.ends(arms[not verdict], case, held)
         then, otherwise = (self.ends(arm, case, held) for arm in arms)
         decides = then.dtypes and otherwise.dtypes and then.dtypes.keys() != otherwise.dtypes.keys()
-        own = list(self._open(condition, case))
         return Ends(
             {**otherwise.dtypes, **then.dtypes},
             then.unset or otherwise.unset,
             [*(own if decides else ()), *then.deciding, *otherwise.deciding],
             [*own, *then.others, *otherwise.others],
         )
+
+    def _judged(self, condition: Term, case: ArgumentCase) -> tuple[bool | None, list[Term]]:
+        """A condition's truth and, where that is open, the variables that it waits for."""
+        if condition.op == "!":
+            verdict, waiting = self._judged(condition.args[0], case)
+            return None if verdict is None else not verdict, waiting
+        if condition.op != "&&":
+            verdict = self.truth(condition, case)
+            return verdict, list(self._open(condition, case)) if verdict is None else []
+        first, waiting = self._judged(condition.args[0], case)
+        second, more = (False, []) if first is False else self._judged(condition.args[1], case)
+        return (False, []) if second is False else (first if second else None, waiting + more)
 
     def _value(self, value: Value, case: ArgumentCase) -> Value:
         if not isinstance(value, Term):
@@ -145,7 +159,7 @@ class Cases:
             return
         if (value.op in _VARIABLES or value in self._unknowns) and value not in case:
             yield value
-        elif value.op in _OPERATORS and (value.op != "&&" or self.truth(value, case) is None):
+        elif value.op in _OPERATORS:
             for operand in value.args:
                 yield from self._open(operand, case)
 

@@ -106,8 +106,13 @@ class Outcome:
                 tests += _open_tests(content, state)
             elif dtypes - {state.constant(terms.KERNEL)}:
                 atoms = (atom for test in _open_tests(content, state) for atom in terms.atoms(test))
-                tests += [atom for atom in atoms if not terms.names_in(atom.deps)]
+                tests += filter(_may_be_refuted, atoms)
         return terms.deps_of(tests)
+
+
+def _may_be_refuted(atom: Term) -> bool:
+    """Not if an argument decides it, or it is too large: a closer look only adds conditions."""
+    return not terms.names_in(atom.deps) and terms.TOO_LARGE not in atom.deps
 
 
 def _written(content: Value, state: PathState) -> set[Value]:

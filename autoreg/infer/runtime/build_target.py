@@ -8,7 +8,7 @@ from functools import cache
 from typing import TypeVar
 
 from autoreg.cxx.conditions import Build, UndecidedError, build_of
-from autoreg.model.dtypes import DType
+from autoreg.model.dtypes import ALL_DTYPES, DType
 from autoreg.model.places import Guard
 from autoreg.model.registrations import PluginBuild, Registration
 
@@ -71,6 +71,11 @@ class BuildTarget:
         return replace(self, guards=(*self.guards, guard))
 
     @property
+    def widened(self) -> BuildTarget:
+        """For every dtype, and in every usual build if this is one of those."""
+        return _widened(self.context, self.guards, self.plugin)
+
+    @property
     def lacks_a_compiler(self) -> bool:
         """As when a `.cu` file has ruled out hipcc, and a `.cc` file then asks about HIP."""
         facts = (_ON_A_GPU_PLATFORM, _BY_A_GPU_COMPILER)
@@ -94,6 +99,13 @@ def in_each_build(
             sides = [each.narrowed(Guard(error.guard.condition, side)) for side in (True, False)]
             pending += [side for side in sides if not side.lacks_a_compiler] or sides
     return results
+
+
+@cache
+def _widened(context: str, guards: tuple[Guard, ...], plugin: PluginBuild | None) -> BuildTarget:
+    usual = (_build((), context, on_device, False, plugin) for on_device in (True, False))
+    is_usual = all(build.allows(guards) is not False for build in usual)
+    return BuildTarget(tuple(ALL_DTYPES), context, () if is_usual else guards, plugin=plugin)
 
 
 @cache

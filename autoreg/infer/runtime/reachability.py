@@ -49,10 +49,14 @@ def changeable(
     ]
 
 
+def is_any_changeable(m: Machine, value: Value) -> bool:
+    found = _walk(m, [value], False, True)
+    return any(type(each) is not Tensor or not each.readonly for each in found)
+
+
 def _walk(
     m: Machine, values: Iterable[Value], despite_const: bool, writes_only: bool
-) -> list[Changeable]:
-    found: list[Changeable] = []
+) -> Iterator[Changeable]:
     seen: dict[int, object] = {}
     pending = [*values]
     while pending:
@@ -68,7 +72,8 @@ def _walk(
         elif type(value) not in _EMPTY and id(value) not in seen:
             seen[id(value)] = value
             if type(value) is Tensor:
-                found += [value] if value.cell.via is None or not writes_only else []
+                if value.cell.via is None or not writes_only:
+                    yield value
             elif type(value) is Closure and writes_only:
                 pending += touched_by(m, value.code.body, value.scope)
             elif type(value) is not Cell:
@@ -81,8 +86,7 @@ def _walk(
             else:
                 pending.append(content := m.read(value))
                 if not is_object(content):
-                    found.append(value)
-    return found
+                    yield value
 
 
 def inside(m: Machine, value: Value) -> Iterable[Value]:

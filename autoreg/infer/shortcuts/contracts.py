@@ -22,7 +22,6 @@ from autoreg.infer.runtime.machine import Machine
 from autoreg.infer.runtime.signals import GiveUp, PathEnds, SubstitutionFailure, Undetermined
 from autoreg.infer.shortcuts import call_keys, stand_ins, summaries
 from autoreg.infer.shortcuts.stand_ins import Form, Generalised, StandIns
-from autoreg.model.dtypes import ALL_DTYPES
 
 Body = Callable[[Machine, list[Value]], Value]  # runs the callee on stand-ins
 
@@ -55,9 +54,7 @@ def taken_over(
         type_keys = tuple(map(call_keys.key_of, types))
     except call_keys.UnsuitableError:
         return False
-    target, effort = m.target, _FOR_A_HELPER
-    if given.in_maps:
-        target, effort = replace(target, dtypes=tuple(ALL_DTYPES)), _FOR_A_RUNNER
+    target, effort = m.target.widened, _FOR_A_RUNNER if given.in_maps else _FOR_A_HELPER
     derive = partial(_derived, m, given.forms, body, set(), effort)
     key = callee, type_keys, given.forms, target
     contract = _remembered(m, key, partial(_in_all_builds, target, derive))
@@ -126,7 +123,7 @@ def _in_all_builds(
 ) -> Contract | None:
     """An `#if` that only the callee meets needn't fork the kernel, if it makes no difference."""
     try:
-        builds = in_each_build(target, derive) if target.forks else [(None, derive(target))]
+        builds = in_each_build(target, derive)
     except _UnclearError:
         return None
     first, *others = (contract for _, contract in builds)

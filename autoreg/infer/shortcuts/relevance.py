@@ -171,6 +171,8 @@ def _of_items_read(m: Machine, statement: Statement, word: str, vector: Value) -
 def _of_object(m: Machine, statement: Statement, value: Value) -> Stake:
     if m.tracer and m.tracer.follows_any(m, [value]):
         return Stake.RUN
+    if m.focus.thorough and reachability.is_any_changeable(m, value):
+        return Stake.RUN
     found = reachability.tensors(m, [value])
     if any(each.role == "output" or (m.focus.thorough and _is_in_doubt(m, each)) for each in found):
         return Stake.RUN
