@@ -151,7 +151,8 @@ def _formal(m: Machine, parameter: Parameter, position: int, buffer: Buffer) -> 
 
 def is_unused(m: Machine, entry: EntryPoint, formal: Formal) -> bool:
     """Whether the function has a definition here, and none names this parameter."""
-    at, build = entry.formals.index(formal), replace(m.target, forks=False).build_in(m.scope.unit.file)
+    at = entry.formals.index(formal)
+    build = replace(m.target, forks=False).build_in(m.scope.unit.file)
     defined = [each for each in entry.functions.declarations if each.body >= 0]
     return bool(defined) and not any(
         parameter.name in m.program.body(each, build).words
