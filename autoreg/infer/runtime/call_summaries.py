@@ -48,3 +48,4 @@ class Contract:
     inspected: list[int]
     tests_inputs: bool  # whether what else it changes may tell of a followed input's dtype
     caveat_for_maps: Evidence | None  # the tensors in maps keep their dtypes, if this holds
+    is_long: bool  # too long to be run for the sake of its typed reads

@@ -64,8 +64,11 @@ def taken_over(
         return False
     others = [*given.data, *(given.objects if contract.changes_objects else ())]
     found = [*reachability.changeable(m, others), *(given.tensors[at] for at in contract.untracked)]
-    if contract.tests_inputs and (found or is_at_home):
+    followed = [each for each in given.in_maps if reachability.is_followed(m, each)]
+    if (contract.tests_inputs and (found or is_at_home)) or (followed and not contract.is_long):
         return False
+    for each in followed:  # the callee may read it as any dtype, so none is assumed
+        m.inputs.inspect(tensor_dtypes.dtype_of(m, each))
     m.assume(m.state.dtypes <= contract.dtypes or terms.among(contract.dtypes))
     _observe(m, contract, given.tensors)
     if found:
@@ -137,7 +140,7 @@ class _UnclearError(Exception):
 def _gist(contract: Contract) -> object:
     changes = {at: call_keys.bare(each) for at, each in contract.changes.items()}
     reads = {at: {each[:2] for each in found} for at, found in contract.reads.items()}
-    return replace(contract, changes={}, reads={}), changes, reads
+    return replace(contract, changes={}, reads={}, is_long=False), changes, reads
 
 
 def _derived(
@@ -178,6 +181,7 @@ def _derived(
                 [at for at in given.cells if f"#{at}" in m.inputs.inspected],
                 m.inputs.inspections > 0 and any(each.is_watched for each in given.tensors),
                 given.maps.caveat(m),
+                m.steps > _FOR_A_HELPER.steps,
             )
         if not (marks := _marks(m, in_doubt)):
             break

@@ -7,6 +7,7 @@ holds for every call of the same forms.
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable
+from contextlib import suppress
 from functools import partial, reduce
 from typing import NamedTuple, TypeAlias
 
@@ -132,16 +133,18 @@ class Generalised:
             return _DATA
         if terms.is_op(value, "?"):
             return ChoiceForm(tuple(dict.fromkeys(map(self._form, m.state.alternatives(value)))))
-        is_idle = partial(_is_data, m, [value], partial(_is_of_no_interest, m))
-        if type(content) is Vector and content.kind in vectors.MAPS and not is_idle():
-            return tensor_maps.form_of(m, content, self.in_maps)
         items = m.read(content.cell) if type(content) is Vector else None
-        if type(content) is Vector and type(items) is Items and len(items.values) <= _MOST_ITEMS:
+        if type(content) is Vector and content.kind in vectors.MAPS:
+            with suppress(UnsuitableError):
+                form = tensor_maps.form_of(m, content, found := list[Tensor]())
+                self.in_maps += found
+                return form
+        elif type(content) is Vector and type(items) is Items and len(items.values) <= _MOST_ITEMS:
             forms, element = tuple(map(self._form, items.values)), content.element
             return ListForm(
                 forms, items.exact, items.filled, content.kind, element, key_of(element)
             )
-        if is_idle():
+        if _is_data(m, [value], partial(_is_of_no_interest, m)):
             self.data.append(value)
             return _DATA
         raise UnsuitableError

@@ -64,7 +64,7 @@ def _targets(m: Machine, pointer: Value) -> list[Tensor]:
     for each in terms.leaves(pointer.target):
         if type(each) is not Tensor or each.kind != "DenseTensor" or each.parts:
             raise UnsuitableError
-        if reachability.is_followed(m, each) or not _is_settled(state.narrow(m.read(each.cell))):
+        if not _is_settled(state.narrow(m.read(each.cell))):
             raise UnsuitableError
         found.append(each)
     return found

@@ -225,3 +225,13 @@ def test_an_attribute_that_selects_the_kernel_is_t(case):
 )
 def test_a_kernel_that_only_throws(case):
     case.check()
+
+
+def test_a_shared_helper_that_starts_with_a_switch_says_nothing_of_an_input():
+    helper = """
+        void Measure(DataType kind, DenseTensor* t) {
+          switch (kind) { case DataType::INT32: t->Resize({4}); break; default: break; }
+        }"""
+    files = {"paddle/phi/common/measure.h": in_phi(helper), **BY_X}
+    body = "out->ShareDataWith(y); Measure(y.dtype(), out); out->ShareDataWith(y);"
+    Case(body, "T?", parameters=TWO, files=files).check()

@@ -1,6 +1,11 @@
 """A helper from another file is analysed once, and each call still gets its own answer."""
 
+from dataclasses import replace
+
+import pytest
+
 from autoreg.infer.kernels import runs
+from autoreg.infer.shortcuts import contracts
 from tests.infer.cases import KERNELS, Case, Unknown, cases, in_phi
 
 TWO_OUTPUTS = "const DenseTensor& x, const DenseTensor& y, bool a, DenseTensor* p, DenseTensor* out"
@@ -122,6 +127,7 @@ BOTH_IN_A_MAP = (
     "ctx.Alloc<int>(p); ctx.Alloc<T>(out);"
     'Named named; named["P"] = {p}; named["Out"] = {out}; Run(ctx, named);'
 )
+INPUT_IN_A_MAP = 'Named named; named["Y"] = {const_cast<DenseTensor*>(&y)}; Run(ctx, named);'
 
 
 def running(runner, expected, body=BOTH_IN_A_MAP):
@@ -160,6 +166,11 @@ def running(runner, expected, body=BOTH_IN_A_MAP):
         ["int32", "bool"],
         BOTH_IN_A_MAP + "for (auto& entry : named) ctx.Alloc<bool>(entry.second[0]);",
     ),
+    reads_an_input=running(
+        'named.at("Y")[0]->data<int64_t>();',
+        "int64",
+        INPUT_IN_A_MAP + "out->ShareDataWith(y);",
+    ),
     gives_storage_to_one_without=running(
         'c.Alloc<bool>(named.at("P")[0]);',
         ["bool", "T"],
@@ -175,3 +186,25 @@ def test_a_long_runner_costs_the_kernel_no_steps(monkeypatch):
     monkeypatch.setattr(runs, "_RERUN_GROWTH", 0)
     again = "for (auto& entry : named) for (auto* t : entry.second) c.Alloc(t, t->dtype());"
     running(again * 40, ["int32", "T"]).check_with(shortcuts=True)
+
+
+@pytest.mark.parametrize(
+    ("own_read", "expected"), [("y.data<int64_t>();", "int64"), ("", "the dtype of input `y`")]
+)
+def test_no_dtype_is_assumed_for_an_input_that_a_long_runner_gets(monkeypatch, own_read, expected):
+    monkeypatch.setattr(contracts, "_FOR_A_HELPER", contracts._FOR_A_HELPER._replace(steps=1))
+    body = f"{own_read} {INPUT_IN_A_MAP} out->ShareDataWith(y);"
+    running('named.at("Y")[0]->data<int64_t>();', expected, body).check_with(shortcuts=True)
+
+
+def test_kernels_of_other_dtypes_share_a_contract():
+    helper = f"template <typename U> void Make({CONTEXT}, DenseTensor* t) {{"
+    helper += "if (std::is_same<U, double>::value) c.Alloc<int>(t); else c.Alloc<U>(t); }"
+    case = calling(helper, "Make<T>(ctx, out);", None)
+    second = "PD_REGISTER_KERNEL(other, CPU, ALL_LAYOUT, phi::ProbeKernel, double, bool) {}\n"
+    analyzer, probe = replace(case, source=case.text + second).open()
+    analyzer.infer(probe)
+    (other,) = analyzer.checkout.registrations(["other"])
+    table = analyzer.infer(other).outputs[-1].inferred
+    assert {key: each.value for key, each in table.items()} == {"float64": "int32", "bool": "bool"}
+    assert len(analyzer.world.contracts) == 1
