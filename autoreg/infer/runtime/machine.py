@@ -81,6 +81,7 @@ class Machine:
         """A Machine to run one call apart. The calls under way here count toward its depth."""
         apart = Machine(self.world, target, self.scope, self.evaluator, focus, None, most_steps)
         apart._most_frames = self._most_frames - len(self.frames) + 1
+        apart.inputs.dtype_attributes = self.inputs.dtype_attributes  # a type may come from one
         return apart
 
     def begin(self, inputs: Observations, summaries: Summaries) -> None:

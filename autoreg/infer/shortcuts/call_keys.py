@@ -192,6 +192,16 @@ def key_of(value: Value) -> Hashable:
         home = outer and (outer.unit, key_of(outer.owner))
         qualifiers = value.pointers, value.const, value.reference
         return value.name, inner, qualifiers, value.declarations, home
-    if value is None or (is_scalar(value) and not terms.deps_of([value])):
+    if value is None or (is_scalar(value) and rests_only_on_attributes(value)):
         return cast(Hashable, (type(value), value))
     raise UnsuitableError
+
+
+def rests_only_on_attributes(value: Value) -> bool:
+    """Or on the dtypes from InferMeta. Such a term means the same in a run on stand-ins."""
+    return all(
+        not each.startswith("#")
+        if type(each) is str
+        else type(each) is tuple and each[0] == "initial"
+        for each in terms.deps_of([value])
+    )

@@ -4,6 +4,7 @@ Most such functions allocate one tensor, and then compute for thousands of steps
 once, on stand-ins and in every build. If that shows a plain result, all like calls take it over.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import replace
 from functools import partial
@@ -11,7 +12,7 @@ from typing import NamedTuple
 
 from autoreg.infer.domain import logic, terms
 from autoreg.infer.domain.choices import alike
-from autoreg.infer.domain.terms import Deps, Term, Value
+from autoreg.infer.domain.terms import Deps, Predicate, Term, Value
 from autoreg.infer.domain.values import Cell, Held, Items, Tensor, Trail
 from autoreg.infer.runtime import forgetting, reachability, tensor_dtypes
 from autoreg.infer.runtime.build_target import BuildTarget, in_each_build
@@ -224,20 +225,44 @@ def _reads(m: Machine, given: StandIns) -> dict[int, Reads]:
         if form.is_watched and (found := m.inputs.typed_reads[form.dtype.args[0]]):
             if len({dtype for _, dtype, _ in found}) > 1 or terms.deps_of([found[0][1]]):
                 raise _UnclearError
-            if all(any(turn.op != "in" for turn in state.path) for state, _, _ in found):
+            if not _one_is_taken([_chosen_turns(m, state.path) for state, _, _ in found]):
                 raise _UnclearError
             reads[form.position] = [(state.dtypes, dtype, why) for state, dtype, why in found]
     return reads
 
 
+def _chosen_turns(m: Machine, path: tuple[Term, ...]) -> list[Term]:
+    """Those that a caller may decide, but for the ones that every call takes or else throws."""
+    open_ = filter(stand_ins.caller_may_decide, path)
+    return [turn for turn in open_ if not m.state.decide(turn)]
+
+
+def _one_is_taken(paths: list[list[Term]]) -> bool:
+    """Whether, however their turns are decided, one of these paths is taken."""
+    after: dict[Predicate, list[list[Term]]] = defaultdict(list)
+    for path in paths:
+        if not path:
+            return True
+        after[path[0]].append(path[1:])
+    closed = {turn for turn, rest in after.items() if _one_is_taken(rest)}
+    return any(terms.negation(turn) in closed for turn in closed)
+
+
 def _is_plain(content: Value) -> bool:
-    """Whether only the kernel's dtype decides it, and all its evidence is in the callee."""
+    """Whether only the template's arguments decide it, and all its evidence is in the callee."""
     if type(content) is Term:
-        return content.args[0].op == "in" and all(map(_is_plain, content.args[1:]))
+        return _is_by_types(content.args[0]) and all(map(_is_plain, content.args[1:]))
     return (
         type(content) is Held
         and content.written
         and content.why is not None
-        and stand_ins.is_plain_dtype(content.dtype)
+        and (stand_ins.is_plain_dtype(content.dtype) or _is_by_types(content.dtype))
         and (content.source is None or _is_plain(content.source))
     )
+
+
+def _is_by_types(value: Value) -> bool:
+    """An attribute gets into a run on stand-ins only as a template's argument."""
+    if type(value) is not Term or value.op in ("!", "&&"):
+        return type(value) is Term and all(map(_is_by_types, value.args))
+    return value.op == "in" or (bool(value.deps) and call_keys.rests_only_on_attributes(value))

@@ -13,7 +13,7 @@ from typing import NamedTuple, TypeAlias
 
 from autoreg.infer.domain import logic, terms
 from autoreg.infer.domain.choices import is_stored, merge
-from autoreg.infer.domain.terms import Term, Value
+from autoreg.infer.domain.terms import Deps, Term, Value
 from autoreg.infer.domain.values import (
     Cell,
     Closure,
@@ -35,6 +35,7 @@ from autoreg.infer.shortcuts.call_keys import UnsuitableError, key_of
 from autoreg.infer.shortcuts.tensor_maps import ContainerForm, StandInMaps
 
 _MOST_ITEMS = 8
+_LEFT_OPEN = frozenset([object()])  # the `deps` of what a caller may know, and a stand-in doesn't
 _DATA = "numbers, text or tensors that nobody follows, in any container"
 
 
@@ -72,6 +73,7 @@ class ObjectForm(NamedTuple):
 
 class ChoiceForm(NamedTuple):
     alternatives: tuple[Form, ...]
+    is_by_dtype: bool  # whether an input's dtype may choose among them
 
 
 Compound: TypeAlias = PointerForm | ListForm | ContainerForm | ObjectForm | ChoiceForm
@@ -132,7 +134,8 @@ class Generalised:
             self.data.append(value)
             return _DATA
         if terms.is_op(value, "?"):
-            return ChoiceForm(tuple(dict.fromkeys(map(self._form, m.state.alternatives(value)))))
+            alternatives = tuple(dict.fromkeys(map(self._form, m.state.alternatives(value))))
+            return ChoiceForm(alternatives, bool(terms.inputs_in(terms.deps_of([value]))))
         items = m.read(content.cell) if type(content) is Vector else None
         if type(content) is Vector and content.kind in vectors.MAPS:
             with suppress(UnsuitableError):
@@ -234,8 +237,14 @@ def is_in_doubt(m: Machine, tensor: Tensor) -> bool:
     )
 
 
-def _either(one: Value, other: Value) -> Value:
-    return merge(terms.opaque(), one, other)
+def caller_may_decide(condition: Term) -> bool:
+    """Whether a test on stand-ins is open only because they leave something out."""
+    deps = condition.deps
+    return _LEFT_OPEN <= deps or any(type(each) is tuple for each in deps)
+
+
+def _either(deps: Deps, one: Value, other: Value) -> Value:
+    return merge(terms.opaque(deps), one, other)
 
 
 class StandIns:
@@ -255,7 +264,7 @@ class StandIns:
             cell = self.cells.setdefault(form.position, Cell(Held(form.dtype, form.written)))
             return Tensor(cell, role=form.role, readonly=form.readonly)
         if type(form) is PointerForm:
-            present = terms.opaque() if form.present is None else form.present
+            present = terms.opaque(_LEFT_OPEN) if form.present is None else form.present
             return Pointer(self._value(form.target), present, form.optional)
         if type(form) is ListForm:
             self.lists.append(vector := Vector((), form.element, kind=form.kind))
@@ -265,11 +274,12 @@ class StandIns:
         if type(form) is ContainerForm:
             return self.maps.container(form)
         if type(form) is ChoiceForm:
-            return reduce(_either, map(self._value, form.alternatives))
+            deps = _LEFT_OPEN if form.is_by_dtype else terms.NO_DEPS
+            return reduce(partial(_either, deps), map(self._value, form.alternatives))
         if type(form) is ObjectForm:
             made = Instance(form.type, is_exact=form.is_exact)
             if not form.type.is_context:
-                made.is_built, made.rest = False, Cell(terms.opaque(), serial=made.serial)
+                made.is_built, made.rest = False, Cell(terms.opaque(_LEFT_OPEN), serial=made.serial)
                 self.objects.append(made)
             return made
-        return form if form is None or type(form) is Term else terms.opaque()
+        return form if form is None or type(form) is Term else terms.opaque(_LEFT_OPEN)
