@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from autoreg.model.edits import Change
+from autoreg.model.plans import Target
 from autoreg.plan.edits.hunks import touched_rows
 from autoreg.plan.patching import Work
 
@@ -26,7 +27,16 @@ class _Footprint:
 
 def entangled(works: Sequence[Work]) -> list[list[int]]:
     """The positions of `works`, in groups that touch the same lines, functions or names."""
-    footprints = [_footprint(work) for work in works]
+    return _groups([_footprint(work) for work in works])
+
+
+def sharing_kernels(targets: Sequence[Target]) -> list[list[int]]:
+    """The positions of `targets`, in groups that have kernels in common."""
+    names = (frozenset(("kernel", name) for name in each.kernels) for each in targets)
+    return _groups([_Footprint(each, {}) for each in names])
+
+
+def _groups(footprints: Sequence[_Footprint]) -> list[list[int]]:
     groups: list[list[int]] = []
     for position, footprint in enumerate(footprints):
         met = [g for g in groups if any(footprint.meets(footprints[other]) for other in g)]

@@ -11,7 +11,7 @@ from autoreg.paddle.kernels.suppressions import ignoring
 from autoreg.plan.cases import Case
 from autoreg.plan.delisting import delist
 from autoreg.plan.edits.draft import Draft
-from autoreg.plan.grouping import entangled
+from autoreg.plan.grouping import entangled, sharing_kernels
 from autoreg.plan.patching import Work, work_on
 from autoreg.plan.request import Request
 from autoreg.plan.verify import UnverifiedError
@@ -78,12 +78,24 @@ def default_targets(
 def _apart(
     runner: Runner, targets: Sequence[Target], request: Request, progress: Tick | None
 ) -> list[Work]:
-    works = _each_group(runner, [[target] for target in targets], request, progress)
+    works = _first_plans(runner, targets, request, progress)
     while len(groups := entangled(works)) < len(works):
         joint = [[c.target for at in g for c in works[at].cases] for g in groups if len(g) > 1]
         redone = iter(_each_group(runner, joint, request))
         works = [next(redone) if len(group) > 1 else works[group[0]] for group in groups]
     return works
+
+
+def _first_plans(
+    runner: Runner, targets: Sequence[Target], request: Request, progress: Tick | None
+) -> list[Work]:
+    """Names that share a kernel share a branch if each needs an edit, so they start out as one."""
+    groups = [[targets[at] for at in group] for group in sharing_kernels(targets)]
+    works = _each_group(runner, groups, request, progress)
+    idle = [w for w in works if w.cases[1:] and not all(case.alterations for case in w.cases)]
+    alone = _each_group(runner, [[case.target] for work in idle for case in work.cases], request)
+    works = [*(work for work in works if work not in idle), *alone]
+    return sorted(works, key=lambda work: targets.index(work.cases[0].target))
 
 
 def _each_group(

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 
 from autoreg.infer.declared import infer_meta
+from autoreg.infer.declared.infer_meta_rows import Detail
 from autoreg.infer.kernels.analyzer import Analyzer
 from autoreg.model.answers import DYNAMIC, Answer
 from autoreg.model.causes import Cause
@@ -49,7 +50,7 @@ def _differs_by_build(answer: Answer) -> bool:
 @lru_cache(maxsize=1)
 def _judgements(analyzer: Analyzer, registration: Registration) -> tuple[Judgement, ...]:
     """Both rules ask for them, once for each output."""
-    return infer_meta.judge_all(analyzer, registration, faults_only=True)
+    return infer_meta.judge_all(analyzer, registration, Detail.FAULTS)
 
 
 def _fault(

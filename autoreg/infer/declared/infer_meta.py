@@ -10,6 +10,7 @@ from autoreg.infer.declared.cases import (
     TooManyCasesError,
     inside_loops,
 )
+from autoreg.infer.declared.infer_meta_rows import Detail
 from autoreg.infer.declared.mismatches import Announcement, Pairing
 from autoreg.infer.declared.operator_facts import OperatorFacts
 from autoreg.infer.domain import terms
@@ -29,13 +30,13 @@ _GRAVEST_FIRST = (Verdict.DISAGREES, Verdict.UNSET, Verdict.CANT_TELL, Verdict.A
 
 
 def judge_all(
-    analyzer: Analyzer, registration: Registration, faults_only: bool = False
+    analyzer: Analyzer, registration: Registration, detail: Detail = Detail.ROWS
 ) -> tuple[Judgement, ...]:
     """The judgements for every definition that has an InferMeta and runs this kernel."""
     return tuple(
         judgement
         for shaper in analyzer.checkout.operators.infer_metas(registration.kernel)
-        for judgement in judge(analyzer, registration, shaper, faults_only=faults_only)
+        for judgement in judge(analyzer, registration, shaper, detail=detail)
     )
 
 
@@ -44,12 +45,9 @@ def judge(
     registration: Registration,
     shaper: Shaper,
     world: World | None = None,
-    faults_only: bool = False,
+    detail: Detail = Detail.ROWS,
 ) -> tuple[Judgement, ...]:
-    """A judgement for each output that the InferMeta gets. It is read from `world`, if given.
-
-    With `faults_only`, no time goes into the other rows, or into settling a doubt.
-    """
+    """A judgement for each output that the InferMeta gets. It is read from `world`, if given."""
     try:
         builds = analyzer.outcomes(registration)
     except GiveUp:
@@ -58,7 +56,7 @@ def judge(
     for kernel in builds:
         try:
             judged = _Judge(analyzer, registration, kernel, shaper, world or analyzer.world)
-            found = list(judged.outputs(faults_only))
+            found = list(judged.outputs(detail))
         except GiveUp as error:
             lost = Judgement(0, shaper, shaper.location, Verdict.CANT_TELL, doubt=error.evidence)
             found = [replace(lost, index=index) for index in range(len(kernel.contents))]
@@ -87,20 +85,20 @@ class _Judge:
         self._bound = infer_meta_runs.bind(world, target, kernel_name, kernel.entry, shaper)
         self._facts = OperatorFacts(kernel, self._bound, shaper.operator)
 
-    def outputs(self, faults_only: bool) -> Iterator[Judgement]:
+    def outputs(self, detail: Detail) -> Iterator[Judgement]:
         passed = {each.name for each in self._bound.arguments}
         place, selector = self._bound.entry.place, self._facts.selector_label
         for index, output in enumerate(self._kernel.entry.having("output")):
             if output.name in passed and output.kind != "StringTensor":  # which has no dtype to set
                 agreed = Judgement(index, self._shaper, place, Verdict.AGREES, (), selector)
                 try:
-                    yield self._output(agreed, faults_only)
+                    yield self._output(agreed, detail)
                 except TooManyCasesError:
                     yield infer_meta_rows.doubted(agreed, Evidence(place, TOO_MANY))
                 except GiveUp as error:
                     yield infer_meta_rows.doubted(agreed, error.evidence)
 
-    def _output(self, agreed: Judgement, faults_only: bool) -> Judgement:
+    def _output(self, agreed: Judgement, detail: Detail) -> Judgement:
         """Most outputs agree at a glance. Each further run is made only if they still don't."""
         pair = partial(self._pairing, agreed.index)
         pairing = pair(self._kernel, closely=False)
@@ -112,12 +110,12 @@ class _Judge:
         if unread := self._unread(pairing, agrees):
             pairing = pair(reruns.with_reads_of(pairing.kernel, unread), closely=not agrees)
             agrees = infer_meta_rows.agrees(pairing)
-        if agrees and faults_only:
+        if agrees and detail is not Detail.ROWS:
             return agreed
         pairing = pair(pairing.kernel)
         if not agrees and (inherited := self._inherited(pairing)):
             pairing = pair(reruns.knowing(pairing.kernel, inherited))
-        return infer_meta_rows.judged(agreed, pairing, faults_only)
+        return infer_meta_rows.judged(agreed, pairing, detail)
 
     def _inherited(self, pairing: Pairing) -> Mapping[str, Value]:
         """What the forward operator says of the open inputs, if a difference rests on one.

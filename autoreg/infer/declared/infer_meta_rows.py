@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from enum import Enum, auto
 
 from autoreg.infer.declared import reruns
 from autoreg.infer.declared.cases import ArgumentCase, Ends
@@ -14,6 +15,14 @@ from autoreg.model.dtypes import DType
 from autoreg.model.judgements import Judgement, Row
 from autoreg.model.places import Evidence
 from autoreg.model.verdicts import Verdict
+
+
+class Detail(Enum):
+    """How much a judgement has to tell. Each takes more runs than the one before."""
+
+    FAULTS = auto()  # a case that can't come about may still leave a doubt
+    VERDICT = auto()
+    ROWS = auto()  # also those of the cases that agree
 
 
 def agrees(pairing: Pairing) -> bool:
@@ -42,10 +51,10 @@ def differences(pairing: Pairing, settle_doubts: bool) -> Iterator[tuple[DType, 
                 yield dtype, found
 
 
-def judged(agreed: Judgement, pairing: Pairing, faults_only: bool) -> Judgement:
-    found = list(differences(pairing, settle_doubts=not faults_only))
+def judged(agreed: Judgement, pairing: Pairing, detail: Detail) -> Judgement:
+    found = list(differences(pairing, settle_doubts=detail is not Detail.FAULTS))
     rows = [_row(pairing, dtype, each, is_fault=True) for dtype, each in found if not each.doubt]
-    for dtype in () if faults_only else pairing.facts.dtypes:
+    for dtype in pairing.facts.dtypes if detail is Detail.ROWS else ():
         shown = {(row.produced, row.declared) for row in rows if row.dtypes == (dtype,)}
         others = (_row(pairing, dtype, each, is_fault=False) for each in pairing.every_case(dtype))
         rows += [row for row in others if (row.produced, row.declared) not in shown]

@@ -1,7 +1,6 @@
 """Running the body of a function, a constructor or a lambda, once it is chosen."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 
 from autoreg.cxx import syntax
@@ -76,7 +75,7 @@ def run(
     ):
         return activate()
     owner = bound.scope.owner
-    given = deferred_calls.as_received(m, replace(site, arguments=arguments), head.parameters)
+    given = deferred_calls.as_received(m, arguments, head.parameters)
     if (
         m.skips_statements
         and not declaration.file == m.place.file == m.inputs.home

@@ -8,7 +8,7 @@ from autoreg.infer.domain.values import Argument, Cell, Functions, Instance, Typ
 from autoreg.infer.evaluate import activation, havoc, variables
 from autoreg.infer.resolve import classes, linking, overloads
 from autoreg.infer.runtime import places
-from autoreg.infer.runtime.call_sites import CallSite, implicit_site
+from autoreg.infer.runtime.call_sites import CallSite
 from autoreg.infer.runtime.machine import Machine
 from autoreg.infer.shortcuts import deferred_calls, relevance
 
@@ -77,7 +77,7 @@ def _is_telling(
         and 0 <= declaration.body > declaration.end - _SHORT_METHOD
     ):
         return True
-    given = deferred_calls.as_received(m, site, bound.head.parameters)
+    given = deferred_calls.as_received(m, site.arguments, bound.head.parameters)
     return relevance.reaches_tracked(m, [*given, this], bound.declaration.file)
 
 
@@ -100,7 +100,7 @@ def _with_definition(
         return _any_of(m, found, lambda each: action(each, given))
     if found := linking.definitions(m, bound, given):
         return _any_of(m, found, lambda each: action(each, given))
-    received = deferred_calls.as_received(m, implicit_site(m, "", given), parameters)
+    received = deferred_calls.as_received(m, given, parameters)
     seen = [
         Argument(places.loaded(m, each), each if type(each) is Cell else None) for each in received
     ]

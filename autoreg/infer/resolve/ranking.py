@@ -46,6 +46,7 @@ def _signature(head: Head) -> Hashable:
     return types, head.const, len(numbers), head.is_specialisation
 
 
+@lru_cache(maxsize=4096)
 def _patterns(head: Head, count: int) -> ordering.Patterns:
     """Its parameters' types, without the `const` and `&` that don't count in ordering."""
     used = (each for at, each in enumerate(head.parameters) if at < count or each.pack)

@@ -52,7 +52,10 @@ def unknown_effects(
 ) -> Term:
     deps = terms.deps_of((*site.values, this)) | mark
     if callee:
-        given, files = as_received(m, site, callee.head.parameters), [callee.declaration.file]
+        given, files = (
+            as_received(m, site.arguments, callee.head.parameters),
+            [callee.declaration.file],
+        )
     else:
         declared = _declarations(m, site)
         given = [
@@ -80,10 +83,12 @@ def unknown_effects(
     return terms.opaque(deps)
 
 
-def as_received(m: Machine, site: CallSite, parameters: tuple[Parameter, ...]) -> list[Value]:
+def as_received(
+    m: Machine, arguments: list[Argument], parameters: tuple[Parameter, ...]
+) -> list[Value]:
     """Each argument as the callee has it: a place where it may assign, or as const."""
     received: list[Value] = []
-    for at, (value, cell, *_) in enumerate(site.arguments):
+    for at, (value, cell, *_) in enumerate(arguments):
         kind = parameters[min(at, len(parameters) - 1)].type if parameters else None
         if kind and terms.reach_of(value) and _takes_only_numbers(kind):
             received.append(terms.opaque(terms.deps_of([value])))

@@ -240,7 +240,7 @@ def is_in_doubt(m: Machine, tensor: Tensor) -> bool:
 def caller_may_decide(condition: Term) -> bool:
     """Whether a test on stand-ins is open only because they leave something out."""
     deps = condition.deps
-    return _LEFT_OPEN <= deps or any(type(each) is tuple for each in deps)
+    return deps >= _LEFT_OPEN or any(type(each) is tuple for each in deps)
 
 
 def _either(deps: Deps, one: Value, other: Value) -> Value:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from autoreg.check.runner import Runner
 from autoreg.infer.declared import infer_meta, verdicts
+from autoreg.infer.declared.infer_meta_rows import Detail
 from autoreg.infer.kernels.analyzer import Analyzer
 from autoreg.infer.runtime.world import World
 from autoreg.model.findings import Checked
@@ -100,9 +101,9 @@ def standings(analyzer: Analyzer, world: World, use: Use) -> dict[int, Standing]
     registration = use.checked.registration
     if use.checked.problem:
         return {}
-    found = infer_meta.judge(analyzer, registration, use.shaper, world, faults_only=True)
+    found = infer_meta.judge(analyzer, registration, use.shaper, world, Detail.FAULTS)
     if any(each.verdict is Verdict.CANT_TELL for each in found):
-        found = infer_meta.judge(analyzer, registration, use.shaper, world)
+        found = infer_meta.judge(analyzer, registration, use.shaper, world, Detail.VERDICT)
 
     def standing(judgement: Judgement) -> Standing:
         if judgement.index not in use.supplies:
