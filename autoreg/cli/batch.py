@@ -8,7 +8,7 @@ from typing import Literal
 
 import click
 
-from autoreg.cli import streams, targets
+from autoreg.cli import lists, streams, targets
 from autoreg.cli.delivery import Delivery, delivery_options
 from autoreg.cli.options import Session, common_options, format_option
 from autoreg.model.errors import UserError
@@ -60,13 +60,13 @@ def batch(
     elif session.rev is None and _is_committed(session.root):
         delivery.read_commit()
     session = delivery.session
-    tracker, places = targets.split_list(session, words)
+    tracker, places = lists.split_list(session, words)
     paths = targets.editable_paths(session, places)
     listed: Sequence[Target | Entry]
     if tracker:
-        listed = targets.on_list(session, tracker, column, delivery.note)
+        listed = lists.on_list(session, tracker, column, delivery.note)
     else:
-        listed = (not paths and targets.on_blacklist(session)) or targets.faulty_in(session, paths)
+        listed = (not paths and lists.on_blacklist(session)) or targets.faulty_in(session, paths)
     planned = [each for each in listed if isinstance(each, Target)]
     with progress_bar("Planning") as progress:
         patches = plan(

@@ -11,7 +11,7 @@ from autoreg.cxx.lexer import WORDS_ONLY, decode, without_prose
 # A line that starts in column 0, with its continuation lines: a function's head, or a macro call.
 _TOP_LEVEL = re.compile(rb"\n[A-Za-z_][^;{\n]*+(?>\n[ \t][^;{\n]*+)*+")
 _AFTER_TYPE = re.compile(rb"[\w>*&][ \t]++\Z")
-_SEARCHES_BEFORE_INDEX = 8  # an index costs about as much as this many searches
+_SEARCHES_BEFORE_INDEX = 14  # an index costs about as much as this many searches
 
 
 def top_level_words(data: bytes) -> set[bytes]:

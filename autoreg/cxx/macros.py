@@ -30,9 +30,14 @@ def substitute(macro: Macro, arguments: Sequence[str]) -> str:
     if _is_variadic(macro):
         last = len(parameter_names(macro)) - 1
         values[last:] = [", ".join(values[last:])]
-    body = [Token("".join(piece), _NOWHERE) for piece in _PIECE.findall(macro.body)]
+    body = _pieces(macro.body)
     given = [[Token(value, _NOWHERE)] if value else [] for value in values]
     return "".join(token.text for token in _filled(macro, body, given, lambda same: same))
+
+
+@lru_cache(maxsize=1024)
+def _pieces(body: str) -> list[Token]:
+    return [Token("".join(piece), _NOWHERE) for piece in _PIECE.findall(body)]
 
 
 def tokenize(text: str, place: Callable[[int], Location]) -> list[Token]:
@@ -108,7 +113,7 @@ def _filled(
             if token.text not in expanded:
                 expanded[token.text] = expand(bound[token.text])
             piece = expanded[token.text]
-        if len(piece) == 1:
+        if len(piece) == 1 and piece[0] is not token:
             piece = [Token(piece[0].text, token.place, piece[0].hidden)]
         if before == "##" and left:
             _paste(result, piece)

@@ -3,8 +3,10 @@
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from itertools import accumulate
 
+_AFFIX_BYTES = b"_0123456789"
 _WORD_BYTES = frozenset(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")
 _ARGUMENT_END = re.compile(rb"[\s\\]*+(?:[,)#]|/[/*])")
 _INCLUDE = re.compile(rb'\s*#\s*include\s*["<](?:.*\./)?(.*)')
@@ -19,6 +21,7 @@ class TextSearch:
         self._text = b"\n".join([b"", *contents, b""])
         self._starts = list(accumulate((len(each) + 1 for each in contents), initial=1))
         self._includers: dict[str, list[str]] = {}
+        self._holding = cache(self._find_holders)
 
     def having(self, piece: str) -> list[str]:
         return list(self._files(piece.encode(), lambda start, end: True))
@@ -56,10 +59,17 @@ class TextSearch:
         return self._text[start - 1] not in _WORD_BYTES and self._text[end] not in _WORD_BYTES
 
     def _files(self, piece: bytes, counts: Callable[[int, int], bool]) -> Iterator[str]:
-        start = self._text.find(piece)
-        while start >= 0:
-            if counts(start, start + len(piece)):
-                position = bisect_right(self._starts, start)
-                yield self._paths[position - 1]
-                start = self._starts[position] - 1
-            start = self._text.find(piece, start + 1)
+        """`_INIT_1` to `_INIT_15` are only sought in the files that have `INIT`."""
+        for position in self._holding(piece.strip(_AFFIX_BYTES) or piece):
+            start, end = self._starts[position] - 1, self._starts[position + 1]
+            while (start := self._text.find(piece, start + 1, end)) >= 0:
+                if counts(start, start + len(piece)):
+                    yield self._paths[position]
+                    break
+
+    def _find_holders(self, piece: bytes) -> list[int]:
+        positions, start = [], 0
+        while (start := self._text.find(piece, start)) >= 0:
+            positions.append(bisect_right(self._starts, start) - 1)
+            start = self._starts[positions[-1] + 1]
+        return positions
