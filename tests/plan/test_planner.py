@@ -102,6 +102,17 @@ def test_adjoining_edits_share_a_patch(tmp_path, campaign):
     ]
 
 
+@pytest.mark.parametrize(
+    ("first", "expected"),
+    [(("c", "a"), [["both", "one"]]), (("c", "d"), [["both"], ["one"]])],
+    ids=["each needs an edit", "one needs none"],
+)
+def test_names_with_a_kernel_in_common(tmp_path, campaign, first, expected):
+    targets = [Target("both", first), Target("one", first[1:])]
+    patches = plan(runner_for(tmp_path, campaign), targets)
+    assert [[entry.target.name for entry in each.entries] for each in patches] == expected
+
+
 def test_a_separate_patch_does_all_the_delisting(tmp_path, campaign):
     patches = planned(tmp_path, campaign, blacklist="separate")
     assert shape(patches) == [

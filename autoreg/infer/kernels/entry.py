@@ -25,6 +25,7 @@ from autoreg.infer.domain.values import (
     element,
 )
 from autoreg.infer.resolve import linking, names, overloads, templates
+from autoreg.infer.resolve.overloads import accepts
 from autoreg.infer.runtime.call_summaries import Summaries
 from autoreg.infer.runtime.input_observations import Observations
 from autoreg.infer.runtime.machine import Machine
@@ -153,11 +154,13 @@ def is_unused(m: Machine, entry: EntryPoint, formal: Formal) -> bool:
     """Whether the function has a definition here, and none names this parameter."""
     at = entry.formals.index(formal)
     build = replace(m.target, forks=False).build_in(m.scope.unit.file)
-    defined = [each for each in entry.functions.declarations if each.body >= 0]
-    return bool(defined) and not any(
+    explicit = entry.functions.explicit or ()
+    heads = {d: m.program.head(d, build) for d in entry.functions.declarations if d.body >= 0}
+    meant = [d for d, h in heads.items() if h.is_specialisation or accepts(h.template, explicit)]
+    return bool(meant) and not any(
         parameter.name in m.program.body(each, build).words
-        for each in defined
-        for parameter in m.program.head(each, build).parameters[at : at + 1]
+        for each in meant
+        for parameter in heads[each].parameters[at : at + 1]
     )
 
 

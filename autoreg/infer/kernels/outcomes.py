@@ -61,7 +61,16 @@ class Outcome:
         if not is_plain and not self.given.wanted:
             are_known = not self._deps_of_dtypes
             found |= {THOROUGH, *(self.wants_for_tests() if are_known else ())}
-        return found - self.given.wanted
+        return found - self.given.wanted or self._wants_for_reads()
+
+    def _wants_for_reads(self) -> Deps:
+        """A typed read tells an input's dtype only if no skipped code may rule out its path."""
+        marks: dict[tuple[str, Value], list[Deps]] = {}
+        for name in set(terms.inputs_in(self.deps)) - self.given.contents.keys():
+            for state, dtype, _ in self.machine.inputs.typed_reads[name]:
+                on_path = self.machine.focus.unfollowed(terms.deps_of(state.path))
+                marks.setdefault((name, dtype), []).append(on_path)
+        return terms.NO_DEPS.union(*(min(each, key=len) for each in marks.values()))
 
     def wants_for_tests(self) -> Deps:
         """What it has to follow to tell which of them they get. Most need only the former."""

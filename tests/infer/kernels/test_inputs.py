@@ -221,6 +221,13 @@ def test_an_attribute_that_selects_the_kernel_is_t(case):
         'if (std::is_same<T, double>::value) PADDLE_THROW("no"); else ctx.Alloc<int>(out);',
         {"float32": "int32", "float64": "int32?"},
     ),
+    named_only_by_an_overload_that_isnt_meant=Case(
+        'PADDLE_THROW("not on this backend");',
+        "unwritten",
+        "template <typename T> void ProbeKernel(const CPUContext& ctx, const DenseTensor& x,"
+        "  DenseTensor* out) { ctx.Alloc<T>(out); }",
+        "const DenseTensor& x, DenseTensor* out",
+    ),
     output_never_named=Case('PADDLE_THROW("not on this backend");', "unwritten"),
 )
 def test_a_kernel_that_only_throws(case):

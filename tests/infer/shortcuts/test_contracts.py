@@ -88,6 +88,44 @@ def calling(helpers, body, expected):
         "Use(ctx, y, false, p); y.data<int64_t>(); out->ShareDataWith(y);",
         "int64",
     ),
+    a_typed_read_for_some_dimensions=calling(
+        f"void Use({CONTEXT}, const DenseTensor& s, DenseTensor* t) {{"
+        "  c.Alloc<bool>(t); if (s.dims()[0] > 2) s.data<int>(); }",
+        "Use(ctx, y, p); out->ShareDataWith(y);",
+        "int32",
+    ),
+    a_typed_read_on_either_side_of_a_flag=calling(
+        f"void Use({CONTEXT}, const DenseTensor& s, bool wide, DenseTensor* t) {{"
+        "  c.Alloc<bool>(t); if (wide) { s.data<int>(); } else { s.data<int>(); } }",
+        "Use(ctx, y, true, p); out->ShareDataWith(y);",
+        "int32",
+    ),
+    a_typed_read_that_a_derived_flag_rules_out=calling(
+        f"void Use({CONTEXT}, const DenseTensor& s, int mode, DenseTensor* t) {{"
+        "  c.Alloc<bool>(t); bool reads = false; if (mode > 1) reads = true;"
+        "  if (reads) s.data<int>(); }",
+        "Use(ctx, y, 0, p); y.data<int64_t>(); out->ShareDataWith(y);",
+        "int64",
+    ),
+    a_typed_read_that_a_field_rules_out=calling(
+        f"struct User {{ bool reads; void Use({CONTEXT}, const DenseTensor& s, DenseTensor* t) {{"
+        "  c.Alloc<bool>(t); if (reads) s.data<int>(); } };",
+        "User user{false}; user.Use(ctx, y, p); y.data<int64_t>(); out->ShareDataWith(y);",
+        "int64",
+    ),
+    a_typed_read_that_an_empty_list_rules_out=calling(
+        f"void Use({CONTEXT}, const DenseTensor& s, std::vector<int> axes, DenseTensor* t) {{"
+        "  c.Alloc<bool>(t); if (!axes.empty()) s.data<int>(); }",
+        "Use(ctx, y, std::vector<int>(), p); y.data<int64_t>(); out->ShareDataWith(y);",
+        "int64",
+    ),
+    a_typed_read_of_a_tensor_that_its_dtype_picks=calling(
+        f"void Use({CONTEXT}, const DenseTensor* s, DenseTensor* t) {{"
+        "  c.Alloc<bool>(t); s->data<int>(); }",
+        "DenseTensor cast; ctx.Alloc<int>(&cast);"
+        "Use(ctx, y.dtype() == DataType::INT64 ? &cast : &y, p); out->ShareDataWith(y);",
+        "dynamic",
+    ),
     a_test_of_the_dtype_that_guards_a_later_read=calling(
         f"void Probe({CONTEXT}, const DenseTensor& s, bool* half, DenseTensor* t) {{"
         "  c.Alloc<bool>(t); if (s.dtype() == DataType::FLOAT16) *half = true; }",
@@ -98,6 +136,24 @@ def calling(helpers, body, expected):
 )
 def test_calls_to_another_file(case):
     case.check()
+
+
+@pytest.mark.parametrize(
+    ("write", "expected"),
+    [
+        ("c.Alloc<U>(t);", "attribute `dtype`"),
+        ("c.Alloc<bool>(t);", "bool"),
+        ("if (std::is_same<U, int>::value) c.Alloc<bool>(t); else c.Alloc<U>(t);", "dynamic"),
+        (
+            'PD_VISIT_ALL_TYPES(CppTypeToDataType<U>::Type(), "", [&] { c.Alloc<data_t>(t); });',
+            "attribute `dtype`",
+        ),
+    ],
+)
+def test_a_helper_for_a_type_that_an_attribute_picks(write, expected):
+    helper = f"template <typename U> void Make({CONTEXT}, DenseTensor* t) {{ {write} }}"
+    body = 'PD_VISIT_ALL_TYPES(dtype, "probe", [&] { Make<data_t>(ctx, out); });'
+    Case(body, expected, files={f"{KERNELS}/helpers.h": in_phi(helper)}).check()
 
 
 def test_the_evidence_leads_through_each_call():
