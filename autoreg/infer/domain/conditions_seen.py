@@ -28,6 +28,13 @@ class ConditionsSeen:
         self.sources.setdefault(condition, syntax.Test(syntax.Literal(0), text, place))
         return condition
 
+    def is_switch(self, condition: Term) -> bool:
+        """Whether it tests a setting of the process, such as a flag, and no argument."""
+        return any(
+            atom.deps >= terms.SETTING and atom not in self.turns and not terms.names_in(atom.deps)
+            for atom in terms.atoms(condition)
+        )
+
     def first_like(self, condition: Term, text: str, operands: list[Value]) -> Term:
         """The condition that a test with this text had when it first saw these operands."""
         first = self._repeated.setdefault((text, condition.deps, *operands), condition)

@@ -18,6 +18,7 @@ Deps = frozenset[object]
 NO_DEPS: Deps = frozenset()
 TOO_LARGE = object()  # in `deps`: it stands for a condition that outgrew its limit
 UNSTABLE = object()  # in `deps`: evaluating the same code again gives an unequal term
+SETTING: Deps = frozenset([object()])  # in `deps`: a global, a static, or the environment
 
 
 @final

@@ -59,7 +59,9 @@ def _name(m: Machine, node: syntax.Name) -> Value:
     """Any code may change a variable that is outside all functions."""
     value = names.resolve(m, node)
     if type(value) is Term and value.op == "global":
-        return Cell(None, via=places.unknown(m, terms.opaque()))
+        return Cell(None, via=places.unknown(m, terms.opaque(terms.SETTING)))
+    if type(value) is Term and value.op == "name" and node.word.startswith("FLAGS_"):
+        return value._replace(deps=terms.SETTING)  # the macro that declares it is out of sight
     return value
 
 

@@ -76,9 +76,8 @@ def _outlive_the_call(m: Machine, variable: syntax.Variable, cell: Cell) -> None
     if not (
         is_table and _LOOKUPS.issuperset(each for each in uses if each != ANYHOW)
     ) and not isinstance(cell.initial, (Closure, Functions)):
-        cell.via = places.unknown(
-            m, terms.opaque(terms.deps_of([cell.initial]), None, Reach([cell.initial]))
-        )
+        deps = terms.deps_of([cell.initial]) | terms.SETTING
+        cell.via = places.unknown(m, terms.opaque(deps, None, Reach([cell.initial])))
 
 
 def name(m: Machine, variable: syntax.Variable, cell: Cell) -> None:

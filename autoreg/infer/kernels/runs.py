@@ -86,6 +86,7 @@ def run_once(
         if m.recursion:
             raise GiveUp(m.recursion) from None
         return Outcome(m, entry, given, [each.cell.initial for each in outputs], None)
+    m.inputs.drop_switched_reads(m.conditions, m.state)
     contents = [m.read(each.cell) for each in outputs]
     return Outcome(m, entry, given, contents, m.state).without_empty_paths()
 

@@ -93,4 +93,4 @@ def _log(m: Machine, node: syntax.Call) -> Value:
         and getattr(next(iter(node.arguments), None), "word", "") == "FATAL"
     ):
         raise PathEnds
-    return terms.opaque()
+    return terms.opaque(terms.SETTING)  # as `VLOG_IS_ON` gives it

@@ -109,23 +109,18 @@ def _extreme(m: Machine, site: CallSite) -> Modelled:
 
 @standard(
     *("abs", "fabs", "sqrt", "pow", "exp", "log", "log2", "floor", "ceil", "round", "clamp"),
-    *(
-        "isnan",
-        "isinf",
-        "isfinite",
-        "to_string",
-        "strlen",
-        "strcmp",
-        "getenv",
-        "printf",
-        "distance",
-    ),
+    *("isnan", "isinf", "isfinite", "to_string", "strlen", "strcmp", "printf", "distance"),
 )
 def _pure(m: Machine, site: CallSite) -> Modelled:
     """These only read what they are given."""
     if any(type(each) in (Closure, Instance, Functions) for each in site.values):
         return DECLINED
     return terms.opaque(terms.deps_of(site.values))
+
+
+@standard("getenv")
+def _environment(m: Machine, site: CallSite) -> Modelled:
+    return terms.opaque(terms.deps_of(site.values) | terms.SETTING)
 
 
 @standard("stoi", "stol", "stoll", "stoul", "stof", "stod")

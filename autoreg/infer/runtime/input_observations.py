@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from autoreg.infer.domain import terms
+from autoreg.infer.domain.conditions_seen import ConditionsSeen
 from autoreg.infer.domain.state import PathState
-from autoreg.infer.domain.terms import Term, Value
+from autoreg.infer.domain.terms import Predicate, Term, Value
 from autoreg.infer.domain.values import Cell, Tensor
 from autoreg.model.places import Evidence
 
@@ -67,6 +68,23 @@ class Observations:
             state = PathState(state.dtypes & other.dtypes, {}, {})
         self.typed_reads[key[1]].append((state, dtype, why))
 
+    def drop_switched_reads(self, seen: ConditionsSeen, end: PathState) -> None:
+        """Drop the reads that a setting of the process can turn off, but for those as T.
+
+        A dump for debugging reads every tensor as one dtype, and only fails once it is switched on.
+        """
+        for reads in self.typed_reads.values():
+            switches = [
+                [turn for turn in state.path if seen.is_switch(turn) and not end.decide(turn)]
+                for state, _, _ in reads
+            ]
+            if not one_is_taken([turns for turns in switches if turns]):
+                reads[:] = [
+                    read
+                    for read, turns in zip(reads, switches, strict=True)
+                    if not turns or read[1] is terms.KERNEL
+                ]
+
     def inspect(self, value: Value, file: str | None = None) -> None:
         """Note the inputs whose dtype is compared or dispatched on in `file`, or else cast to.
 
@@ -76,3 +94,14 @@ class Observations:
             self.inspections += 1
             if file in (None, self.home):
                 self.inspected.add(name)
+
+
+def one_is_taken(paths: list[list[Term]]) -> bool:
+    """Whether, however their turns are decided, one of these paths is taken."""
+    after: dict[Predicate, list[list[Term]]] = defaultdict(list)
+    for path in paths:
+        if not path:
+            return True
+        after[path[0]].append(path[1:])
+    closed = {turn for turn, rest in after.items() if one_is_taken(rest)}
+    return any(terms.negation(turn) in closed for turn in closed)

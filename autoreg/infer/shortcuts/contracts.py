@@ -4,7 +4,6 @@ Most such functions allocate one tensor, and then compute for thousands of steps
 once, on stand-ins and in every build. If that shows a plain result, all like calls take it over.
 """
 
-from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import replace
 from functools import partial
@@ -12,13 +11,14 @@ from typing import NamedTuple
 
 from autoreg.infer.domain import logic, terms
 from autoreg.infer.domain.choices import alike
-from autoreg.infer.domain.terms import Deps, Predicate, Term, Value
+from autoreg.infer.domain.terms import Deps, Term, Value
 from autoreg.infer.domain.values import Cell, Held, Items, Tensor, Trail
 from autoreg.infer.runtime import forgetting, reachability, tensor_dtypes
 from autoreg.infer.runtime.build_target import BuildTarget, in_each_build
 from autoreg.infer.runtime.call_sites import CallSite
 from autoreg.infer.runtime.call_summaries import Contract, Reads
 from autoreg.infer.runtime.focus import THOROUGH, Focus
+from autoreg.infer.runtime.input_observations import one_is_taken
 from autoreg.infer.runtime.machine import Machine
 from autoreg.infer.runtime.signals import GiveUp, PathEnds, SubstitutionFailure, Undetermined
 from autoreg.infer.shortcuts import call_keys, stand_ins, summaries
@@ -220,12 +220,13 @@ def _is_written_to(m: Machine, found: Cell | Tensor) -> bool:
 
 def _reads(m: Machine, given: StandIns) -> dict[int, Reads]:
     """The arguments that the stand-ins leave open may pick among reads, or rule them all out."""
+    m.inputs.drop_switched_reads(m.conditions, m.state)
     reads: dict[int, Reads] = {}
     for form in given.tensors:
         if form.is_watched and (found := m.inputs.typed_reads[form.dtype.args[0]]):
             if len({dtype for _, dtype, _ in found}) > 1 or terms.deps_of([found[0][1]]):
                 raise _UnclearError
-            if not _one_is_taken([_chosen_turns(m, state.path) for state, _, _ in found]):
+            if not one_is_taken([_chosen_turns(m, state.path) for state, _, _ in found]):
                 raise _UnclearError
             reads[form.position] = [(state.dtypes, dtype, why) for state, dtype, why in found]
     return reads
@@ -235,17 +236,6 @@ def _chosen_turns(m: Machine, path: tuple[Term, ...]) -> list[Term]:
     """Those that a caller may decide, but for the ones that every call takes or else throws."""
     open_ = filter(stand_ins.caller_may_decide, path)
     return [turn for turn in open_ if not m.state.decide(turn)]
-
-
-def _one_is_taken(paths: list[list[Term]]) -> bool:
-    """Whether, however their turns are decided, one of these paths is taken."""
-    after: dict[Predicate, list[list[Term]]] = defaultdict(list)
-    for path in paths:
-        if not path:
-            return True
-        after[path[0]].append(path[1:])
-    closed = {turn for turn, rest in after.items() if _one_is_taken(rest)}
-    return any(terms.negation(turn) in closed for turn in closed)
 
 
 def _is_plain(content: Value) -> bool:

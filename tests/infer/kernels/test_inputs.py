@@ -33,6 +33,63 @@ OF_Y = "the dtype of input `y`"
         parameters=TWO,
         files=BY_X,
     ),
+    read_under_a_global_flag=Case(
+        "if (FLAGS_dump) Use(y.data<int64_t>()); *out = y;",
+        "T?",
+        before="extern bool FLAGS_dump;",
+        parameters=TWO,
+        files=BY_X,
+    ),
+    read_under_an_environment_variable=Case(
+        "Dump(y); *out = y;",
+        "T?",
+        before="""
+        void Dump(const DenseTensor& t) {
+          static bool dumps = std::getenv("DUMP") != nullptr;
+          if (dumps && t.numel() > 0) Use(t.data<int64_t>());
+        }
+        """,
+        parameters=TWO,
+        files=BY_X,
+    ),
+    read_under_a_log_level=Case(
+        "if (VLOG_IS_ON(6)) Use(y.data<int64_t>()); *out = y;", "T?", parameters=TWO, files=BY_X
+    ),
+    read_under_a_flag_that_isnt_declared=Case(
+        "if (FLAGS_dump > 1) Use(y.data<int64_t>()); *out = y;", "T?", parameters=TWO, files=BY_X
+    ),
+    read_under_getenv=Case(
+        'if (getenv("DUMP")) Use(y.data<int64_t>()); *out = y;', "T?", parameters=TWO, files=BY_X
+    ),
+    read_under_a_test_of_unknown_code=Case(
+        "if (IsReady()) Use(y.data<int64_t>()); *out = y;", "int64", parameters=TWO, files=BY_X
+    ),
+    other_reads_on_the_sides_of_a_flag=Case(
+        "if (FLAGS_wide) Use(y.data<int64_t>()); else Use(y.data<int>()); *out = y;",
+        OF_Y,
+        parameters=TWO,
+        files=BY_X,
+    ),
+    read_on_both_sides_of_a_flag=Case(
+        "if (FLAGS_fast) Use(y.data<int64_t>(), 1); else Use(y.data<int64_t>()); *out = y;",
+        "int64",
+        before="extern bool FLAGS_fast;",
+        parameters=TWO,
+        files=BY_X,
+    ),
+    read_under_a_flag_whose_other_side_throws=Case(
+        'if (FLAGS_fast) PADDLE_THROW("no"); else Use(y.data<int64_t>()); *out = y;',
+        "int64",
+        before="extern bool FLAGS_fast;",
+        parameters=TWO,
+        files=BY_X,
+    ),
+    read_in_a_loop=Case(
+        "for (int i = 0; i < Count(); ++i) Use(y.data<int64_t>()[i]); *out = y;",
+        "int64",
+        parameters=TWO,
+        files=BY_X,
+    ),
     reads_that_disagree=Case(
         """
         if (y.dtype() == DataType::INT32) Use(y.data<int>()); else Use(y.data<int64_t>());

@@ -94,6 +94,12 @@ def calling(helpers, body, expected):
         "Use(ctx, y, p); out->ShareDataWith(y);",
         "int32",
     ),
+    a_typed_read_under_a_global_flag=calling(
+        f"extern bool FLAGS_dump; void Use({CONTEXT}, const DenseTensor& s, DenseTensor* t) {{"
+        "  c.Alloc<bool>(t); if (FLAGS_dump) s.data<int>(); }",
+        "Use(ctx, y, p); y.data<int64_t>(); out->ShareDataWith(y);",
+        "int64",
+    ),
     a_typed_read_on_either_side_of_a_flag=calling(
         f"void Use({CONTEXT}, const DenseTensor& s, bool wide, DenseTensor* t) {{"
         "  c.Alloc<bool>(t); if (wide) { s.data<int>(); } else { s.data<int>(); } }",
