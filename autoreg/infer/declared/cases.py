@@ -98,7 +98,8 @@ class Cases:
             return bool(condition)
         op, args = condition.op, condition.args
         if op == "in":
-            return any(terms.dtype(name) == case[KERNEL] for name in args[0])
+            kernel = case[KERNEL]
+            return type(kernel) is Term and kernel.args[0] in args[0]
         if op == "!":
             inner = self.truth(args[0], case)
             return None if inner is None else not inner

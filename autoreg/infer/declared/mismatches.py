@@ -65,6 +65,7 @@ class Pairing:
         )
         self._sceptic = Sceptic(self.output, *self._contents, facts, self._possible_inputs)
         self._confirmed: set[Hashable] = set()
+        self._ends: dict[Hashable, tuple[Ends, Ends]] = {}  # each test meets the same cases
         self._steps = 0
 
     def words(self, found: Example) -> str:
@@ -107,8 +108,10 @@ class Pairing:
         return self.ends(self._start(dtype)[0])
 
     def ends(self, case: ArgumentCase) -> tuple[Ends, Ends]:
-        made, declared = self._contents
-        return self._cases.ends(made, case), self._cases.ends(declared, case)
+        if (key := frozenset(case.items())) not in self._ends:
+            made, declared = self._contents
+            self._ends[key] = self._cases.ends(made, case), self._cases.ends(declared, case)
+        return self._ends[key]
 
     def _start(self, dtype: DType) -> tuple[ArgumentCase, list[Term]]:
         """All that is settled for a kernel dtype, and the inputs that are assumed to have it."""

@@ -56,18 +56,23 @@ class Term(NamedTuple):
 
 @final
 class Reach:
-    """All that an unknown value may point at or refer to, and so may be changed through it."""
+    """All that an unknown value may point at or refer to, and so may be changed through it.
+
+    `values` is an ordered set. It has those of the reaches `within` first.
+    """
 
     __slots__ = ("values",)
 
-    def __init__(self, values: Iterable[Value]) -> None:
+    def __init__(self, values: Iterable[Value], within: Iterable[Reach] = ()) -> None:
         found: dict[Value, None] = {}
+        for other in within:
+            found |= other.values
         for each in values:
             if type(each) is not Term or each.op == "?":
                 found[each] = None
             elif inner := reach_of(each):
-                found.update(dict.fromkeys(inner.values))
-        self.values: tuple[Value, ...] = tuple(found)
+                found |= inner.values
+        self.values: dict[Value, None] = found
 
 
 Predicate = Term | bool
@@ -126,9 +131,18 @@ def reach_of(value: Value) -> Reach | None:
 
 def derived(*sources: Value, kind: object = None) -> Term:
     """An unknown that comes from these values, and may lead to whatever the unknown ones do."""
-    reaching = [each for each in sources if reach_of(each)]
-    reach = Reach(reaching) if reaching[1:] else reach_of(reaching[0]) if reaching else None
+    reach = None
+    for each in sources:
+        if type(each) is Term and each.op == "opaque" and each.args[2]:
+            reach = united(reach, each.args[2])
     return opaque(deps_of(sources), kind, reach)
+
+
+def united(one: Reach | None, other: Reach) -> Reach:
+    """An old Reach where it serves, as a walk visits each only once."""
+    if one is None or one is other:
+        return other
+    return one if other.values.keys() <= one.values.keys() else Reach((), (one, other))
 
 
 def lost(why: Evidence, deps: Deps = NO_DEPS) -> Term:

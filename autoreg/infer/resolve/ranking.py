@@ -115,4 +115,9 @@ def _wins_a_tie(one: Overload, other: Overload, count: int, functions: Functions
 
     if standing(one) != standing(other):
         return standing(one) > standing(other)
-    return ordering.is_more_specialised(_patterns(one.head, count), _patterns(other.head, count))
+    return _is_more_specialised(one.head, other.head, count)
+
+
+@lru_cache(maxsize=20_000)
+def _is_more_specialised(one: Head, other: Head, count: int) -> bool:
+    return ordering.is_more_specialised(_patterns(one, count), _patterns(other, count))

@@ -5,6 +5,7 @@ A Type's `const` is that of what it finally points at: the `const` of `T* const`
 
 import re
 from dataclasses import replace
+from functools import lru_cache
 
 from autoreg.cxx.syntax import TypeName
 from autoreg.infer.domain import logic, terms
@@ -61,6 +62,7 @@ def deduced(spelled: TypeName, actual: Type) -> Type | None:
     return qualified(actual, const, reference, -spelled.pointers)
 
 
+@lru_cache(maxsize=20_000)
 def is_exact(spelled: TypeName) -> bool:
     """Whether a Type can stand for it: it is no array, and has no `volatile` or `* const`."""
     return _INEXACT.search(spelled.text) is None

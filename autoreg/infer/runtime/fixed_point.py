@@ -5,6 +5,7 @@ whatever the others hold, or is unknown if it is a number.
 """
 
 from collections.abc import Callable, Hashable, Iterable
+from itertools import product
 
 from autoreg.infer.domain import terms
 from autoreg.infer.domain.choices import alike, flattened
@@ -176,14 +177,14 @@ def _two_of_each(m: Machine, values: list[Value], start: int) -> list[Value]:
 def _kinds(m: Machine, value: Value, start: int) -> set[Hashable]:
     """What a value may be for each kernel dtype."""
     found: set[Hashable] = set()
-    for dtype in m.state.dtypes:
-        for each in PathState(frozenset([dtype]), {}, {}).alternatives(value):
+    dtypes = m.state.dtypes
+    for alike_dtypes in [frozenset([d]) for d in dtypes] if terms.is_op(value, "?") else [dtypes]:
+        for each in PathState(alike_dtypes, {}, {}).alternatives(value):
             inner = each.values if type(each) is Items else [each]
-            found.update(
-                (dtype, _kind(m, leaf, start)) for item in inner for leaf in terms.leaves(item)
-            )
+            kinds = [_kind(m, leaf, start) for item in inner for leaf in terms.leaves(item)]
             if type(each) is Items and not vectors.is_filled(each):
-                found.add((dtype, Items))
+                kinds.append(Items)
+            found.update(product(alike_dtypes, kinds))
     return found
 
 

@@ -83,8 +83,8 @@ def unknown_content(m: Machine, cell: Cell, deps: Deps, reach: Reach | None) -> 
     if type(old) is Term:
         deps = old.deps if deps <= old.deps else deps | old.deps
         if old.op == "opaque":
-            if (known := old.args[2]) and known is not reach:
-                reach = Reach((*known.values, *reach.values)) if reach else known
+            if known := old.args[2]:
+                reach = terms.united(known, reach) if reach else known
             return terms.opaque(
                 deps, old.args[1], reach if reach and _may_lead_on(cell, old) else None
             )

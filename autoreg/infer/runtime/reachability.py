@@ -1,6 +1,7 @@
 """What a value gives access to: through pointers, references, captures and fields, at any depth."""
 
 from collections.abc import Iterable, Iterator
+from itertools import filterfalse
 
 from autoreg.cxx.mentions import TESTED, Mentions
 from autoreg.infer.domain import terms
@@ -58,6 +59,7 @@ def _walk(
     m: Machine, values: Iterable[Value], despite_const: bool, writes_only: bool
 ) -> Iterator[Changeable]:
     seen: dict[int, object] = {}
+    reached: set[Value] = set()  # reaches overlap widely
     pending = [*values]
     while pending:
         value = pending.pop()
@@ -66,7 +68,8 @@ def _walk(
                 pending += value.args[1:]
             elif value.op == "opaque" and (reach := value.args[2]) and id(reach) not in seen:
                 seen[id(reach)] = reach
-                pending += reach.values
+                pending += filterfalse(reached.__contains__, reach.values)
+                reached.update(reach.values)
         elif type(value) is Pointer:
             pending.append(value.target)
         elif type(value) not in _EMPTY and id(value) not in seen:
