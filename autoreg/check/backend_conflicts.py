@@ -28,10 +28,10 @@ def _has_fault(checked: Checked) -> bool:
 def _noted(checked: Checked, siblings: Iterable[Checked]) -> Checked:
     own = checked.registration
     others = [each for each in siblings if each.registration.backend != own.backend]
-    findings = (
-        replace(finding, faults=tuple(_against(fault, finding, others) for fault in finding.faults))
-        for finding in checked.findings
-    )
+    findings = []
+    for finding in checked.findings:
+        faults = tuple(_against(fault, finding, others) for fault in finding.faults)
+        findings.append(finding if faults == finding.faults else replace(finding, faults=faults))
     return replace(checked, findings=tuple(findings))
 
 

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from autoreg.check import rules, statuses, unknown_selector
 from autoreg.check.drift import drift_of
-from autoreg.infer.declared import verdicts
 from autoreg.infer.kernels.analyzer import Analyzer
 from autoreg.model.causes import Cause
 from autoreg.model.errors import UserError
@@ -46,5 +45,7 @@ def _compared(analyzer: Analyzer, registration: Registration) -> Checked:
 def _with_supply(analyzer: Analyzer, registration: Registration, finding: Finding) -> Finding:
     if not (dtypes := finding.undefined_for):
         return finding
+    from autoreg.infer.declared import verdicts
+
     output = verdicts.UndefinedOutput(analyzer, registration, finding.index, dtypes)
     return replace(finding, supply=output.judge(analyzer.world))

@@ -24,6 +24,7 @@ _Result = TypeVar("_Result")
 _ITEMS_PER_JOB = 6  # with fewer, reading the same headers again costs more than a worker saves
 _FILES_PER_CHORE = 100
 _MANY_ITEMS = 30  # with more, the linker is told to index its files at once
+_REGISTRATIONS_PER_COLLECTION = 8  # so a small job ends before its first
 _TASKS_PER_JOB = 150  # each one wakes the parent process
 
 
@@ -40,6 +41,7 @@ class Runner:
         self.cache = cache
         self.settings = settings
         self._is_inner = False  # part of a larger piece of work, which does the bookkeeping
+        self._uncollected = 0
 
     @cached_property
     def analyzer(self) -> Analyzer:
@@ -119,10 +121,13 @@ class Runner:
             self._analyse(list(filter(self.settings.covers, listed)), keep_runs=False)
 
     def _analyse(self, registrations: Sequence[Registration], keep_runs: bool = True) -> None:
+        if self._uncollected >= _REGISTRATIONS_PER_COLLECTION:
+            gc.collect(1)  # with what a long run had in use at a collection of Python's own
+            self._uncollected = 0
+        self._uncollected += len(registrations)
         self._memory.trace(partial(check_one, self.analyzer, self.settings.codes), registrations)
         if not keep_runs:
             self.analyzer.forget_runs()
-        gc.collect(0)  # much cheaper now, while the runs' garbage is in the processor's cache
 
     def affected_by(self, paths: Collection[str], progress: Tick | None = None) -> list[Checked]:
         """The findings of the registrations whose answers rest on one of these files."""

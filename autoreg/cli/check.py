@@ -12,7 +12,6 @@ from autoreg.cli import streams
 from autoreg.cli.config import CHECK_FORMATS
 from autoreg.cli.options import Session, codes_option, common_options, format_option
 from autoreg.cli.selection import check_selected, is_path
-from autoreg.gate import known
 from autoreg.gate.review import FAILING, Reviewed, review
 from autoreg.model.errors import UserError
 from autoreg.model.faults import Code
@@ -78,10 +77,11 @@ def check(
         from autoreg.cli.baselines import write_baseline
 
         recorded = write_baseline(new_baseline, session, reviewed, is_whole_tree=not words)
-    if recorded:
-        reviewed = known.without(reviewed, recorded.faults)
-    if earlier:
-        reviewed = known.since(reviewed, earlier)
+    if recorded or earlier:
+        from autoreg.gate import known
+
+        reviewed = known.without(reviewed, recorded.faults) if recorded else reviewed
+        reviewed = known.since(reviewed, earlier) if earlier else reviewed
 
     fail_on = fail_on or FAILING
     unbuilt = [] if words or earlier else _unbuilt(session)

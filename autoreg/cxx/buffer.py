@@ -1,6 +1,7 @@
 """Text that knows where each of its lines was written."""
 
 import re
+from array import array
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 
@@ -33,11 +34,11 @@ class Buffer:
         self.directives = directives
         self.rows = rows
         self.guards = guards
-        self._breaks: list[int] | None = None
+        self._breaks: array[int] | None = None
 
     def row_at(self, offset: int) -> int:
         if self._breaks is None:
-            self._breaks = [match.start() for match in _NEWLINE.finditer(self.text)]
+            self._breaks = array("I", [match.start() for match in _NEWLINE.finditer(self.text)])
         return bisect_left(self._breaks, offset)
 
     def place_of_row(self, row: int) -> Location:

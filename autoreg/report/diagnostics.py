@@ -155,9 +155,11 @@ def _drift(seen: Sighting) -> list[str]:
 
 def _other_blocks(item: SharedFault) -> Iterator[Detail]:
     """Each has to be edited too, so each has its place."""
-    first = item.first
+    first, *others = item.sightings
+    if not others:
+        return
     claim, fix = _claim(first), suggested_fix(first.checked, first.finding)
-    for seen in item.sightings[1:]:
+    for seen in others:
         site, own_claim = seen.checked.registration, _claim(seen)
         said = "the same" if own_claim == claim else own_claim
         yield Evidence(site.location, f"on {phrases.backend(site, '/')}: {said}")

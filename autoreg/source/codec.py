@@ -1,7 +1,7 @@
 """Values of `autoreg.model` as bytes. Reading builds nothing else, and runs no code of the file's.
 
-The bytes are a marshalled table whose last row is the value. A row is a string, a number, a boolean
-or None, or a pair of a class's name and the rows of its parts. Equal parts share a row.
+The bytes are a marshalled table. Its rows are pairs of a class's name and the rows of its parts,
+and then the atoms, which are counted from the end. Equal parts share a row.
 """
 
 import dataclasses
@@ -25,34 +25,32 @@ _PLAIN_FORMAT = 2  # later ones give equal tables different bytes, by which obje
 
 def encode(value: object) -> bytes:
     """Raises TypeError for anything but model values, tuples, mappings and atoms."""
-    table: list[object] = []
-    rows: dict[object, int] = {}
+    atoms: dict[tuple[type, object], int] = {}
+    rows: dict[tuple[str, tuple[int, ...]], int] = {}
     seen: dict[int, int] = {}  # by identity; `value` keeps all its parts alive
 
     def row_of(part: object) -> int:
         kind = type(part)
         if kind in _ATOMS:
-            row, key = part, (kind, part)
+            found = atoms.setdefault((kind, part), -1 - len(atoms))
         else:
             name, parts = _reader(kind)  # type: ignore[arg-type]
             inner = [seen.get(id(each)) or row_of(each) for each in parts(part)]
-            row = key = (name, tuple(inner))  # type: ignore[assignment]
-        found = seen[id(part)] = rows.setdefault(key, len(table))
-        if found == len(table):
-            table.append(row)
+            found = rows.setdefault((name, tuple(inner)), len(rows))
+        seen[id(part)] = found
         return found
 
-    row_of(value)
-    return marshal.dumps(table, _PLAIN_FORMAT)
+    top = row_of(value)
+    table = [*rows, *(atom for _, atom in reversed(atoms))]
+    return marshal.dumps((table, len(rows), top), _PLAIN_FORMAT)
 
 
 def decode(data: bytes) -> Any:
-    table = marshal.loads(data)
+    table, count, top = marshal.loads(data)
     part = table.__getitem__
-    for position, row in enumerate(table):
-        if type(row) is tuple:
-            table[position] = _maker(row[0])(*map(part, row[1]))
-    return table[-1]
+    for position, (name, parts) in enumerate(table[:count]):
+        table[position] = _maker(name)(*map(part, parts))
+    return table[top]
 
 
 @cache

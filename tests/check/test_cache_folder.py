@@ -110,4 +110,4 @@ def test_only_the_model_is_built():
     with pytest.raises(TypeError):
         codec.encode(Path("x"))
     with pytest.raises(TypeError, match="no class of the model"):
-        codec.decode(marshal.dumps(["x", ("places.dataclass", (0,))]))
+        codec.decode(marshal.dumps(([("places.dataclass", (-1,)), "x"], 1, 0)))

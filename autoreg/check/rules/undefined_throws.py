@@ -1,13 +1,18 @@
 """`undefined-throws`: an output is `UNDEFINED`, and static build would fail to get its dtype."""
 
-from collections.abc import Iterator
+from __future__ import annotations
 
-from autoreg.infer.declared.verdicts import UndefinedOutput, is_pir_only, is_shielded, shaper_for
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
 from autoreg.infer.kernels.analyzer import Analyzer
 from autoreg.model.answers import DYNAMIC
 from autoreg.model.faults import Code, Fault, Impact
 from autoreg.model.findings import Checked, Finding
 from autoreg.model.verdicts import Supply, Verdict
+
+if TYPE_CHECKING:
+    from autoreg.infer.declared.verdicts import UndefinedOutput
 
 _NOTES = {
     Verdict.BYPASSED: "this hand-written method runs in place of InferMeta, and sets no dtype",
@@ -20,12 +25,14 @@ def faults(analyzer: Analyzer, checked: Checked, finding: Finding) -> Iterator[F
     dtypes = tuple(d for d in finding.undefined_for if finding.registered[d] == DYNAMIC)
     if not dtypes or not finding.supply or finding.supply.verdict is Verdict.AGREES:
         return
+    from autoreg.infer.declared import verdicts
+
     world, registration = analyzer.world, checked.registration
-    output = UndefinedOutput(analyzer, registration, finding.index, dtypes)
-    is_latent = is_shielded(analyzer.checkout, registration.kernel)
+    output = verdicts.UndefinedOutput(analyzer, registration, finding.index, dtypes)
+    is_latent = verdicts.is_shielded(analyzer.checkout, registration.kernel)
     for op_type in analyzer.checkout.operators.op_types(registration.kernel):
-        shaper = shaper_for(world, op_type, registration.kernel)
-        supply = shaper and not is_pir_only(shaper) and output.for_op_type(world, op_type)
+        shaper = verdicts.shaper_for(world, op_type, registration.kernel)
+        supply = shaper and not verdicts.is_pir_only(shaper) and output.for_op_type(world, op_type)
         if supply and (note := _note(output, supply)):
             yield Fault(
                 Code.UNDEFINED_THROWS,
