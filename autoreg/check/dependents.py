@@ -144,5 +144,6 @@ def _with_backward(checkout: Checkout, kernels: Iterable[str]) -> set[str]:
         backward = (
             b for each in operators.for_kernel(kernel) for b in operators.backward_of(each.name)
         )
-        pending += {name for each in backward for name in each.kernels}.difference(pending)
+        run = {name for each in backward for name in operators.kernels_of(each.name)}
+        pending += run.difference(pending)
     return set(pending)

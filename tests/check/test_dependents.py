@@ -5,6 +5,7 @@ import pytest
 from tests.helpers import KERNELS, autoreg, git_init, kernel_file, replace_in, write_tree
 
 FILL = f"{KERNELS}/cpu/fill.cc"
+YAML = "paddle/phi/ops/yaml/ops.yaml"
 TEMPLATE = "template <typename T, typename Context>"
 SIGNATURE = "(const Context& dev_ctx, DenseTensor* out)"
 ALLOCATE = "{ dev_ctx.template Alloc<int64_t>(out); }"
@@ -24,6 +25,7 @@ DEFINED = {
     FILL: in_phi(f"{TEMPLATE}\nvoid FillIndex{SIGNATURE} {ALLOCATE}", "fill.h"),
 }
 CALL = "FillIndex<T, Context>(dev_ctx, out);"
+PASTING = "#define RUN(what) Fill##what<T, Context>(dev_ctx, out)"
 WAYS = {
     "a call": DEFINED | user(CALL, "fill.h"),
     "a helper in a header": DEFINED
@@ -46,9 +48,18 @@ WAYS = {
         before=f"{TEMPLATE}\nstruct Relay {{ void operator(){SIGNATURE} {{ {CALL} }} }};",
     ),
     "a macro": DEFINED | user("RUN();", "fill.h", before=f"#define RUN() {CALL}"),
-    "a pasted name": DEFINED
+    "a pasted name": DEFINED | user("RUN(Index);", "fill.h", before=PASTING),
+    "a piece that another macro hands on": DEFINED
+    | user("OUTER(Index);", "fill.h", before=f"{PASTING}\n#define OUTER(what) RUN(what)"),
+    "a piece for a macro that is an argument": DEFINED
+    | user("APPLY(RUN, Index);", "fill.h", before=f"{PASTING}\n#define APPLY(f, what) f(what)"),
+    "a piece for a macro whose name is pasted": DEFINED
+    | user("BY(UN, Index);", "fill.h", before=f"{PASTING}\n#define BY(rest, what) R##rest(what)"),
+    "a piece that a macro stands for": DEFINED
     | user(
-        "RUN(Index);", "fill.h", before="#define RUN(what) Fill##what<T, Context>(dev_ctx, out)"
+        "OUTER(WHAT);",
+        "fill.h",
+        before=f"{PASTING}\n#define OUTER(what) RUN(what)\n#define WHAT Index",
     ),
     "two pasted arguments": DEFINED
     | user(
@@ -71,13 +82,13 @@ WAYS = {
     | user(CALL, "cpu/fill.cc"),
     "the forward operator": {
         FILL: kernel_file("base", "dev_ctx.template Alloc<int64_t>(out);").popitem()[1],
-        "paddle/phi/ops/yaml/ops.yaml": """
+        YAML: """
         - op : base
           args : (Tensor x)
           output : Tensor(out)
           kernel :
             func : base
-        - backward_op : user
+        - backward_op : base_grad
           forward : base (Tensor x) -> Tensor(out)
           args : (Tensor x, Tensor out)
           output : Tensor(x_grad)
@@ -91,6 +102,16 @@ WAYS = {
         "*x_grad = out;",
         parameters="const DenseTensor& x, const DenseTensor& out, DenseTensor* x_grad",
     ),
+}
+BACKWARD = WAYS["the forward operator"]
+WAYS["a backward kernel that only a signature names"] = BACKWARD | {
+    YAML: BACKWARD[YAML].replace("func : user", "func : other"),
+    "paddle/phi/ops/compat/base_sig.cc": """
+    KernelSignature BackOpArgumentMapping(const ArgumentMappingContext& ctx) {
+      return KernelSignature("user", {"x", "out"}, {}, {"x_grad"});
+    }
+    PD_REGISTER_ARG_MAPPING_FN(base_grad, phi::BackOpArgumentMapping);
+    """,
 }
 every_way = pytest.mark.parametrize("files", WAYS.values(), ids=WAYS.keys())
 
@@ -125,6 +146,12 @@ def test_an_edit_brings_the_findings_of_those_kernels(tmp_path, files, analysed)
     assert "bystander" not in analysed or "#define DEFINE" in files[FILL]
 
 
+def test_a_piece_counts_only_where_it_may_be_pasted(tmp_path, analysed):
+    other = kernel_file("other", "TRACE(Index);", prelude="#define TRACE(what) Log(#what)")
+    check(tree(tmp_path, WAYS["a pasted name"] | other), FILL)
+    assert analysed == {"user"}
+
+
 @pytest.mark.parametrize("remove", ["file", "function"])
 def test_a_definition_that_is_gone_brings_its_callers(tmp_path, remove):
     root = tree(tmp_path, WAYS["a call"])
@@ -145,6 +172,6 @@ def test_no_kernel_is_analysed_for_an_edit_outside_the_code(tmp_path, analysed):
 
 def test_an_edit_of_the_yaml_may_bear_on_any_kernel(tmp_path, analysed):
     root = tree(tmp_path, WAYS["the forward operator"])
-    replace_in(root / "paddle/phi/ops/yaml/ops.yaml", "data_type : x", "data_type : out")
+    replace_in(root / YAML, "data_type : x", "data_type : out")
     check(root, "--since", "HEAD")
     assert "bystander" in analysed

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from functools import cached_property
 
 from autoreg.cxx.directives import Macro
-from autoreg.cxx.lexer import WORD, closing
+from autoreg.cxx.lexer import WORD, closing, words_in
 from autoreg.cxx.program import Program
 from autoreg.cxx.usage.text_search import TextSearch
 
@@ -16,6 +16,7 @@ class Pasting:
     def __init__(self, program: Program, search: TextSearch) -> None:
         self._program, self._search = program, search
         self._arguments: dict[str, set[str]] = {}
+        self._called: dict[str, set[str]] = {}
 
     def sources_of(self, name: str) -> Iterator[tuple[str | None, str]]:
         """Each macro that may make `name`, after the argument that it would need, if it is one.
@@ -32,19 +33,31 @@ class Pasting:
             if not found.groups() or _is_made_of(name, pieces):
                 yield None, macro
 
+    def may_expand(self, text: str, macros: frozenset[str]) -> bool:
+        """Whether one of `macros` may be called by a text, or by the macros that it calls."""
+        reached = self._search.defining.keys() & words_in(text)
+        pending = list(reached)
+        while pending and reached.isdisjoint(macros):
+            fresh = self._called_by(pending.pop()) - reached
+            reached |= fresh
+            pending += fresh
+        return not reached.isdisjoint(macros)
+
+    def _called_by(self, name: str) -> set[str]:
+        """The macros that some definition of a macro names, or may paste together."""
+        if name not in self._called:
+            known, found = self._search.defining, self._called.setdefault(name, set())
+            for macro in (m for path in known[name] for m in self._macros_in(path)):
+                if macro.name == name:
+                    found |= known.keys() & words_in(macro.body)
+                    for pattern in _patterns_of(macro):
+                        found.update(filter(re.compile(pattern).fullmatch, known))
+        return self._called[name]
+
     @cached_property
     def _patterns(self) -> list[tuple[str, str]]:
-        """The names that each macro can make, with a group for each of its arguments."""
-        found = set()
-        for path in self._search.having("##"):
-            for macro in self._macros_in(path):
-                parameters = (*(macro.parameters or ()), "__VA_ARGS__")
-                for pasted in _PASTED.findall(macro.body):
-                    parts = (
-                        "(.+)" if each in parameters else each for each in WORD.findall(pasted)
-                    )
-                    found.add((macro.name, "".join(parts)))
-        return sorted(found)
+        macros = (each for path in self._search.having("##") for each in self._macros_in(path))
+        return sorted({(macro.name, each) for macro in macros for each in _patterns_of(macro)})
 
     def _given_to(self, name: str) -> set[str]:
         """The words in all calls of a macro, and of the macros that hand it their arguments."""
@@ -62,6 +75,13 @@ class Pasting:
     def _macros_in(self, path: str) -> list[Macro]:
         macros = self._program.file(path).buffer.directives.macros
         return [each for each in macros if not self._program.dialect.opaque.fullmatch(each.name)]
+
+
+def _patterns_of(macro: Macro) -> Iterator[str]:
+    """The names that a macro can make, with a group for each of its arguments."""
+    parameters = (*(macro.parameters or ()), "__VA_ARGS__")
+    for pasted in _PASTED.findall(macro.body):
+        yield "".join("(.+)" if each in parameters else each for each in WORD.findall(pasted))
 
 
 def _arguments_in(text: str, macro: str) -> Iterator[str]:

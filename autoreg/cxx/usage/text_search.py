@@ -3,12 +3,13 @@
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from functools import cache, cached_property
 from itertools import accumulate
 
 _AFFIX_BYTES = b"_0123456789"
 _WORD_BYTES = frozenset(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")
 _ARGUMENT_END = re.compile(rb"[\s\\]*+(?:[,)#]|/[/*])")
+_DEFINE = re.compile(rb"define(?:[\s\\]|/\*.*?\*/)++(\w+)")
 _INCLUDE = re.compile(rb'\s*#\s*include\s*["<](?:.*\./)?(.*)')
 
 
@@ -39,6 +40,15 @@ class TextSearch:
             return bool(_ARGUMENT_END.match(self._text, end)) or b"#" in line
 
         return list(self._files(word.encode(), is_alone))
+
+    @cached_property
+    def defining(self) -> dict[str, set[str]]:
+        """The files that may define each macro."""
+        found: dict[str, set[str]] = {}
+        for match in _DEFINE.finditer(self._text):
+            path = self._paths[bisect_right(self._starts, match.start()) - 1]
+            found.setdefault(match[1].decode(), set()).add(path)
+        return found
 
     def including(self, path: str) -> list[str]:
         """The files with an `#include` that may name `path`, from whichever folder."""

@@ -18,7 +18,7 @@ _OPERATOR = re.compile(r"operator\W.*")
 _AS_NO_MEMBER = r"{0}\b(?<![\w.]{0})(?<!->{0})"
 _AS_ARGUMENT = r"{0}(?<!\w{0})\s*(?:[,)#]|$)"
 _COMPILED = (".cc", ".cu", ".kps")
-_MOST_NAMES = 80  # with more, the search would cost more than it can save
+_MOST_NAMES = 150  # with more, the search would cost more than it can save
 
 
 class UnboundedError(Exception):
@@ -26,12 +26,15 @@ class UnboundedError(Exception):
 
 
 class _Sought(NamedTuple):
-    """`home` is the file that defines the name in `namespace`. A piece is pasted into a name."""
+    """`home` is the file that defines the name in `namespace`.
+
+    A name that is `pasted_by` some macros is only a piece of the one that is wanted.
+    """
 
     name: str
     home: str | None = None
     namespace: tuple[str, ...] | None = None
-    is_piece: bool = False
+    pasted_by: frozenset[str] = frozenset()
 
 
 class Users:
@@ -85,25 +88,37 @@ class Users:
 
     def _follow(self, sought: _Sought) -> None:
         name = sought.name
-        paths = self._search.passing(name) if sought.is_piece else self._search.mentioning(name)
+        paths = self._search.passing(name) if sought.pasted_by else self._search.mentioning(name)
         if sought.home and self._is_private(sought, sought.home, paths):
             paths = [sought.home]
         else:
-            for piece, macro in self._pasting.sources_of(name):
-                self._seek(_Sought(piece, is_piece=True) if piece else _Sought(macro))
+            self._seek_pieces(name)
         use = re.compile(
-            (_AS_ARGUMENT if sought.is_piece else _AS_NO_MEMBER).format(re.escape(name))
+            (_AS_ARGUMENT if sought.pasted_by else _AS_NO_MEMBER).format(re.escape(name))
         )
         for path in paths:
-            self._add_users(path, use)
+            self._add_users(path, use, sought.pasted_by)
 
-    def _add_users(self, path: str, use: re.Pattern[str]) -> None:
+    def _seek_pieces(self, name: str) -> None:
+        pasting: dict[str, set[str]] = {}
+        for piece, macro in self._pasting.sources_of(name):
+            if piece:
+                pasting.setdefault(piece, set()).add(macro)
+            else:
+                self._seek(_Sought(macro))
+        for piece, macros in pasting.items():
+            self._seek(_Sought(piece, pasted_by=frozenset(macros)))
+
+    def _add_users(self, path: str, use: re.Pattern[str], pasted_by: frozenset[str]) -> None:
+        """A macro that holds a piece may be expanded among another's arguments, so each counts."""
         file = self._program.file(path)
         macros = [each for each in file.buffer.directives.macros if use.search(each.body)]
         using = [each for each in file.declarations if use.search(text_of(each))]
         if file.problem:
             raise UnboundedError
         self.files.update([path] if macros or using else ())
+        if pasted_by:
+            using = [each for each in using if self._pasting.may_expand(text_of(each), pasted_by)]
         for user in self._expanded(path, using):
             self._add(user)
         for macro in macros:
