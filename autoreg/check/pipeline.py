@@ -31,8 +31,10 @@ def _compared(analyzer: Analyzer, registration: Registration) -> Checked:
         return statuses.lost(registration, replace(registration.problem, cause=Cause.DAMAGED))
     if not registration.form.has_outputs:
         return Checked(registration, ())
-    inference = analyzer.infer(registration)
     declared = analyzer.read_block(registration)
+    if problem := analyzer.checkout.operators.problem(registration.kernel):
+        return statuses.lost(registration, replace(problem, cause=Cause.DAMAGED), declared)
+    inference = analyzer.infer(registration)
     drift = drift_of(analyzer, registration, declared)
     if inference.problem:
         return replace(statuses.lost(registration, inference.problem, declared), drift=drift)

@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import TypeVar
 
 from autoreg.model.operators import Mode, Operator, Shaper, Signature
+from autoreg.model.places import Evidence
 from autoreg.paddle.operators.fluid_ops import FluidOps
 from autoreg.paddle.operators.op_compat import Compat
 from autoreg.paddle.operators.op_yaml import Definitions
@@ -45,6 +46,12 @@ class Operators:
                 for op in (*named, *signed.values())
             )
         return self._for_kernel[kernel]
+
+    def problem(self, kernel: str) -> Evidence | None:
+        """Why what the YAML says of a kernel can't be trusted, if it can't."""
+        names = [kernel, *(each.name for each in self.for_kernel(kernel))]
+        entries = (*self._yaml.entries_of(kernel, names), *self.compat.entries_of(names))
+        return next(filter(None, (each.problem for each in entries)), None)
 
     def shapers(self, kernel: str) -> tuple[Shaper, ...]:
         """What the static executor asks for a kernel's dtypes, once per op type that runs it.

@@ -6,6 +6,7 @@
 """
 
 import re
+from collections.abc import Iterable
 
 from autoreg.paddle.operators.op_yaml import YamlEntry, entries, mapping, yaml_files
 from autoreg.source.tree import Tree
@@ -25,6 +26,9 @@ class Compat:
                     self._entries[name.rstrip("_")] = entry
                     if legacy:
                         self.modern[legacy] = name.rstrip("_")
+
+    def entries_of(self, operators: Iterable[str]) -> list[YamlEntry]:
+        return [self._entries[name] for name in operators if name in self._entries]
 
     def arguments(self, operator: str) -> dict[str, str]:
         """The present name of each renamed argument of an operator, by its legacy name."""

@@ -6,7 +6,7 @@ loaded when it is asked for.
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from posixpath import basename
@@ -14,7 +14,7 @@ from typing import Any
 
 from autoreg.model import dtypes
 from autoreg.model.operators import Forward, Mode, Operator
-from autoreg.model.places import Location
+from autoreg.model.places import Evidence, Location
 from autoreg.source.tree import Tree
 
 FOLDERS = ("paddle/phi/ops/yaml", "paddle/phi/api/yaml", "paddle/fluid/pir/dialect/operator/ir")
@@ -35,16 +35,27 @@ class YamlEntry:
     text: str
     location: Location
 
-    @cached_property
+    @property
     def fields(self) -> Mapping[str, Any]:
-        """The item as a mapping; an empty one if it isn't valid YAML."""
+        """The item as a mapping; an empty one if it has a `problem`."""
+        return mapping(self._loaded)
+
+    @property
+    def problem(self) -> Evidence | None:
+        return self._loaded if isinstance(self._loaded, Evidence) else None
+
+    @cached_property
+    def _loaded(self) -> object:
         import yaml
 
         try:
-            items = yaml.load(self.text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
-        except (yaml.YAMLError, RecursionError):
-            return {}
-        return mapping(items[0]) if isinstance(items, list) else {}
+            return yaml.load(self.text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))[0]
+        except yaml.MarkedYAMLError as error:
+            mark, reason = error.context_mark or error.problem_mark, error.problem
+        except (yaml.YAMLError, RecursionError) as error:
+            mark, reason = None, str(error).partition("\n")[0]
+        place = Location(self.location.file, self.location.line + (mark.line if mark else 0))
+        return Evidence(place, f"the entry of `{self.name}` isn't valid YAML: {reason}")
 
 
 def entries(tree: Tree, path: str) -> Iterator[YamlEntry]:
@@ -102,6 +113,11 @@ class Definitions:
     def mentioning(self, function: str) -> list[Operator]:
         """The definitions that may have `function` as a kernel or as their InferMeta."""
         return [self._operator(entry) for entry in self._by_word.get(function, ())]
+
+    def entries_of(self, kernel: str, operators: Iterable[str]) -> list[YamlEntry]:
+        """Those that may name a kernel, and those of some operators."""
+        named = (entry for name in operators for entry in self._by_name.get(name, ()))
+        return [*self._by_word.get(kernel, ()), *named]
 
     def _operator(self, entry: YamlEntry) -> Operator:
         if entry.location not in self._parsed:
