@@ -178,10 +178,12 @@ def _rule(outcome: Outcome, tree: Leaf | Fork, output: Formal) -> rules.Rule:
             if names := rules.names_in(then) & rules.names_in(otherwise):
                 return rules.Derived(tuple(sorted(names)))  # dynamic either way
             condition = condition_of(m.conditions, atom, output.place)
-            note = f"is {then} or {otherwise} depending on `{condition.text}`, "
+            parts = (*_parts(then), *_parts(otherwise))
+            ends = " or ".join({str(p): None for p in parts if not isinstance(p, rules.Either)})
+            note = f"is {ends} depending on `{condition.text}`, "
             why = Evidence(condition.location, note + "which can't be evaluated")
             if terms.TOO_LARGE in atom.deps:
-                why = Evidence(why.location, f"is {then} or {otherwise}, {_TOO_MANY}", Cause.LIMIT)
+                why = Evidence(why.location, f"is {ends}, {_TOO_MANY}", Cause.LIMIT)
             writes = [leaf.held.why for leaf in found[:_MOST_WRITES_SHOWN] if leaf.held.why]
             raise _UnknownError(why, *dict.fromkeys(writes))
     return _either(condition_of(m.conditions, tree.condition, output.place), then, otherwise)

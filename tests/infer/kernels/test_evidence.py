@@ -1,6 +1,6 @@
 """Every answer names the lines that it rests on, the deciding one first."""
 
-from tests.infer.cases import KERNELS, Case, in_phi, operator
+from tests.infer.cases import KERNELS, Case, Unknown, in_phi, operator
 
 
 def lines(body, **options):
@@ -56,3 +56,9 @@ def test_an_assumption_is_stated():
     parameters = "const DenseTensor& x, const DenseTensor& y, DenseTensor* out"
     case = Case("*out = y;", parameters=parameters, files=operator("Tensor x, Tensor y"))
     assert "assumed that input `y`" in case.tables()[0]["float32"].evidence[-1].note
+
+
+def test_an_unknown_choice_names_each_dtype_once():
+    inner = "if (flag) ctx.Alloc<int>(out); else ctx.Alloc<bool>(out);"
+    body = f"if (Hidden()) ctx.Alloc<int>(out); else {{ {inner} }}"
+    Case(body, Unknown("is int32 or bool depending on `Hidden()`")).check()
