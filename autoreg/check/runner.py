@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import gc
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property, partial
 from typing import TypeVar
 
 from autoreg.check.backend_conflicts import with_conflicts
 from autoreg.check.cache.recall import Memory
+from autoreg.check.garbage import Collector
 from autoreg.check.pipeline import check_one
 from autoreg.check.workers import spread
 from autoreg.infer.kernels.analyzer import Analyzer
@@ -24,7 +24,6 @@ _Result = TypeVar("_Result")
 _ITEMS_PER_JOB = 6  # with fewer, reading the same headers again costs more than a worker saves
 _FILES_PER_CHORE = 100
 _MANY_ITEMS = 30  # with more, the linker is told to index its files at once
-_REGISTRATIONS_PER_COLLECTION = 8  # so a small job ends before its first
 _TASKS_PER_JOB = 150  # each one wakes the parent process
 
 
@@ -40,8 +39,8 @@ class Runner:
         self.jobs = jobs
         self.cache = cache
         self.settings = settings
+        self.collector = Collector()
         self._is_inner = False  # part of a larger piece of work, which does the bookkeeping
-        self._uncollected = 0
 
     @cached_property
     def analyzer(self) -> Analyzer:
@@ -121,10 +120,7 @@ class Runner:
             self._analyse(list(filter(self.settings.covers, listed)), keep_runs=False)
 
     def _analyse(self, registrations: Sequence[Registration], keep_runs: bool = True) -> None:
-        if self._uncollected >= _REGISTRATIONS_PER_COLLECTION:
-            gc.collect(1)  # with what a long run had in use at a collection of Python's own
-            self._uncollected = 0
-        self._uncollected += len(registrations)
+        self.collector.before_analysing(len(registrations))
         self._memory.trace(partial(check_one, self.analyzer, self.settings.codes), registrations)
         if not keep_runs:
             self.analyzer.forget_runs()

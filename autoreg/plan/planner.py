@@ -107,6 +107,7 @@ def _each_group(
     """A worker sends back the edited files, as a draft holds the whole checkout."""
 
     def planned(targets: Sequence[Target]) -> tuple[Sequence[Case], dict[str, bytes]]:
+        runner.collector.before_planning()
         work = _guarded(runner, targets, request)
         return work.cases, work.draft.save()
 

@@ -9,7 +9,7 @@ from itertools import accumulate
 _AFFIX_BYTES = b"_0123456789"
 _WORD_BYTES = frozenset(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")
 _ARGUMENT_END = re.compile(rb"[\s\\]*+(?:[,)#]|/[/*])")
-_DEFINE = re.compile(rb"define(?:[\s\\]|/\*.*?\*/)++(\w+)")
+_DEFINE = re.compile(rb"define(?>[\s\\]|/\*.*?\*/)++(\w+)")
 _INCLUDE = re.compile(rb'\s*#\s*include\s*["<](?:.*\./)?(.*)')
 
 
