@@ -133,8 +133,8 @@ def derived(*sources: Value, kind: object = None) -> Term:
     """An unknown that comes from these values, and may lead to whatever the unknown ones do."""
     reach = None
     for each in sources:
-        if type(each) is Term and each.op == "opaque" and each.args[2]:
-            reach = united(reach, each.args[2])
+        if inner := reach_of(each):
+            reach = united(reach, inner)
     return opaque(deps_of(sources), kind, reach)
 
 
