@@ -1,11 +1,11 @@
 """Tables and registrations, in words."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 from autoreg.model.answers import DYNAMIC, UNKNOWN, Table
 from autoreg.model.dtypes import DType
 from autoreg.model.registrations import Registration
-from autoreg.model.rules import Either, Fixed, Rule
+from autoreg.model.rules import Either, Fixed, Rule, alternatives, parts_of
 from autoreg.model.verdicts import Supply, Verdict
 
 KERNEL_DTYPE = "the kernel's dtype"
@@ -109,20 +109,12 @@ def _rule(rule: Rule) -> str:
         return str(rule)
     if len(str(rule)) <= _LONGEST_RULE and not isinstance(rule.then, Either):
         return str(rule)
-    parts = list(_parts(rule))
-    ends = dict.fromkeys(str(each) for each in parts if not isinstance(each, Either))
+    parts = parts_of(rule)
     names = {
         name: None for each in parts if isinstance(each, Either) for name in each.condition.names
     }
-    choice = " or ".join(ends)
+    choice = alternatives(rule)
     return f"{choice}, depending on {listing(f'`{name}`' for name in names)}" if names else choice
-
-
-def _parts(rule: Rule) -> Iterator[Rule]:
-    yield rule
-    if isinstance(rule, Either):
-        yield from _parts(rule.then)
-        yield from _parts(rule.otherwise)
 
 
 def _describe(words: Mapping[DType, str], only: Collection[DType]) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from autoreg.model.dtypes import DType
@@ -71,6 +72,20 @@ class Either:
 
 
 Rule = Fixed | OfAttribute | OfInput | Derived | Either
+
+
+def parts_of(rule: Rule) -> Iterator[Rule]:
+    """A rule, and all those inside it."""
+    yield rule
+    if isinstance(rule, Either):
+        yield from parts_of(rule.then)
+        yield from parts_of(rule.otherwise)
+
+
+def alternatives(*rules: Rule) -> str:
+    """`int32 or bool`: all that these rules may give, each once, without their conditions."""
+    ends = (each for rule in rules for each in parts_of(rule) if not isinstance(each, Either))
+    return " or ".join(dict.fromkeys(map(str, ends)))
 
 
 def names_in(rule: Rule) -> set[str]:

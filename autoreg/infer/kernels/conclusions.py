@@ -178,8 +178,7 @@ def _rule(outcome: Outcome, tree: Leaf | Fork, output: Formal) -> rules.Rule:
             if names := rules.names_in(then) & rules.names_in(otherwise):
                 return rules.Derived(tuple(sorted(names)))  # dynamic either way
             condition = condition_of(m.conditions, atom, output.place)
-            parts = (*_parts(then), *_parts(otherwise))
-            ends = " or ".join({str(p): None for p in parts if not isinstance(p, rules.Either)})
+            ends = rules.alternatives(then, otherwise)
             note = f"is {ends} depending on `{condition.text}`, "
             why = Evidence(condition.location, note + "which can't be evaluated")
             if terms.TOO_LARGE in atom.deps:
@@ -249,7 +248,7 @@ def _evidence(
         shown = [leaf for leaf in shown if leaf.dtype.op != "dtype"] or shown
     evidence = [each for leaf in shown for each in _story(leaf.held)]
     formals = {each.name: each for each in outcome.entry.formals}
-    for part in _parts(rule):
+    for part in rules.parts_of(rule):
         if isinstance(part, rules.Either):
             evidence.append(Evidence(part.condition.location, f"chosen by `{part.condition.text}`"))
         elif isinstance(part, rules.OfAttribute) and part.name in formals:
@@ -260,10 +259,3 @@ def _evidence(
             evidence.append(Evidence(formals[leaf.assumed].place, note))
     evidence += [leaf.held.caveat for leaf in found if leaf.held.caveat][:1]
     return tuple(dict.fromkeys(evidence))
-
-
-def _parts(rule: rules.Rule) -> Iterator[rules.Rule]:
-    yield rule
-    if isinstance(rule, rules.Either):
-        yield from _parts(rule.then)
-        yield from _parts(rule.otherwise)
